@@ -1,0 +1,176 @@
+//! The memory that holds one thread's counters.
+
+use super::hot::{self, Counter};
+use crate::sys;
+use std::alloc::Layout;
+use std::ops::Deref;
+use std::ptr;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
+
+/// Entries in a page of a thread's table. Functions past the first page take the slow path.
+pub(super) const PAGE_ENTRIES: usize = 1 << 16;
+const PAGES: usize = 64;
+const SMALLEST_EXTENT: usize = 128;
+const LARGEST_EXTENT: usize = 8192;
+
+/// Maps a unit's index to its counters in this block.
+pub(super) type Page = [AtomicPtr<Counter>; PAGE_ENTRIES];
+
+/// The counters of one thread at a time. When its thread ends, the next new thread takes it over
+/// with the counts that it has, so memory follows the threads alive at once.
+#[repr(align(128))]
+pub(crate) struct Block {
+    older: AtomicPtr<Block>,
+    /// The thread and every [`Hold`]. The block is free at 0.
+    holders: AtomicUsize,
+    /// The list of listeners that the thread is calling, which must not be freed meanwhile.
+    pub(crate) listeners_in_use: AtomicPtr<()>,
+    pages: [AtomicPtr<Page>; PAGES],
+    first_extent: OnceLock<&'static Extent>,
+    last_extent: AtomicPtr<Extent>,
+}
+
+/// A run of chunks. A chunk is a header, `slots << 32 | first_slot`, and then that many counters.
+/// A header of 0 ends the run.
+struct Extent {
+    words: &'static [AtomicU64],
+    used: AtomicUsize,
+    next: OnceLock<&'static Extent>,
+}
+
+static NEWEST: AtomicPtr<Block> = AtomicPtr::new(ptr::null_mut());
+/// At least the number of free blocks, so that a growing pool of threads need not search.
+static MAYBE_FREE: AtomicUsize = AtomicUsize::new(0);
+
+fn follow<T>(link: &AtomicPtr<T>) -> Option<&'static T> {
+    // SAFETY: every link in this module is null or points at a leaked, initialised value.
+    unsafe { link.load(SeqCst).as_ref() }
+}
+
+impl Block {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Block> {
+        std::iter::successors(follow(&NEWEST), |block| follow(&block.older))
+    }
+
+    /// A block that no thread writes to and no scope reads, or `None` without memory.
+    pub(super) fn claim() -> Option<&'static Block> {
+        let claim = |block: &&Block| {
+            block.holders.load(Relaxed) == 0
+                && block.holders.compare_exchange(0, 1, Acquire, Relaxed).is_ok()
+        };
+        if MAYBE_FREE.load(Acquire) > 0
+            && let Some(block) = Self::all().find(claim)
+        {
+            MAYBE_FREE.fetch_sub(1, Relaxed);
+            return Some(block);
+        }
+        let block = sys::leak(Block {
+            older: AtomicPtr::default(),
+            holders: AtomicUsize::new(1),
+            listeners_in_use: AtomicPtr::default(),
+            pages: [const { AtomicPtr::new(ptr::null_mut()) }; PAGES],
+            first_extent: OnceLock::new(),
+            last_extent: AtomicPtr::default(),
+        })?;
+        let _ = NEWEST.fetch_update(SeqCst, Acquire, |older| {
+            block.older.store(older, Relaxed);
+            Some(ptr::from_ref(block).cast_mut())
+        });
+        Some(block)
+    }
+
+    pub(super) fn release(&self) {
+        MAYBE_FREE.fetch_add(1, Release);
+        if self.holders.fetch_sub(1, AcqRel) > 1 {
+            MAYBE_FREE.fetch_sub(1, Relaxed);
+        }
+    }
+
+    /// Keeps other threads from taking the block over. Only its own thread may call this.
+    pub(crate) fn hold(&'static self) -> Hold {
+        self.holders.fetch_add(1, Relaxed);
+        Hold(self)
+    }
+
+    /// A page of the table. Only the block's own thread may call this.
+    pub(super) fn page(&self, number: usize) -> Option<&'static Page> {
+        let link = self.pages.get(number)?;
+        if link.load(Relaxed).is_null() {
+            link.store(sys::zeroed(Layout::new::<Page>())?.cast().as_ptr(), Release);
+        }
+        follow(link)
+    }
+
+    /// Appends a chunk and returns its counters. Only the block's own thread may call this.
+    pub(super) fn add_chunk(&self, first_slot: u32, slots: u32) -> Option<*mut Counter> {
+        let length = 1 + slots as usize;
+        let extent = match follow(&self.last_extent) {
+            Some(last) if last.used.load(Relaxed) + length <= last.words.len() => last,
+            last => self.add_extent(last, length)?,
+        };
+        let chunk = &extent.words[extent.used.fetch_add(length, Relaxed)..][..length];
+        chunk[0].store(u64::from(slots) << 32 | u64::from(first_slot), Release);
+        Some(chunk[1..].as_ptr().cast_mut())
+    }
+
+    fn add_extent(&self, last: Option<&Extent>, at_least: usize) -> Option<&'static Extent> {
+        let grown = last.map_or(SMALLEST_EXTENT, |last| last.words.len() * 2);
+        let words = zeroed_words(grown.min(LARGEST_EXTENT).max(at_least))?;
+        let extent = sys::leak(Extent { words, used: AtomicUsize::new(0), next: OnceLock::new() })?;
+        last.map_or(&self.first_extent, |last| &last.next).get_or_init(|| extent);
+        self.last_extent.store(ptr::from_ref(extent).cast_mut(), Release);
+        Some(extent)
+    }
+
+    /// Each counter as its slot in the process and its value, oldest first. A later call gives
+    /// the same slots in the same order, and perhaps more after them.
+    pub(crate) fn counters(&self) -> impl Iterator<Item = (usize, u64)> {
+        let extents = std::iter::successors(self.first_extent.get(), |extent| extent.next.get());
+        // An extent is full for good once it has a successor. Read before that, it must be the
+        // last one read, or a chunk added meanwhile would leave a gap.
+        let extents = extents.scan(true, |more, extent| {
+            let was_more = std::mem::replace(more, extent.next.get().is_some());
+            was_more.then_some(extent)
+        });
+        extents
+            .flat_map(|extent| chunks(extent.words))
+            .flat_map(|(first_slot, counters)| (first_slot..).zip(counters.iter().map(hot::read)))
+    }
+}
+
+/// The first slot and the counters of each chunk in `words`.
+fn chunks(mut words: &[AtomicU64]) -> impl Iterator<Item = (usize, &[Counter])> {
+    std::iter::from_fn(move || {
+        let (header, rest) = words.split_first()?;
+        let header = Some(header.load(Acquire)).filter(|&header| header != 0)?;
+        let (counters, rest) = rest.split_at_checked((header >> 32) as usize)?;
+        words = rest;
+        Some((header as u32 as usize, counters))
+    })
+}
+
+fn zeroed_words(count: usize) -> Option<&'static [AtomicU64]> {
+    // Whole cache lines, so that two threads never write to the same one.
+    let layout = Layout::array::<AtomicU64>(count).ok()?.align_to(128).ok()?.pad_to_align();
+    // SAFETY: the memory is zeroed, large enough, aligned and never freed.
+    Some(unsafe { std::slice::from_raw_parts(sys::zeroed(layout)?.cast().as_ptr(), count) })
+}
+
+/// A block that stays with its thread, even after the thread has ended.
+pub(crate) struct Hold(&'static Block);
+
+impl Deref for Hold {
+    type Target = Block;
+
+    fn deref(&self) -> &Block {
+        self.0
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.0.release();
+    }
+}

@@ -1,0 +1,48 @@
+//! A snapshot of counters.
+
+use crate::Probe;
+
+/// How often each probe had run when the snapshot was taken.
+///
+/// It is exact for every execution that happened before the snapshot: on this thread, or on one
+/// that has since been joined or has otherwise synchronised with it.
+#[derive(Clone, Debug, Default)]
+pub struct Counts {
+    by_slot: Vec<u64>,
+}
+
+impl Counts {
+    /// How often `probe` began.
+    pub fn get(&self, probe: Probe) -> u64 {
+        let slot = probe.0.unit.registration().first_slot + probe.0.slot;
+        self.by_slot.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    /// Every probe in the process with its count, in order of id. Those that never ran have 0.
+    pub fn iter(&self) -> impl Iterator<Item = (Probe, u64)> + '_ {
+        crate::probes().into_iter().map(|probe| (probe, self.get(probe)))
+    }
+
+    /// What was counted after `earlier` was taken.
+    #[must_use]
+    pub fn since(mut self, earlier: &Counts) -> Counts {
+        for (count, before) in self.by_slot.iter_mut().zip(&earlier.by_slot) {
+            *count = count.saturating_sub(*before);
+        }
+        self
+    }
+
+    /// Adds the counts of `other` to these.
+    pub fn merge(&mut self, other: &Counts) {
+        self.add(other.by_slot.iter().copied().enumerate());
+    }
+
+    pub(crate) fn add(&mut self, counters: impl Iterator<Item = (usize, u64)>) {
+        counters.filter(|&(_, count)| count > 0).for_each(|(slot, count)| {
+            if slot >= self.by_slot.len() {
+                self.by_slot.resize(slot + 1, 0);
+            }
+            self.by_slot[slot] += count;
+        });
+    }
+}

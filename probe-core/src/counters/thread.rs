@@ -1,0 +1,148 @@
+//! Gives each thread its block, and each of its functions their counters.
+//!
+//! This runs inside allocators, destructors and signal handlers. It takes no lock, never calls
+//! the global allocator and never panics.
+
+use super::block::{Block, PAGE_ENTRIES, Page};
+use super::hot::Counter;
+use crate::sys;
+use crate::unit::{MAX_SLOTS, UnitRef};
+use std::cell::Cell;
+use std::ptr;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU32, compiler_fence};
+
+/// Takes the increments of a call that got no counters. Nothing reads it.
+static SINK: [Counter; MAX_SLOTS] = [const { Counter::new(0) }; MAX_SLOTS];
+/// The table of a thread without a block: every look-up misses, so the hot path needs no test.
+static EMPTY_PAGE: Page = [const { AtomicPtr::new(ptr::null_mut()) }; PAGE_ENTRIES];
+static LAST_INDEX: AtomicU32 = AtomicU32::new(0);
+
+// None of these has a destructor, so they work throughout a thread's teardown.
+thread_local! {
+    pub(super) static FIRST_PAGE: Cell<&'static Page> = const { Cell::new(&EMPTY_PAGE) };
+    static BLOCK: Cell<Option<&'static Block>> = const { Cell::new(None) };
+    static BUSY: Cell<bool> = const { Cell::new(false) };
+}
+
+/// This thread's block, or `None` if it cannot have one.
+#[inline]
+pub(crate) fn block() -> Option<&'static Block> {
+    BLOCK.get().or_else(|| exclusively(attach))
+}
+
+/// The slow path of a look-up: a thread's first call of a function.
+#[cold]
+#[inline(never)]
+pub(crate) extern "C" fn counters_of(unit: UnitRef) -> *mut Counter {
+    exclusively(|| find_or_add(unit)).unwrap_or_else(|| {
+        unit.counts_lost.store(true, Relaxed);
+        SINK.as_ptr().cast_mut()
+    })
+}
+
+/// Runs `work` unless a signal handler has interrupted such work on this thread.
+fn exclusively<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    if BUSY.replace(true) {
+        return None;
+    }
+    compiler_fence(SeqCst);
+    let result = sys::keeping_errno(work);
+    compiler_fence(SeqCst);
+    BUSY.set(false);
+    result
+}
+
+fn find_or_add(unit: UnitRef) -> Option<*mut Counter> {
+    let block = attach()?;
+    let index = index_of(unit);
+    let entry = &block.page(index / PAGE_ENTRIES)?[index % PAGE_ENTRIES];
+    if entry.load(Relaxed).is_null() {
+        entry.store(block.add_chunk(unit.registration().first_slot, unit.slots)?, Relaxed);
+    }
+    Some(entry.load(Relaxed))
+}
+
+/// Indices go to units as they first run, which keeps the used part of each table small.
+fn index_of(unit: UnitRef) -> usize {
+    if unit.index.load(Relaxed) == 0 {
+        let index = LAST_INDEX.fetch_add(1, Relaxed) + 1;
+        let is_ours = unit.index.compare_exchange(0, index, Relaxed, Relaxed).is_ok();
+        if is_ours && (index as usize) < PAGE_ENTRIES {
+            unit.fast_index.store(index as usize, SeqCst);
+        }
+    }
+    unit.index.load(Relaxed) as usize
+}
+
+fn attach() -> Option<&'static Block> {
+    if BLOCK.get().is_none() {
+        let block = Block::claim()?;
+        let Some(page) = block.page(0).filter(|page| exit::watch(page)) else {
+            block.release();
+            return None;
+        };
+        BLOCK.set(Some(block));
+        FIRST_PAGE.set(page);
+    }
+    BLOCK.get()
+}
+
+/// Frees the block for another thread. A probe in a later destructor attaches again.
+fn detach() {
+    FIRST_PAGE.set(&EMPTY_PAGE);
+    if let Some(block) = BLOCK.take() {
+        block.release();
+    }
+}
+
+/// A pthread key's destructor runs after Rust's thread-local ones, and allocates nothing.
+#[cfg(unix)]
+pub(super) mod exit {
+    use super::Page;
+    use crate::sys::pthread::{Key, pthread_key_create, pthread_setspecific};
+    use std::ffi::c_void;
+    use std::sync::OnceLock;
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    /// The key under which each thread keeps its first page. It is set before any unit has a
+    /// fast index.
+    pub(in crate::counters) static KEY: AtomicUsize = AtomicUsize::new(0);
+
+    extern "C" fn thread_ends(_page: *mut c_void) {
+        super::detach();
+    }
+
+    pub(super) fn watch(page: &'static Page) -> bool {
+        static CREATED: OnceLock<bool> = OnceLock::new();
+        let created = *CREATED.get_or_init(|| {
+            let mut key: Key = 0;
+            // SAFETY: `key` is valid for the write.
+            let status = unsafe { pthread_key_create(&mut key, thread_ends) };
+            KEY.store(key as usize, SeqCst);
+            status == 0
+        });
+        // SAFETY: the key was created above and is never deleted.
+        created
+            && unsafe { pthread_setspecific(KEY.load(SeqCst) as Key, page.as_ptr().cast()) } == 0
+    }
+}
+
+#[cfg(not(unix))]
+mod exit {
+    struct Watch;
+
+    impl Drop for Watch {
+        fn drop(&mut self) {
+            super::detach();
+        }
+    }
+
+    thread_local!(static WATCH: Watch = const { Watch });
+
+    pub(super) fn watch(_page: &'static super::Page) -> bool {
+        // A thread that attaches after its watch has gone keeps its block for good.
+        let _ = WATCH.try_with(|_| ());
+        true
+    }
+}

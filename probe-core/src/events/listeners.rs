@@ -1,0 +1,95 @@
+//! The listeners of one probe, readable without a lock and without writing shared memory.
+//!
+//! A list never changes: an editor swaps in a new one and retires the old. A thread shows in its
+//! block which list it is reading (a hazard pointer), and a retired list is freed once no thread
+//! shows it. One pointer a thread is enough, because events do not nest.
+
+use super::attachment::Attachment;
+use crate::counters::{Block, thread};
+use crate::{Probe, lock};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+type List = Vec<Arc<Attachment>>;
+
+/// Null, or a boxed list that is not empty.
+#[derive(Default)]
+pub(crate) struct Listeners(AtomicPtr<List>);
+
+impl Listeners {
+    #[inline]
+    pub(super) fn read(&self, visit: impl FnOnce(&[Arc<Attachment>])) {
+        let mut list = self.0.load(Relaxed);
+        if list.is_null() {
+            return;
+        }
+        let Some(block) = thread::block() else { return };
+        let mut shown = ptr::null_mut();
+        while list != shown {
+            shown = list;
+            block.listeners_in_use.store(shown.cast(), SeqCst);
+            list = self.0.load(SeqCst);
+        }
+        // SAFETY: the list was still current after this thread showed it, so it is not freed.
+        if let Some(attachments) = unsafe { list.as_ref() } {
+            visit(attachments);
+        }
+        block.listeners_in_use.store(ptr::null_mut(), Release);
+        if self.0.load(Relaxed) != list {
+            // The editor that retired the list may have had to leave it for this thread to free.
+            drop(Editor::new());
+        }
+    }
+}
+
+struct Retired(NonNull<List>);
+
+// SAFETY: it owns its list, whose attachments are `Send` and `Sync`.
+unsafe impl Send for Retired {}
+
+static RETIRED: Mutex<Vec<Retired>> = Mutex::new(Vec::new());
+
+/// The sole right to change lists. Dropping it frees the retired ones that nobody reads.
+pub(super) struct Editor(Option<MutexGuard<'static, Vec<Retired>>>);
+
+impl Editor {
+    pub(super) fn new() -> Self {
+        Self(Some(lock(&RETIRED)))
+    }
+
+    pub(super) fn change(&mut self, probe: Probe, edit: impl FnOnce(&mut List)) {
+        let current = &probe.0.listeners.0;
+        // SAFETY: only an editor retires a list, and this is the only editor.
+        let mut list = unsafe { current.load(Relaxed).as_ref() }.cloned().unwrap_or_default();
+        edit(&mut list);
+        let new = if list.is_empty() { ptr::null_mut() } else { Box::into_raw(Box::new(list)) };
+        let old = NonNull::new(current.swap(new, SeqCst));
+        if let Some(retired) = &mut self.0 {
+            retired.extend(old.map(Retired));
+        }
+
+        let (unit, slot) = (probe.0.unit, probe.0.slot);
+        let is_heard = |probe: &Probe| !probe.0.listeners.0.load(Relaxed).is_null();
+        unit.armed(slot).store(unit.probes_in(slot).iter().any(is_heard), SeqCst);
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        let Some(mut retired) = self.0.take().filter(|retired| !retired.is_empty()) else { return };
+        let shown = Block::all().map(|block| block.listeners_in_use.load(SeqCst));
+        let shown: Vec<*mut ()> = shown.filter(|list| !list.is_null()).collect();
+        let unread: Vec<Retired> =
+            retired.extract_if(.., |list| !shown.contains(&list.0.as_ptr().cast())).collect();
+        // A listener's destructor is user code: it runs unlocked, and its panic stays here.
+        drop(retired);
+        for list in unread {
+            // SAFETY: the list came from a box, is no longer current, and no thread shows it.
+            let list = unsafe { Box::from_raw(list.0.as_ptr()) };
+            let _ = catch_unwind(AssertUnwindSafe(|| drop(list)));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Events: the cold path, taken only at probes that a listener has chosen.
+
+mod attachment;
+mod call;
+mod listeners;
+
+pub(crate) use attachment::attach;
+pub(crate) use call::enter;
+pub use call::{Call, CallId};
+pub(crate) use listeners::Listeners;
+
+use crate::unit::UnitRef;
+use crate::{Probe, sys};
+use std::cell::Cell;
+
+/// What happened at a probe.
+///
+/// Every probe has `Enter`. A function's `Enter` is followed by one `Return`, `Unwind` or `Cancel`,
+/// just before its arguments are dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The function, statement or outcome is about to run. An `async fn` enters at its first poll.
+    Enter,
+    /// The function returned.
+    Return,
+    /// A panic is leaving the function.
+    Unwind,
+    /// An `.await` in the `async fn` is giving up the thread.
+    Suspend,
+    /// The suspended `async fn` is being polled again, perhaps on another thread.
+    Resume,
+    /// The suspended `async fn` was dropped.
+    Cancel,
+}
+
+/// One thing that happened at one probe, on the thread that is told of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    kind: EventKind,
+    probe: Probe,
+    call: Option<CallId>,
+}
+
+impl Event {
+    /// What happened.
+    pub fn kind(&self) -> EventKind {
+        self.kind
+    }
+
+    /// Where it happened.
+    pub fn probe(&self) -> Probe {
+        self.probe
+    }
+
+    /// For a function's events, the call that they belong to.
+    pub fn call(&self) -> Option<CallId> {
+        self.call
+    }
+}
+
+/// Hears of executions. Attach one with [`Scope::listen`](crate::Scope::listen). Closures that
+/// take an `&Event` are listeners too.
+pub trait ExecutionListener: Send + Sync + 'static {
+    /// Called on the thread where the event happens, which waits meanwhile. No lock is held.
+    /// Probes that this call hits are counted, but cause no events.
+    fn on_event(&self, event: &Event);
+}
+
+impl<F: Fn(&Event) + Send + Sync + 'static> ExecutionListener for F {
+    fn on_event(&self, event: &Event) {
+        self(event);
+    }
+}
+
+thread_local!(static MUTED: Cell<bool> = const { Cell::new(false) });
+
+/// Runs `work` with this thread's events turned off. Its probes are still counted.
+///
+/// A tool uses this while it holds a lock that its listener takes, because even an allocation can
+/// run probed code.
+#[inline]
+pub fn without_events<T>(work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        #[inline]
+        fn drop(&mut self) {
+            MUTED.set(self.0);
+        }
+    }
+    let _restore = Restore(MUTED.replace(true));
+    work()
+}
+
+/// Runs `deliver` unless this thread is inside a listener or the runtime.
+#[inline]
+fn delivering<T>(deliver: impl FnOnce() -> T) -> Option<T> {
+    (!MUTED.get()).then(|| without_events(|| sys::keeping_errno(deliver)))
+}
+
+/// Announces the probes of an armed slot. `extern "C"` tells callers that it cannot unwind.
+#[cold]
+#[inline(never)]
+pub(crate) extern "C" fn hit(unit: UnitRef, slot: usize) {
+    delivering(|| enter_each(unit.probes_in(slot as u32)));
+}
+
+fn enter_each(probes: &[Probe]) {
+    for &probe in probes {
+        attachment::deliver(&Event { kind: EventKind::Enter, probe, call: None }, u32::MAX);
+    }
+}

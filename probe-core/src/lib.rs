@@ -1,0 +1,78 @@
+//! Source-located probes for stable Rust.
+//!
+//! [`#[probe]`](probe) inserts a [`Probe`] at every function, statement, branch outcome and
+//! condition outcome of an item. Each is in the registry before `main` starts, so code that never
+//! runs is known too.
+//!
+//! ```
+//! use probe_core::{Scope, SyntaxTag, probe};
+//!
+//! #[probe]
+//! fn halve(n: u32) -> u32 {
+//!     n / 2
+//! }
+//!
+//! halve(halve(12));
+//!
+//! let probes = probe_core::probes();
+//! let entry = probes.iter().find(|probe| probe.is_tagged(SyntaxTag::Function)).unwrap();
+//! assert!(entry.function().ends_with("::halve"));
+//! assert_eq!(Scope::process().counts().get(*entry), 2);
+//! ```
+//!
+//! Most programs read probes through a ready-made tool from `probe-tools`. A tool of your own has
+//! three sources of data:
+//!
+//! | To learn | Use | Cost of a hit |
+//! |---|---|---|
+//! | Which probes exist | [`add_probe_listener`], [`probes`] | none |
+//! | How often they ran | [`Tally`], [`Scope::counts`] | one increment, always paid |
+//! | When they run | [`Scope::listen`] | a call, on the chosen probes alone |
+//!
+//! [`Tool`] gives it the life cycle that all tools share.
+
+mod binding;
+mod counters;
+mod events;
+mod frame;
+mod generated;
+mod name;
+mod probe;
+mod registry;
+mod scope;
+mod site;
+mod source;
+mod sys;
+mod table;
+mod tally;
+mod tool;
+mod unit;
+
+pub use binding::Binding;
+pub use counters::Counts;
+pub use events::{Call, CallId, Event, EventKind, ExecutionListener, without_events};
+pub use probe::{Probe, ProbeId};
+pub use registry::{ProbeListener, add_probe_listener, insert_probe, probes, unmeasured};
+pub use scope::{Scope, Scoped};
+pub use site::{NodeKind, Outcome, Site, SyntaxTag, Unmeasured, UnmeasuredReason};
+pub use source::{LineLocation, SourceSection};
+pub use tally::Tally;
+pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
+
+#[cfg(not(probe_off))]
+pub use probe_macros::probe;
+#[cfg(probe_off)]
+pub use probe_macros::probe_off as probe;
+
+/// What generated code and `cargo probe` call. It changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::__probe_unit as unit;
+    pub use crate::table::{Table, decode};
+    pub use crate::unit::{Storage, UnitRef, constructor};
+}
+
+/// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
+fn lock<T: ?Sized>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,165 @@
+//! The list of all probes, and the listeners that hear of new ones.
+//!
+//! One lock orders each new probe against each new listener. Whichever comes second makes the
+//! call, after unlocking, so a listener hears of a probe exactly once.
+
+use crate::binding::Gate;
+use crate::events::Listeners;
+use crate::probe::ProbeData;
+use crate::unit::{self, Storage, UnitRef};
+use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, lock, without_events};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+/// Hears of every probe in the process. Closures that take a [`Probe`] are listeners too.
+pub trait ProbeListener: Send + Sync + 'static {
+    /// Called once for each probe: by [`add_probe_listener`] for those that exist, and later by
+    /// the thread that inserts one.
+    fn new_probe_inserted(&self, probe: Probe);
+}
+
+impl<F: Fn(Probe) + Send + Sync + 'static> ProbeListener for F {
+    fn new_probe_inserted(&self, probe: Probe) {
+        self(probe);
+    }
+}
+
+/// Tells `listener` of every existing probe now, and of each new one until the binding is dropped.
+pub fn add_probe_listener(listener: impl ProbeListener) -> Binding {
+    subscribe(Arc::default(), Arc::new(listener))
+}
+
+pub(crate) fn subscribe(gate: Arc<Gate>, listener: Arc<dyn ProbeListener>) -> Binding {
+    let subscriber = Subscriber { gate: gate.clone(), listener };
+    HAS_HAD_LISTENERS.store(true, SeqCst);
+    let existing = with_registry(|registry| {
+        registry.subscribers.push(subscriber.clone());
+        registry.probes.clone()
+    });
+    without_events(|| subscriber.tell(&existing));
+    // The binding's copy outlives the lock, so that the listener's destructor runs unlocked.
+    Binding::new(gate, move || {
+        lock(&REGISTRY).subscribers.retain(|other| !Arc::ptr_eq(&other.gate, &subscriber.gate));
+        drop(subscriber);
+    })
+}
+
+/// Every probe in the process, in order of id.
+pub fn probes() -> Vec<Probe> {
+    with_registry(|registry| registry.probes.clone())
+}
+
+/// The annotated code in the process that has no counts, with the reasons.
+pub fn unmeasured() -> Vec<Unmeasured> {
+    with_registry(|registry| {
+        let lost = registry.probes.chunk_by(|a, b| a.0.unit == b.0.unit).map(|unit| unit[0]);
+        let lost = lost.filter(|probe| !probe.is_measured()).map(|probe| Unmeasured {
+            section: probe.section(),
+            function: probe.function(),
+            reason: UnmeasuredReason::CountsLost,
+        });
+        registry.unmeasured.iter().copied().chain(lost).collect()
+    })
+}
+
+/// Makes a probe at run time, for an interpreter's guest language or for generated code.
+///
+/// Call [`Probe::hit`] or [`Probe::enter`] each time that the code runs; tools treat it like any
+/// other probe. A probe is never freed, so insert one for each place, not for each execution.
+pub fn insert_probe(site: Site) -> Probe {
+    extern "C" fn no_constructor() {}
+    let unit = Box::leak(Box::new(Storage::<1>::new("", &[], no_constructor))).unit();
+    unit.number("");
+    with_registry_then_tell(|registry| registry.add(unit, vec![(site, 0)]));
+    unit.probes_in(0)[0]
+}
+
+/// Announces the units of a library that is loaded while listeners are attached.
+pub(crate) fn unit_registered() {
+    if HAS_HAD_LISTENERS.load(SeqCst) {
+        with_registry_then_tell(|_| ());
+    }
+}
+
+static HAS_HAD_LISTENERS: AtomicBool = AtomicBool::new(false);
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+    probes: Vec::new(),
+    unmeasured: Vec::new(),
+    subscribers: Vec::new(),
+    newest_read: None,
+});
+
+struct Registry {
+    probes: Vec<Probe>,
+    unmeasured: Vec<Unmeasured>,
+    subscribers: Vec<Subscriber>,
+    newest_read: Option<UnitRef>,
+}
+
+#[derive(Clone)]
+struct Subscriber {
+    gate: Arc<Gate>,
+    listener: Arc<dyn ProbeListener>,
+}
+
+impl Subscriber {
+    fn tell(&self, probes: &[Probe]) {
+        for &probe in probes {
+            self.gate.pass(|| self.listener.new_probe_inserted(probe));
+        }
+    }
+}
+
+fn with_registry<T>(read: impl FnOnce(&mut Registry) -> T) -> T {
+    with_registry_then_tell(|_| ());
+    without_events(|| read(&mut lock(&REGISTRY)))
+}
+
+/// Reads the units that have registered since the last call, lets `add` add more, and announces
+/// all the new probes.
+fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
+    without_events(|| {
+        let mut registry = lock(&REGISTRY);
+        let known = registry.probes.len();
+        registry.read_new_units();
+        add(&mut registry);
+        let (new, subscribers) = (registry.probes[known..].to_vec(), registry.subscribers.clone());
+        drop(registry);
+        for subscriber in subscribers {
+            subscriber.tell(&new);
+        }
+    });
+}
+
+impl Registry {
+    fn read_new_units(&mut self) {
+        let new = unit::registered().take_while(|&unit| Some(unit) != self.newest_read);
+        let mut tables = Vec::new();
+        for unit in new {
+            let table = crate::table::decode(unit.table, unit.cfgs, unit.registration().type_name);
+            tables.push((unit, table.expect("probe-macros has the version of probe-core")));
+        }
+        self.newest_read = tables.first().map(|(unit, _)| *unit).or(self.newest_read);
+        // Ids then follow the source, whatever order the linker chose.
+        tables.sort_by_key(|(_, table)| table.sites.first().map(|(site, _)| site.section()));
+        for (unit, table) in tables {
+            self.unmeasured.extend(table.unmeasured);
+            self.add(unit, table.sites);
+        }
+    }
+
+    fn add(&mut self, unit: UnitRef, sites: Vec<(Site, u32)>) {
+        let ids = (self.probes.len() as u32..).map(ProbeId);
+        let data = sites.into_iter().zip(ids).map(|((site, slot), id)| ProbeData {
+            id,
+            site,
+            unit,
+            slot,
+            listeners: Listeners::default(),
+        });
+        let mut probes: Vec<Probe> = data.collect::<Vec<_>>().leak().iter().map(Probe).collect();
+        self.probes.extend(&probes);
+        probes.sort_by_key(|probe| probe.0.slot);
+        unit.probes.get_or_init(|| probes.into());
+    }
+}

@@ -1,0 +1,97 @@
+//! What the runtime needs from the operating system.
+//!
+//! The few C functions are declared here so that probe-core adds no dependency to a user's build.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr::NonNull;
+
+/// Zeroed memory that is never freed. It bypasses the global allocator, which may be the very
+/// code that is being counted.
+pub(crate) fn zeroed(layout: Layout) -> Option<NonNull<u8>> {
+    // SAFETY: the size is not zero.
+    NonNull::new((layout.size() > 0).then(|| unsafe { System.alloc_zeroed(layout) })?)
+}
+
+/// Moves `value` into memory from [`zeroed`].
+pub(crate) fn leak<T>(value: T) -> Option<&'static T> {
+    let place = zeroed(Layout::new::<T>())?.cast::<T>();
+    // SAFETY: the memory is fresh, fits a `T` and is never freed.
+    unsafe {
+        place.write(value);
+        Some(place.as_ref())
+    }
+}
+
+/// Runs `work` and restores `errno`, which the probed program may be about to read.
+#[inline]
+pub(crate) fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
+    let before = errno::get();
+    let result = work();
+    errno::set(before);
+    result
+}
+
+#[cfg(unix)]
+mod errno {
+    use std::ffi::c_int;
+
+    unsafe extern "C" {
+        #[cfg_attr(any(target_vendor = "apple", target_os = "freebsd"), link_name = "__error")]
+        #[cfg_attr(
+            any(target_os = "android", target_os = "netbsd", target_os = "openbsd"),
+            link_name = "__errno"
+        )]
+        #[cfg_attr(any(target_os = "illumos", target_os = "solaris"), link_name = "___errno")]
+        safe fn __errno_location() -> *mut c_int;
+    }
+
+    #[inline]
+    pub(super) fn get() -> c_int {
+        // SAFETY: the C library returns the address of this thread's `errno`.
+        unsafe { *__errno_location() }
+    }
+
+    #[inline]
+    pub(super) fn set(value: c_int) {
+        // SAFETY: as in `get`.
+        unsafe { *__errno_location() = value }
+    }
+}
+
+#[cfg(windows)]
+mod errno {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        #[link_name = "GetLastError"]
+        pub(super) safe fn get() -> u32;
+        #[link_name = "SetLastError"]
+        pub(super) safe fn set(value: u32);
+    }
+}
+
+#[cfg(not(any(unix, windows)))]
+mod errno {
+    pub(super) fn get() {}
+    pub(super) fn set((): ()) {}
+}
+
+#[cfg(unix)]
+pub(crate) mod pthread {
+    use std::ffi::{c_int, c_void};
+
+    #[cfg(target_vendor = "apple")]
+    pub(crate) type Key = std::ffi::c_ulong;
+    #[cfg(not(target_vendor = "apple"))]
+    pub(crate) type Key = std::ffi::c_uint;
+
+    unsafe extern "C" {
+        pub(crate) fn pthread_key_create(
+            key: *mut Key,
+            at_exit: extern "C" fn(*mut c_void),
+        ) -> c_int;
+        pub(crate) fn pthread_setspecific(key: Key, value: *const c_void) -> c_int;
+        #[cfg(all(target_os = "linux", target_arch = "x86_64", debug_assertions))]
+        #[cfg(not(probe_portable))]
+        pub(crate) fn pthread_getspecific(key: Key) -> *mut c_void;
+    }
+}

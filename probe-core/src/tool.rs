@@ -1,0 +1,224 @@
+//! The life cycle that every tool shares.
+
+use crate::{Scope, lock, without_events};
+use std::fmt;
+use std::sync::Mutex;
+
+/// Where a tool is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ToolState {
+    /// Made, but not yet installed. It reads as empty.
+    Uninstalled,
+    /// Gathering.
+    Enabled,
+    /// Installed, but gathering nothing.
+    Disabled,
+    /// Detached for good. What it gathered can still be read.
+    Disposed,
+}
+
+/// A call that the tool's state does not allow. The tool is unchanged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToolError {
+    /// The tool must be installed first.
+    #[non_exhaustive]
+    NotInstalled {
+        /// The tool's type.
+        tool: &'static str,
+    },
+    /// A tool can be installed only once.
+    #[non_exhaustive]
+    AlreadyInstalled {
+        /// The tool's type.
+        tool: &'static str,
+    },
+    /// A disposed tool can only be read.
+    #[non_exhaustive]
+    Disposed {
+        /// The tool's type.
+        tool: &'static str,
+    },
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotInstalled { tool } => {
+                write!(f, "{tool} is not installed: call `install` first")
+            }
+            Self::AlreadyInstalled { tool } => write!(f, "{tool} is already installed"),
+            Self::Disposed { tool } => write!(f, "{tool} has been disposed: make a new one"),
+        }
+    }
+}
+
+impl std::error::Error for ToolError {}
+
+/// What a tool does at each step of its life. `start` and `stop` always alternate.
+///
+/// Hooks run under the tool's lock, with the thread's events off.
+pub trait Hooks: Send {
+    /// Starts gathering in `scope`: the tool was installed, or enabled after being disabled.
+    fn start(&mut self, scope: &Scope);
+
+    /// Stops gathering and keeps the data: the enabled tool was disabled, disposed or dropped.
+    fn stop(&mut self);
+
+    /// Forgets the data. An enabled tool goes on gathering.
+    fn clear(&mut self);
+
+    /// `enable` was called on a tool that was already enabled.
+    fn refresh(&mut self) {}
+}
+
+/// A tool's state, scope and hooks. Dropping it disposes the tool.
+#[derive(Debug)]
+pub struct LifeCycle<H: Hooks + ?Sized> {
+    scope: Scope,
+    stage: Mutex<Stage<H>>,
+}
+
+#[derive(Debug)]
+struct Stage<H: ?Sized> {
+    state: ToolState,
+    hooks: H,
+}
+
+impl<H: Hooks> LifeCycle<H> {
+    /// An uninstalled tool that will watch the whole process.
+    pub fn new(hooks: H) -> Self {
+        let stage = Mutex::new(Stage { state: ToolState::Uninstalled, hooks });
+        Self { scope: Scope::process(), stage }
+    }
+
+    /// Narrows the scope to the thread that will install the tool, and to the closures and futures
+    /// to which [`Tool::scope`] is handed.
+    ///
+    /// # Panics
+    ///
+    /// If the tool has been installed.
+    #[must_use]
+    #[track_caller]
+    pub fn current_thread(mut self) -> Self {
+        let state = lock(&self.stage).state;
+        assert!(state == ToolState::Uninstalled, "call `current_thread` before `install`");
+        self.scope = Scope::narrow();
+        self
+    }
+}
+
+impl<H: Hooks + Default> Default for LifeCycle<H> {
+    fn default() -> Self {
+        Self::new(H::default())
+    }
+}
+
+impl<H: Hooks + ?Sized> LifeCycle<H> {
+    /// Lets `access` use the hooks and their data, under the tool's lock and with events off.
+    pub fn with<T>(&self, access: impl FnOnce(&mut H, ToolState) -> T) -> T {
+        self.with_stage(|stage| access(&mut stage.hooks, stage.state))
+    }
+
+    fn with_stage<T>(&self, access: impl FnOnce(&mut Stage<H>) -> T) -> T {
+        without_events(|| access(&mut lock(&self.stage)))
+    }
+
+    fn step(&self, step: Step, tool: &'static str) -> Result<(), ToolError> {
+        use ToolState::{Disabled, Disposed, Enabled, Uninstalled};
+        self.with_stage(|Stage { state, hooks }| {
+            let next = match (*state, step) {
+                (Disposed, _) => return Err(ToolError::Disposed { tool }),
+                (Uninstalled, Step::Install) => Enabled,
+                (Uninstalled, _) => return Err(ToolError::NotInstalled { tool }),
+                (_, Step::Install) => return Err(ToolError::AlreadyInstalled { tool }),
+                (_, Step::Enable) => Enabled,
+                (_, Step::Disable) => Disabled,
+                (_, Step::Dispose) => Disposed,
+                (same, Step::Reset) => same,
+            };
+            if step == Step::Install {
+                self.scope.adopt_current_thread();
+            }
+            match (std::mem::replace(state, next), next) {
+                _ if step == Step::Reset => hooks.clear(),
+                (Enabled, Enabled) => hooks.refresh(),
+                (Enabled, _) => hooks.stop(),
+                (_, Enabled) => hooks.start(&self.scope),
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<H: Hooks + ?Sized> Drop for LifeCycle<H> {
+    fn drop(&mut self) {
+        // Refused if there is nothing to dispose.
+        let _ = self.step(Step::Dispose, "");
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Install,
+    Enable,
+    Disable,
+    Reset,
+    Dispose,
+}
+
+/// Something that gathers data from probes. Tools are independent, any number at a time.
+///
+/// | Call | Uninstalled | Enabled, Disabled | Disposed |
+/// |---|---|---|---|
+/// | `install` | becomes Enabled | `AlreadyInstalled` | `Disposed` |
+/// | `enable`, `disable` | `NotInstalled` | switches | `Disposed` |
+/// | `reset` | `NotInstalled` | forgets its data and keeps its state | `Disposed` |
+/// | `dispose` | `NotInstalled` | detaches | `Disposed` |
+///
+/// To write one, put your [`Hooks`] in a [`LifeCycle`] and return that from
+/// [`life_cycle`](Self::life_cycle).
+pub trait Tool {
+    /// The tool's life cycle, which the other methods drive.
+    fn life_cycle(&self) -> &LifeCycle<dyn Hooks>;
+
+    /// Starts the tool.
+    fn install(&self) -> Result<(), ToolError> {
+        step(self, Step::Install)
+    }
+
+    /// Resumes gathering.
+    fn enable(&self) -> Result<(), ToolError> {
+        step(self, Step::Enable)
+    }
+
+    /// Pauses gathering.
+    fn disable(&self) -> Result<(), ToolError> {
+        step(self, Step::Disable)
+    }
+
+    /// Forgets what has been gathered.
+    fn reset(&self) -> Result<(), ToolError> {
+        step(self, Step::Reset)
+    }
+
+    /// Detaches the tool for good. Its data stays readable.
+    fn dispose(&self) -> Result<(), ToolError> {
+        step(self, Step::Dispose)
+    }
+
+    /// Where the tool is in its life.
+    fn state(&self) -> ToolState {
+        self.life_cycle().with(|_, state| state)
+    }
+
+    /// What the tool watches. Hand it to spawned threads and futures to include them.
+    fn scope(&self) -> &Scope {
+        &self.life_cycle().scope
+    }
+}
+
+fn step<T: Tool + ?Sized>(tool: &T, step: Step) -> Result<(), ToolError> {
+    tool.life_cycle().step(step, std::any::type_name::<T>())
+}

@@ -1,0 +1,235 @@
+//! Inserts the probes into a function's body.
+//!
+//! Sites with no user code between them share a counter: a function and its first statement, or a
+//! branch's outcome and the first statement of its block. Nothing else is shared, because any
+//! statement may panic or never end.
+
+mod branches;
+mod decisions;
+mod matches;
+mod statements;
+mod suspensions;
+
+use crate::attributes;
+use crate::constants::Constant;
+use crate::emit::{self, generated, number};
+use crate::options::{Kind, Options};
+use crate::position::{Section, first_token};
+use crate::table::{Slot, Table};
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr};
+
+pub struct Rewriter<'a> {
+    options: &'a Options,
+    table: Table,
+    context: Context,
+    hides_suspensions: bool,
+    /// Set on meeting an earlier expansion, from a `#[probe]` that was imported under another name.
+    is_probed_already: bool,
+}
+
+/// The innermost function, closure or async block.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    /// It stays on one thread, so it looks up the thread's counters once, if it needs them.
+    Sync { uses_frame: bool },
+    /// It can change thread at any `.await`, even one inside a macro, so each probe looks up the
+    /// counters. `has_call` says that it is a function whose suspensions are announced.
+    Async { has_call: bool },
+}
+
+impl Context {
+    fn new(is_async: bool) -> Self {
+        if is_async { Self::Async { has_call: false } } else { Self::Sync { uses_frame: false } }
+    }
+}
+
+/// What runs when control reaches a place, before any of the user's code there.
+#[derive(Default)]
+struct Arrival {
+    code: TokenStream,
+    /// A slot that counts exactly these arrivals.
+    slot: Option<Slot>,
+}
+
+impl<'a> Rewriter<'a> {
+    /// Rewrites `body` and returns its sites, or `None` if it has probes already.
+    pub fn function(
+        body: &mut Block,
+        section: &Section,
+        is_async: bool,
+        options: &'a Options,
+    ) -> Option<Table> {
+        let (body, is_async) = suspensions::real_body(body, is_async);
+        let mut rewriter = Rewriter {
+            options,
+            table: Table::new(options),
+            context: Context::new(is_async),
+            hides_suspensions: false,
+            is_probed_already: false,
+        };
+        let entry = rewriter.entry(section, body.brace_token.span.open());
+        rewriter.block(body, entry);
+        body.stmts
+            .insert(0, emit::statements(rewriter.frame_declaration(body.brace_token.span.open())));
+        if rewriter.hides_suspensions {
+            rewriter.table.mark_hidden_suspensions();
+        }
+        (!rewriter.is_probed_already).then_some(rewriter.table)
+    }
+
+    /// The function's own probe. Its guard is the first local, so it is dropped last.
+    fn entry(&mut self, section: &Section, place: Span) -> Arrival {
+        if !self.options.inserts(Kind::Functions) {
+            return Arrival::default();
+        }
+        let slot = self.table.new_slots(1);
+        self.table.site("Function", slot, section);
+        let code = if let Context::Async { has_call } = &mut self.context {
+            *has_call = true;
+            quote_spanned!(generated(place)=> let __probe_call = __PROBE.enter();)
+        } else {
+            // Left unset, the guard costs a flag test on the way out rather than a call.
+            let frame = self.frame(place);
+            quote_spanned! {generated(place)=>
+                let __probe_call;
+                if #frame.count_entry() { __probe_call = #frame.announce_entry(); }
+            }
+        };
+        Arrival { code, slot: Some(slot) }
+    }
+
+    /// An expression for the current thread's counters.
+    fn frame(&mut self, place: Span) -> TokenStream {
+        if let Context::Sync { uses_frame } = &mut self.context {
+            *uses_frame = true;
+            quote_spanned!(generated(place)=> __probe_frame)
+        } else {
+            quote_spanned!(generated(place)=> __PROBE.frame())
+        }
+    }
+
+    fn frame_declaration(&self, place: Span) -> TokenStream {
+        if self.context == (Context::Sync { uses_frame: true }) {
+            quote_spanned!(generated(place)=> let __probe_frame = __PROBE.frame();)
+        } else {
+            TokenStream::new()
+        }
+    }
+
+    fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
+        let (frame, slot) = (self.frame(place), number(slot));
+        quote_spanned!(generated(place)=> #frame.hit::<#slot>();)
+    }
+
+    /// The slot that counts `arrival`, made now if it has none.
+    fn slot_for(&mut self, arrival: &mut Arrival, place: Span) -> Slot {
+        *arrival.slot.get_or_insert_with(|| {
+            let slot = self.table.new_slots(1);
+            arrival.code.extend(self.hit(slot, place));
+            slot
+        })
+    }
+
+    /// Runs `visit` on code that exists only if the `cfg`s among `attributes` hold.
+    fn under_cfg<T>(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.table.enter_cfg(&attributes::cfg_predicates(attributes));
+        let result = visit(self);
+        self.table.leave_cfg(outer);
+        result
+    }
+
+    /// Gives a closure's body counters of its own, so that it captures nothing new.
+    fn closure(&mut self, closure: &mut syn::ExprClosure) {
+        let outer = std::mem::replace(&mut self.context, Context::new(closure.asyncness.is_some()));
+        let place = closure.inputs_end.span;
+        if matches!(*closure.body, Expr::Paren(_)) {
+            emit::shield(&mut closure.body, place);
+        }
+        self.expr_as_block(&mut closure.body, Arrival::default(), |this| {
+            this.frame_declaration(place)
+        });
+        self.context = outer;
+    }
+
+    /// Visits `expr`, whose `cfg`s are in force already.
+    fn expr(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::If(_) => self.if_expr(expr),
+            Expr::While(_) => self.while_loop(expr),
+            Expr::ForLoop(inner) => self.for_loop(inner),
+            Expr::Match(_) => self.match_expr(expr),
+            Expr::Try(inner) => self.question_mark(inner),
+            Expr::Await(inner) => self.await_expr(inner),
+            Expr::Closure(inner) => self.closure(inner),
+            Expr::Async(inner) => {
+                let outer = std::mem::replace(&mut self.context, Context::new(true));
+                self.block(&mut inner.block, Arrival::default());
+                self.context = outer;
+            }
+            Expr::Const(inner) => Constant::new(self.options).visit_block_mut(&mut inner.block),
+            Expr::Repeat(inner) => self.visit_expr_mut(&mut inner.expr),
+            Expr::Binary(inner) if decisions::is_lazy(inner) => self.decision_as_value(expr),
+            Expr::Binary(inner) => {
+                self.left_operand(&mut inner.left);
+                self.visit_expr_mut(&mut inner.right);
+            }
+            Expr::Index(inner) => {
+                self.left_operand(&mut inner.expr);
+                self.visit_expr_mut(&mut inner.index);
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    /// An operator panics at its first token, so that token must keep the user's span.
+    fn left_operand(&mut self, operand: &mut Expr) {
+        let start =
+            matches!(operand, Expr::If(_) | Expr::Match(_)).then(|| first_token(operand).span);
+        self.visit_expr_mut(operand);
+        if let (Some(start), Expr::Block(_)) = (start, &operand) {
+            *operand = emit::parenthesised(emit::take(operand), start);
+        }
+    }
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let attributes = attributes::of_expr(expr).cloned().unwrap_or_default();
+        self.under_cfg(&attributes, |this| this.expr(expr));
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        self.under_cfg(&field.attrs, |this| this.visit_expr_mut(&mut field.expr));
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.block(block, Arrival::default());
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
+        self.is_probed_already |= names.next().is_some_and(|name| name == "unit")
+            && names.next().is_some_and(|module| module == "__private");
+        self.hides_suspensions |=
+            self.context == (Context::Async { has_call: true }) && suspensions::may_await(call);
+    }
+
+    // Any expression inside these is a constant.
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+    fn visit_pat_mut(&mut self, _: &mut syn::Pat) {}
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+/// Turns `expr` into `{ declaration; expr }`, with its outer attributes on the block.
+fn declare_around(expr: &mut Expr, declaration: TokenStream, place: Span) {
+    let is_outer = |attribute: &mut Attribute| matches!(attribute.style, syn::AttrStyle::Outer);
+    let outer = attributes::of_expr(expr).map(|all| all.extract_if(.., is_outer).collect());
+    emit::prefix(expr, declaration, place);
+    if let Expr::Block(block) = expr {
+        block.attrs = outer.unwrap_or_default();
+    }
+}

@@ -1,0 +1,75 @@
+//! The building blocks of generated code.
+//!
+//! Generated code carries no lint attributes, which `forbid` would refuse. Its spans mark it as a
+//! macro's, which keeps lints quiet and its locals out of the user's sight. The names are unlikely
+//! as well, because a user's constant of the same name would turn a `let` into a pattern.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::{Block, Expr, ExprBlock, ExprParen, Stmt, token};
+
+/// The span of generated code that errors and debuggers should show at `place`.
+pub fn generated(place: Span) -> Span {
+    Span::mixed_site().located_at(place)
+}
+
+pub fn number(value: usize) -> Literal {
+    Literal::usize_unsuffixed(value)
+}
+
+/// Whole statements, with their semicolons.
+pub fn statements(tokens: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(tokens), None)
+}
+
+pub fn take(expr: &mut Expr) -> Expr {
+    std::mem::replace(expr, Expr::PLACEHOLDER)
+}
+
+/// `{ before; tail }`, with braces of the given span.
+pub fn block(before: TokenStream, tail: Option<Expr>, braces: Span) -> Block {
+    let stmts = std::iter::once(statements(before)).chain(tail.map(|tail| Stmt::Expr(tail, None)));
+    Block { brace_token: token::Brace(braces), stmts: stmts.collect() }
+}
+
+pub fn block_expr(block: Block) -> Expr {
+    Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block })
+}
+
+/// Turns `expr` into `{ before; expr }`. The block has probe-macros' edition, 2021, in which it
+/// leaves the temporaries of `expr` alone.
+pub fn prefix(expr: &mut Expr, before: TokenStream, place: Span) {
+    let mut tail = take(expr);
+    // In a block, `name! {}` would be a statement.
+    if matches!(&tail, Expr::Macro(call) if matches!(call.mac.delimiter, syn::MacroDelimiter::Brace(_)))
+    {
+        tail = parenthesised(tail, generated(place));
+    }
+    *expr = block_expr(block(before, Some(tail), generated(place)));
+}
+
+pub fn parenthesised(expr: Expr, span: Span) -> Expr {
+    Expr::Paren(ExprParen {
+        attrs: Vec::new(),
+        paren_token: token::Paren(span),
+        expr: Box::new(expr),
+    })
+}
+
+/// Hides the user's delimiters from `unused_parens` and `unused_braces` before `expr` moves to a
+/// place where they are not needed.
+pub fn shield(expr: &mut Expr, place: Span) {
+    if matches!(expr, Expr::Paren(_) | Expr::Block(_)) {
+        *expr = parenthesised(take(expr), generated(place));
+    }
+}
+
+/// Turns `operand` into `__PROBE.method(operand, arguments)`.
+///
+/// The call has the span of the operand's first token, because an expression that starts with the
+/// call reports that span when it panics.
+pub fn adapt(operand: &mut Expr, start: Span, method: &str, arguments: impl ToTokens) {
+    shield(operand, start);
+    let method = syn::Ident::new(method, start);
+    *operand = Expr::Verbatim(quote_spanned!(start=> __PROBE.#method(#operand, #arguments)));
+}

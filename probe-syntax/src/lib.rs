@@ -1,0 +1,44 @@
+//! Finds the probe sites in Rust source and rewrites items so that they are counted.
+//!
+//! This is the inside of `#[probe]`, kept apart so that `cargo probe` finds the very same sites.
+//! Its API changes without notice.
+//!
+//! The rule of the rewrite: add statements at the start of blocks and before statements, and leave
+//! the user's expressions where they are.
+
+mod attributes;
+mod body;
+mod constants;
+mod emit;
+mod fragments;
+mod function;
+mod item;
+mod keywords;
+mod options;
+mod position;
+mod table;
+mod tokens;
+mod walk;
+
+use options::Options;
+use proc_macro2::TokenStream;
+
+/// Whether probes are inserted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Insert them.
+    On,
+    /// Only check the arguments.
+    Off,
+}
+
+/// Expands `#[probe(arguments)] item`. The item is kept even after an error, so that the error is
+/// the only one and editors go on working.
+pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStream {
+    let rewritten = syn::parse2::<Options>(arguments)
+        .and_then(|options| walk::annotated_item(item.clone(), options, mode));
+    match rewritten {
+        Ok(rewritten) => rewritten.unwrap_or(item),
+        Err(error) => TokenStream::from_iter([error.into_compile_error(), item]),
+    }
+}

@@ -1,0 +1,154 @@
+//! The attribute's arguments.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Error, Ident, LitStr, Path, Result, Token, parenthesized, token};
+
+/// A kind of probe that `only(...)` can choose.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Functions,
+    Statements,
+    Branches,
+    Conditions,
+}
+
+const KINDS: [(&str, Kind); 4] = [
+    ("functions", Kind::Functions),
+    ("statements", Kind::Statements),
+    ("branches", Kind::Branches),
+    ("conditions", Kind::Conditions),
+];
+
+const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"` or `crate = path`";
+const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`";
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub skip: bool,
+    pub labels: Vec<String>,
+    only: Option<Vec<Kind>>,
+    krate: Option<Path>,
+}
+
+impl Options {
+    pub fn inserts(&self, kind: Kind) -> bool {
+        self.only.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+    }
+
+    /// The path of probe-core. Its span has this crate's edition, so it works in edition 2015.
+    pub fn runtime(&self) -> TokenStream {
+        let default = || quote_spanned!(Span::mixed_site()=> ::probe_core);
+        self.krate.as_ref().map_or_else(default, Path::to_token_stream)
+    }
+
+    /// Whether `name` is the last word in the path of probe-core.
+    pub fn names_runtime(&self, name: &Ident) -> bool {
+        let renamed = self.krate.as_ref().and_then(|path| path.segments.last());
+        name == "probe_core" || renamed.is_some_and(|segment| segment.ident == *name)
+    }
+
+    /// Fills what is not set here from the arguments of an outer or later attribute.
+    pub fn inherit(&mut self, outer: Options) {
+        self.skip |= outer.skip;
+        self.only = self.only.take().or(outer.only);
+        self.krate = self.krate.take().or(outer.krate);
+        for label in outer.labels {
+            self.add_label(label);
+        }
+    }
+
+    /// An attribute that hands these arguments on to an inner item.
+    pub fn to_attribute(&self) -> TokenStream {
+        let (runtime, labels) = (self.runtime(), &self.labels);
+        let kinds = KINDS.iter().filter(|(_, kind)| self.inserts(*kind));
+        let kinds = kinds.map(|(name, _)| Ident::new(name, Span::call_site()));
+        let only = self.only.is_some().then(|| quote!(only(#(#kinds),*),));
+        let krate = self.krate.as_ref().map(|path| quote!(crate = #path,));
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #(label = #labels),*)])
+    }
+
+    fn add_label(&mut self, label: String) {
+        if !self.labels.contains(&label) {
+            self.labels.push(label);
+        }
+    }
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let mut options = Options::default();
+        let (mut skip, mut count) = (None, 0);
+        while !input.is_empty() {
+            let name = Ident::parse_any(input)
+                .map_err(|error| Error::new(error.span(), format!("expected {ARGUMENTS}")))?;
+            let repeated = || Error::new(name.span(), format!("write `{name}` only once"));
+            match name.to_string().as_str() {
+                "skip" => skip = Some(name.span()),
+                "only" if options.only.is_some() => return Err(repeated()),
+                "only" => options.only = Some(kinds(input, &name)?),
+                "label" => options.add_label(label(input, &name)?),
+                "crate" if options.krate.is_some() => return Err(repeated()),
+                "crate" => options.krate = Some(crate_path(input, &name)?),
+                other if KINDS.iter().any(|(kind, _)| *kind == other) => {
+                    return Err(Error::new(name.span(), format!("write `only({other})`")));
+                }
+                other => {
+                    let message = format!("unknown argument `{other}`: write {ARGUMENTS}");
+                    return Err(Error::new(name.span(), message));
+                }
+            }
+            count += usize::from(name != "crate");
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        if let Some(span) = skip.filter(|_| count > 1) {
+            return Err(Error::new(span, "a skipped item has no probes: write `skip` alone"));
+        }
+        options.skip = skip.is_some();
+        Ok(options)
+    }
+}
+
+fn kinds(input: ParseStream, name: &Ident) -> Result<Vec<Kind>> {
+    let usage =
+        || Error::new(name.span(), format!("write `only(...)` with one or more of {KIND_NAMES}"));
+    if !input.peek(token::Paren) {
+        return Err(usage());
+    }
+    let list;
+    parenthesized!(list in input);
+    let words = Punctuated::<Ident, Token![,]>::parse_terminated(&list).map_err(|_| usage())?;
+    if words.is_empty() {
+        return Err(usage());
+    }
+    let kind = |word: &Ident| {
+        let known = KINDS.iter().find(|(name, _)| word == name).map(|(_, kind)| *kind);
+        known.ok_or_else(|| {
+            Error::new(word.span(), format!("unknown kind `{word}`: write {KIND_NAMES}"))
+        })
+    };
+    words.iter().map(kind).collect()
+}
+
+fn label(input: ParseStream, name: &Ident) -> Result<String> {
+    let literal = input.parse::<Token![=]>().and_then(|_| input.parse::<LitStr>());
+    let literal = literal.map_err(|_| Error::new(name.span(), "write `label = \"name\"`"))?;
+    let label = literal.value();
+    if label.is_empty() || label.contains(char::is_control) {
+        return Err(Error::new(literal.span(), "write a label of one line that is not empty"));
+    }
+    Ok(label)
+}
+
+fn crate_path(input: ParseStream, name: &Ident) -> Result<Path> {
+    let path = input.parse::<Token![=]>().and_then(|_| match input.parse::<Option<LitStr>>()? {
+        Some(quoted) => quoted.parse_with(Path::parse_mod_style),
+        None => Path::parse_mod_style(input),
+    });
+    path.map_err(|_| Error::new(name.span(), "write `crate = path`, with the path of probe-core"))
+}
