@@ -1,1 +1,65 @@
-//! Tools that read probes.
+//! Tools that turn probes into a line map, coverage and execution counts.
+//!
+//! ```
+//! use probe_core::probe;
+//! use probe_tools::CoverageTracker;
+//!
+//! #[probe]
+//! fn sign(n: i32) -> i32 {
+//!     if n < 0 { -1 } else { 1 }
+//! }
+//!
+//! let coverage = CoverageTracker::for_test();
+//! sign(5);
+//! assert_eq!(coverage.report().branches().to_string(), "1/2 (50.0%)");
+//! ```
+//!
+//! Every tool has the life cycle of [`probe_core::Tool`], and uses only probe-core's public API.
+
+/// Implements `Tool` and the common constructors for a `Default` struct with a `life_cycle` field.
+macro_rules! tool {
+    ($tool:ident) => {
+        impl $tool {
+            /// An uninstalled tool that will watch the whole process.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            /// Narrows the tool to the thread that installs it, and to the closures and futures to
+            /// which it hands its [`scope`](probe_core::Tool::scope).
+            ///
+            /// # Panics
+            ///
+            /// If the tool has been installed.
+            #[must_use]
+            #[track_caller]
+            pub fn current_thread(mut self) -> Self {
+                self.life_cycle = self.life_cycle.current_thread();
+                self
+            }
+
+            /// An installed tool that watches the calling thread, so other tests do not disturb it.
+            pub fn for_test() -> Self {
+                let tool = Self::new().current_thread();
+                probe_core::Tool::install(&tool).expect("a new tool can be installed");
+                tool
+            }
+        }
+
+        impl probe_core::Tool for $tool {
+            fn life_cycle(&self) -> &probe_core::LifeCycle<dyn probe_core::Hooks> {
+                &self.life_cycle
+            }
+        }
+    };
+}
+
+pub mod coverage;
+mod exec_counter;
+mod files;
+mod line_map;
+
+pub use coverage::{CoverageReport, CoverageTracker};
+pub use exec_counter::*;
+pub use files::FileError;
+pub use line_map::*;

@@ -1,0 +1,119 @@
+//! Source text with counts in the margin.
+
+use super::{CoverageReport, FileCoverage, Miss, sources};
+use std::fmt::{self, Write};
+use std::ops::RangeInclusive;
+
+/// A file's source with each line's count, from [`FileCoverage::annotated`].
+///
+/// ```text
+///  9 |  4 ~ | if member || weight == 0 {
+///    |      |              ^^^^^^^^^^^ this operand was never true
+/// 10 |  0 ! |     return 0;
+/// ```
+///
+/// `!` marks a line that never ran, `~` one that ran in part, and `?` code that is not measured.
+#[derive(Clone, Debug)]
+pub struct Annotated<'a> {
+    file: &'a FileCoverage,
+    source: &'a str,
+    lines: RangeInclusive<u32>,
+}
+
+impl FileCoverage {
+    /// Puts the counts beside `source`, which is the text of the file.
+    pub fn annotated<'a>(&'a self, source: &'a str) -> Annotated<'a> {
+        // The compiler does not count a byte-order mark as a column.
+        Annotated { file: self, source: source.trim_start_matches('\u{feff}'), lines: 1..=u32::MAX }
+    }
+
+    /// Like `annotated`, but finds the source itself. Without it, this lists the misses.
+    pub(super) fn annotated_from_disk(&self, lines: RangeInclusive<u32>) -> String {
+        match sources::read(self.path) {
+            Ok(source) => self.annotated(&source).lines(lines).to_string(),
+            Err(error) => {
+                let mut text = format!("cannot read {}: {error}\n", self.path);
+                for miss in self.misses().iter().filter(|miss| lines.contains(&miss.section.line()))
+                {
+                    let _ = writeln!(text, "{}: {miss}", miss.section);
+                }
+                text
+            }
+        }
+    }
+}
+
+impl CoverageReport {
+    /// Every file's path and [`Annotated`] source, read from the workspace that is being run.
+    pub fn annotated_source(&self) -> String {
+        let one = |file: &FileCoverage| {
+            format!("{}:\n{}", file.path, file.annotated_from_disk(1..=u32::MAX))
+        };
+        self.files.iter().map(one).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Annotated<'_> {
+    /// Shows only these lines.
+    #[must_use]
+    pub fn lines(self, lines: RangeInclusive<u32>) -> Self {
+        Self { lines, ..self }
+    }
+}
+
+impl fmt::Display for Annotated<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown =
+            (1..).zip(self.source.lines()).filter(|(number, _)| self.lines.contains(number));
+        let number_width = shown.clone().last().map_or(0, |(number, _)| number.to_string().len());
+        let highest = self.file.lines.iter().map(|line| line.count).max().unwrap_or(0);
+        let count_width = highest.to_string().len();
+        let misses = self.file.misses();
+
+        for (number, text) in shown {
+            let line = self.file.line(number);
+            let unmeasured = self.file.unmeasured.iter().find(|code| code.section.line() == number);
+            let count = line.map(|line| line.count.to_string()).unwrap_or_default();
+            let mark = match line {
+                Some(line) if line.count == 0 => '!',
+                Some(line) if line.is_partial => '~',
+                _ if unmeasured.is_some() => '?',
+                _ => ' ',
+            };
+            let row = format!("{number:number_width$} | {count:>count_width$} {mark} | {text}");
+            writeln!(f, "{}", row.trim_end())?;
+
+            let margin = format!("{:number_width$} | {:count_width$}   |", "", "");
+            if let Some(code) = unmeasured {
+                let pointer = pointer(text, code.section.column(), code.section.column());
+                writeln!(f, "{margin} {pointer} not measured: {}", code.reason)?;
+            }
+            let from = misses.partition_point(|miss| miss.section.line() < number);
+            let here = misses[from..].iter().take_while(|miss| miss.section.line() == number);
+            for miss in here.filter(|_| mark != '!') {
+                writeln!(
+                    f,
+                    "{margin} {} {miss}",
+                    pointer(text, miss.section.column(), end_on_first_line(miss))
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn end_on_first_line(miss: &Miss) -> u32 {
+    if miss.section.end_line() == miss.section.line() {
+        miss.section.end_column()
+    } else {
+        u32::MAX
+    }
+}
+
+/// Carets under the columns `start..end` of `text`, and at least one.
+fn pointer(text: &str, start: u32, end: u32) -> String {
+    let before = start.saturating_sub(1) as usize;
+    let indent = text.chars().take(before).map(|c| if c == '\t' { c } else { ' ' });
+    let marked = text.trim_end().chars().skip(before).take(end.saturating_sub(start) as usize);
+    indent.chain(std::iter::repeat_n('^', marked.count().max(1))).collect()
+}

@@ -1,0 +1,198 @@
+//! The data of a coverage report.
+
+use super::{Ratio, Totals};
+use crate::files::{self, FileError};
+use probe_core::{LineLocation, NodeKind, Outcome, SourceSection, Unmeasured};
+
+/// What ran, file by file. It displays as a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CoverageReport {
+    pub(super) files: Vec<FileCoverage>,
+}
+
+/// The coverage of one source file. Every list is in source order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileCoverage {
+    /// The file's path, as its probes give it.
+    pub path: &'static str,
+    /// The lines that have a count.
+    pub lines: Vec<Line>,
+    /// The functions.
+    pub functions: Vec<Function>,
+    /// The statements.
+    pub statements: Vec<Statement>,
+    /// The branch points.
+    pub branches: Vec<Branch>,
+    /// The operands of `&&` and `||`.
+    pub conditions: Vec<Condition>,
+    /// Code that is in no total, because its executions are not known.
+    pub unmeasured: Vec<Unmeasured>,
+}
+
+/// A line on which a function, statement or branch point starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line {
+    /// The line's number, starting at 1.
+    pub number: u32,
+    /// The count of the leftmost of those.
+    pub count: u64,
+    /// Whether the line ran but something that starts on it did not.
+    pub is_partial: bool,
+}
+
+/// A function, with all its generic instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Function {
+    /// The qualified name.
+    pub name: &'static str,
+    /// From the signature to the closing brace.
+    pub section: SourceSection,
+    /// How often it was entered.
+    pub count: u64,
+}
+
+/// A statement, tail expression, arm body or closure body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statement {
+    /// What syntax it is.
+    pub kind: NodeKind,
+    /// Where it is.
+    pub section: SourceSection,
+    /// How often it began.
+    pub count: u64,
+}
+
+/// A place where control goes one of several ways.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Branch {
+    /// From the keyword through the condition or scrutinee, or the `?`.
+    pub section: SourceSection,
+    /// The ways, in source order.
+    pub outcomes: Vec<BranchOutcome>,
+}
+
+/// One way that a branch can go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BranchOutcome {
+    /// Which way.
+    pub outcome: Outcome,
+    /// The pattern, for an arm of a `match`.
+    pub pattern: Option<SourceSection>,
+    /// How often the branch went this way.
+    pub count: u64,
+}
+
+/// An operand of `&&` or `||`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Condition {
+    /// Where it is.
+    pub section: SourceSection,
+    /// How often it was true.
+    pub when_true: u64,
+    /// How often it was false.
+    pub when_false: u64,
+}
+
+impl CoverageReport {
+    /// The files, sorted by path.
+    pub fn files(&self) -> &[FileCoverage] {
+        &self.files
+    }
+
+    /// The file that `name` picks out: its path or a unique suffix of it, with either slash.
+    pub fn file(&self, name: &str) -> Result<&FileCoverage, FileError> {
+        let path = files::resolve(name, self.files.iter().map(|file| file.path))?;
+        Ok(&self.files[self.files.partition_point(|file| file.path < path)])
+    }
+
+    /// The count of a line, or `None` if it has none or its file is not known.
+    #[track_caller]
+    pub fn line_count(&self, location: impl Into<LineLocation>) -> Option<u64> {
+        let location = location.into();
+        Some(self.file(location.file()).ok()?.line(location.line())?.count)
+    }
+
+    /// The sums over all files.
+    pub fn totals(&self) -> Totals {
+        self.files.iter().map(FileCoverage::totals).sum()
+    }
+
+    /// See [`Totals::lines`].
+    pub fn lines(&self) -> Ratio {
+        self.totals().lines
+    }
+
+    /// See [`Totals::functions`].
+    pub fn functions(&self) -> Ratio {
+        self.totals().functions
+    }
+
+    /// See [`Totals::branches`].
+    pub fn branches(&self) -> Ratio {
+        self.totals().branches
+    }
+
+    /// See [`Totals::conditions`].
+    pub fn conditions(&self) -> Ratio {
+        self.totals().conditions
+    }
+
+    /// The code in all files that is in no total.
+    pub fn unmeasured(&self) -> impl Iterator<Item = &Unmeasured> {
+        self.files.iter().flat_map(|file| &file.unmeasured)
+    }
+}
+
+impl FileCoverage {
+    /// The line with this number, if it has a count.
+    pub fn line(&self, number: u32) -> Option<&Line> {
+        self.lines.binary_search_by_key(&number, |line| line.number).ok().map(|at| &self.lines[at])
+    }
+
+    /// The sums over the file.
+    pub fn totals(&self) -> Totals {
+        let outcomes = self.branches.iter().flat_map(|branch| &branch.outcomes);
+        Totals {
+            lines: Ratio::of(self.lines.iter().map(|line| line.count)),
+            functions: Ratio::of(self.functions.iter().map(|function| function.count)),
+            branches: Ratio::of(outcomes.map(|outcome| outcome.count)),
+            conditions: Ratio::of(self.conditions.iter().flat_map(|c| [c.when_true, c.when_false])),
+        }
+    }
+
+    /// The coverage of just what starts inside `section`, such as one function.
+    pub fn within(&self, section: SourceSection) -> FileCoverage {
+        fn part<T: Clone>(
+            all: &[T],
+            of: SourceSection,
+            section: fn(&T) -> SourceSection,
+        ) -> Vec<T> {
+            let before = |position| all.partition_point(|item| section(item).start() < position);
+            all.get(before(of.start())..before(of.end())).unwrap_or_default().to_vec()
+        }
+        FileCoverage {
+            path: self.path,
+            lines: Vec::new(),
+            functions: part(&self.functions, section, |item| item.section),
+            statements: part(&self.statements, section, |item| item.section),
+            branches: part(&self.branches, section, |item| item.section),
+            conditions: part(&self.conditions, section, |item| item.section),
+            unmeasured: part(&self.unmeasured, section, |item| item.section),
+        }
+        .with_lines()
+    }
+}
+
+impl Branch {
+    /// How often the branch was decided.
+    pub fn count(&self) -> u64 {
+        self.outcomes.iter().map(|outcome| outcome.count).sum()
+    }
+}

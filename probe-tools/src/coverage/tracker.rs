@@ -1,0 +1,69 @@
+//! The tool that gathers coverage.
+
+use super::CoverageReport;
+use probe_core::{LifeCycle, LineLocation, Probe, Tally, ToolState};
+use std::fmt;
+
+/// Measures line, function, branch and condition coverage. It displays as its report's table.
+///
+/// ```
+/// use probe_core::{Tool, probe};
+/// use probe_tools::CoverageTracker;
+///
+/// #[probe]
+/// fn parity(n: u32) -> &'static str {
+///     if n % 2 == 0 { "even" } else { "odd" }
+/// }
+///
+/// let coverage = CoverageTracker::for_test();
+/// parity(1);
+/// std::thread::spawn(coverage.scope().wrap(|| parity(2))).join().unwrap();
+/// coverage.assert_fully_covered("parity");
+/// ```
+#[derive(Debug, Default)]
+pub struct CoverageTracker {
+    life_cycle: LifeCycle<Tally>,
+}
+
+tool!(CoverageTracker);
+
+impl CoverageTracker {
+    /// A snapshot of the coverage of every probe in the process. It is empty before `install`.
+    pub fn report(&self) -> CoverageReport {
+        self.report_of(|_| true, probe_core::unmeasured())
+    }
+
+    /// The count of a line: `Some(0)` if it never ran, and `None` if nothing that is counted
+    /// starts on it or its file is not known. [`CoverageReport::file`] tells those two apart.
+    #[track_caller]
+    pub fn line_count(&self, location: impl Into<LineLocation>) -> Option<u64> {
+        let location = location.into();
+        // Every file stays in the report, so that its name resolves as it does in the whole one.
+        let mut last_file = "";
+        let is_needed = |probe: Probe| {
+            let section = probe.section();
+            let is_first = std::mem::replace(&mut last_file, section.file()) != section.file();
+            is_first || section.line() == location.line()
+        };
+        self.report_of(is_needed, probe_core::unmeasured()).line_count(location)
+    }
+
+    pub(super) fn report_of(
+        &self,
+        mut select: impl FnMut(Probe) -> bool,
+        unmeasured: Vec<probe_core::Unmeasured>,
+    ) -> CoverageReport {
+        let counts = self
+            .life_cycle
+            .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()));
+        let Some(counts) = counts else { return CoverageReport::default() };
+        let selected = counts.iter().filter(|&(probe, _)| probe.is_measured() && select(probe));
+        CoverageReport::from_sites(selected.map(|(probe, count)| (probe.site(), count)), unmeasured)
+    }
+}
+
+impl fmt::Display for CoverageTracker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.report().fmt(f)
+    }
+}
