@@ -1,0 +1,3 @@
+//! `cargo probe`: coverage of a workspace that nobody annotated.
+
+fn main() {}
