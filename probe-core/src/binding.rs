@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 /// Keeps a listener attached until it is dropped.
 ///
 /// It may be dropped on any thread, and by the listener itself. Dropping does not wait for a
-/// call that another thread has already begun.
+/// call that another thread has already begun. The listener is dropped once no thread is calling
+/// it, perhaps on another thread.
 #[must_use = "dropping a binding detaches its listener"]
 pub struct Binding {
     gate: Arc<Gate>,
@@ -43,6 +44,15 @@ impl fmt::Debug for Binding {
     }
 }
 
+/// Runs a user's code and returns whether it panicked. The panic goes no further.
+#[inline]
+pub(crate) fn panics(code: impl FnOnce()) -> bool {
+    let Err(payload) = catch_unwind(AssertUnwindSafe(code)) else { return false };
+    // The payload's destructor is the user's code too.
+    std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
+    true
+}
+
 /// Stands between the runtime and one listener.
 #[derive(Default)]
 pub(crate) struct Gate {
@@ -58,7 +68,7 @@ impl Gate {
     /// Calls the listener unless it is detached, and contains its panic.
     #[inline]
     pub(crate) fn pass(&self, call: impl FnOnce()) {
-        if !self.is_closed() && catch_unwind(AssertUnwindSafe(call)).is_err() {
+        if !self.is_closed() && panics(call) {
             self.panics.fetch_add(1, Relaxed);
         }
     }

@@ -68,6 +68,7 @@ impl Probe {
     }
 
     /// Records one execution of a probe that was [inserted at run time](crate::insert_probe).
+    /// For a function, listeners hear a call that returns at once.
     ///
     /// # Panics
     ///
@@ -75,7 +76,11 @@ impl Probe {
     #[inline]
     #[track_caller]
     pub fn hit(self) {
-        self.run_time_unit().frame().hit::<0>();
+        if self.kind() == NodeKind::Function {
+            drop(self.enter());
+        } else {
+            self.run_time_unit().frame().hit::<0>();
+        }
     }
 
     /// Like [`hit`](Self::hit), for a function of a guest language: listeners hear that the call

@@ -3,7 +3,7 @@
 //! One lock orders each new probe against each new listener. Whichever comes second makes the
 //! call, after unlocking, so a listener hears of a probe exactly once.
 
-use crate::binding::Gate;
+use crate::binding::{self, Gate};
 use crate::events::Listeners;
 use crate::probe::ProbeData;
 use crate::unit::{self, Storage, UnitRef};
@@ -123,10 +123,15 @@ fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
         let known = registry.probes.len();
         registry.read_new_units();
         add(&mut registry);
+        if registry.probes.len() == known {
+            return;
+        }
         let (new, subscribers) = (registry.probes[known..].to_vec(), registry.subscribers.clone());
         drop(registry);
         for subscriber in subscribers {
             subscriber.tell(&new);
+            // If its binding has gone meanwhile, this runs the listener's destructor.
+            binding::panics(|| drop(subscriber));
         }
     });
 }
@@ -140,6 +145,7 @@ impl Registry {
             tables.push((unit, table.expect("probe-macros has the version of probe-core")));
         }
         self.newest_read = tables.first().map(|(unit, _)| *unit).or(self.newest_read);
+        tables.retain(|(_, table)| !table.is_only_recorded);
         // Ids then follow the source, whatever order the linker chose.
         tables.sort_by_key(|(_, table)| table.sites.first().map(|(site, _)| site.section()));
         for (unit, table) in tables {

@@ -5,7 +5,7 @@
 //! path knows nothing of it.
 
 use crate::counters::{Block, Hold, thread};
-use crate::{Binding, Counts, ExecutionListener, Probe, events, lock, without_events};
+use crate::{Binding, Counts, ExecutionListener, Probe, events, lock, sys, without_events};
 use std::cell::Cell;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -172,20 +172,25 @@ impl Narrow {
     }
 
     fn open(&self, block: &'static Block) {
-        without_events(|| {
+        unnoticed(|| {
             let at_opening = block.counters().map(|(_, count)| count).collect();
             lock(&self.windows).open.push(Window { block: block.hold(), at_opening });
         });
     }
 
     fn close(&self, block: &Block) {
-        without_events(|| {
+        unnoticed(|| {
             let Windows { open, closed } = &mut *lock(&self.windows);
             if let Some(at) = open.iter().position(|window| ptr::eq(&*window.block, block)) {
                 closed.add(open.swap_remove(at).gained());
             }
         });
     }
+}
+
+/// Runs the bookkeeping round the program's own work, whose `errno` a contended lock would change.
+fn unnoticed(bookkeeping: impl FnOnce()) {
+    without_events(|| sys::keeping_errno(bookkeeping));
 }
 
 impl Drop for Visit<'_> {

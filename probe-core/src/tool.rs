@@ -57,7 +57,8 @@ impl std::error::Error for ToolError {}
 
 /// What a tool does at each step of its life. `start` and `stop` always alternate.
 ///
-/// Hooks run under the tool's lock, with the thread's events off.
+/// Hooks run under the tool's lock, with the thread's events off. So neither a hook nor a
+/// [`ProbeListener`](crate::ProbeListener) that it adds may call the tool's own methods.
 pub trait Hooks: Send {
     /// Starts gathering in `scope`: the tool was installed, or enabled after being disabled.
     fn start(&mut self, scope: &Scope);

@@ -1,25 +1,16 @@
 //! Attaches an execution listener to the probes that it chooses.
 
-use super::listeners::Editor;
+use super::listeners::{Editor, Entry};
 use super::{Event, ExecutionListener};
 use crate::binding::Gate;
 use crate::{Binding, Probe, Scope, lock, registry};
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 pub(super) struct Attachment {
-    serial: u32,
     gate: Arc<Gate>,
     scope: Scope,
     listener: Box<dyn ExecutionListener>,
     probes: Mutex<Vec<Probe>>,
-}
-
-static NEWEST: AtomicU32 = AtomicU32::new(0);
-
-/// The serial number of the last listener that was attached.
-pub(super) fn newest() -> u32 {
-    NEWEST.load(SeqCst)
 }
 
 pub(crate) fn attach(
@@ -28,14 +19,8 @@ pub(crate) fn attach(
     listener: Box<dyn ExecutionListener>,
 ) -> Binding {
     let gate = Arc::<Gate>::default();
-    let serial = NEWEST.fetch_add(1, SeqCst) + 1;
-    let attachment = Arc::new(Attachment {
-        serial,
-        gate: gate.clone(),
-        scope,
-        listener,
-        probes: Mutex::default(),
-    });
+    let attachment =
+        Arc::new(Attachment { gate: gate.clone(), scope, listener, probes: Mutex::default() });
 
     let arming = attachment.clone();
     let arm = move |probe: Probe| {
@@ -44,7 +29,7 @@ pub(crate) fn attach(
             // Tested under the editor's lock, so that a probe cannot be armed after the detaching.
             if !arming.gate.is_closed() {
                 lock(&arming.probes).push(probe);
-                editor.change(probe, |list| list.push(arming.clone()));
+                editor.add(probe, arming.clone());
             }
         }
     };
@@ -54,19 +39,23 @@ pub(crate) fn attach(
         drop(subscription);
         let mut editor = Editor::new();
         for probe in lock(&attachment.probes).drain(..) {
-            editor.change(probe, |list| list.retain(|other| other.serial != serial));
+            editor.remove(probe, &attachment);
         }
     })
 }
 
-/// Tells `event` to its probe's listeners whose serial number is at most `newest`.
+/// Tells `event` to its probe's listeners whose serial number is at most `newest`, and returns the
+/// highest such number.
 #[inline]
-pub(super) fn deliver(event: &Event, newest: u32) {
-    event.probe.0.listeners.read(|attachments| {
-        for attachment in attachments {
-            if attachment.serial <= newest && attachment.scope.includes_current_thread() {
+pub(super) fn deliver(event: &Event, newest: u32) -> Option<u32> {
+    let mut highest = None;
+    event.probe.0.listeners.read(|entries| {
+        for Entry { serial, attachment } in entries.iter().filter(|entry| entry.serial <= newest) {
+            highest = Some(*serial);
+            if attachment.scope.includes_current_thread() {
                 attachment.gate.pass(|| attachment.listener.on_event(event));
             }
         }
     });
+    highest
 }

@@ -36,10 +36,11 @@ pub struct Call {
     /// `None` if nobody heard the call begin.
     probe: Option<Probe>,
     id: CallId,
-    /// Listeners attached after this one missed the entry, so they hear nothing of the call.
+    /// Listeners that joined the probe after this one missed the entry, and hear no more.
     newest_listener: u32,
     /// A destructor may make calls that return normally while its thread unwinds.
-    began_in_panic: bool,
+    /// A future renews it when it is resumed.
+    began_in_panic: AtomicBool,
     suspended: AtomicBool,
 }
 
@@ -51,11 +52,12 @@ pub(crate) extern "C" fn enter(unit: UnitRef) -> Call {
     let mut call = Call::unheard();
     delivering(|| {
         let Some((&probe, others)) = unit.probes_in(0).split_first() else { return };
-        call.probe = Some(probe);
-        call.id = CallId::next();
-        call.newest_listener = attachment::newest();
-        call.began_in_panic = thread::panicking();
-        call.deliver(EventKind::Enter);
+        let id = CallId::next();
+        let event = Event { kind: EventKind::Enter, probe, call: Some(id) };
+        if let Some(newest_listener) = attachment::deliver(&event, u32::MAX) {
+            (call.probe, call.id, call.newest_listener) = (Some(probe), id, newest_listener);
+            call.began_in_panic.store(thread::panicking(), Relaxed);
+        }
         enter_each(others);
     });
     call
@@ -68,7 +70,7 @@ impl Call {
             probe: None,
             id: CallId(0),
             newest_listener: 0,
-            began_in_panic: false,
+            began_in_panic: AtomicBool::new(false),
             suspended: AtomicBool::new(false),
         }
     }
@@ -84,6 +86,7 @@ impl Call {
     #[inline]
     pub(crate) fn resume(&self) {
         if self.probe.is_some() && self.suspended.swap(false, Relaxed) {
+            self.began_in_panic.store(thread::panicking(), Relaxed);
             delivering(|| self.deliver(EventKind::Resume));
         }
     }
@@ -93,7 +96,7 @@ impl Call {
     extern "C" fn end(&self) {
         let kind = if self.suspended.load(Relaxed) {
             EventKind::Cancel
-        } else if thread::panicking() && !self.began_in_panic {
+        } else if thread::panicking() && !self.began_in_panic.load(Relaxed) {
             EventKind::Unwind
         } else {
             EventKind::Return

@@ -6,40 +6,53 @@
 
 use super::attachment::Attachment;
 use crate::counters::{Block, thread};
-use crate::{Probe, lock};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::{Probe, binding, lock};
 use std::ptr::{self, NonNull};
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-type List = Vec<Arc<Attachment>>;
+type List = Vec<Entry>;
 
-/// Null, or a boxed list that is not empty.
+#[derive(Clone)]
+pub(super) struct Entry {
+    /// Higher than that of any listener that joined this probe earlier.
+    pub(super) serial: u32,
+    pub(super) attachment: Arc<Attachment>,
+}
+
 #[derive(Default)]
-pub(crate) struct Listeners(AtomicPtr<List>);
+pub(crate) struct Listeners {
+    /// Null, or a boxed list that is not empty.
+    list: AtomicPtr<List>,
+    next_serial: AtomicU32,
+}
 
 impl Listeners {
     #[inline]
-    pub(super) fn read(&self, visit: impl FnOnce(&[Arc<Attachment>])) {
-        let mut list = self.0.load(Relaxed);
+    pub(super) fn read(&self, visit: impl FnOnce(&[Entry])) {
+        let mut list = self.list.load(Relaxed);
         if list.is_null() {
             return;
         }
         let Some(block) = thread::block() else { return };
-        let mut shown = ptr::null_mut();
-        while list != shown {
-            shown = list;
-            block.listeners_in_use.store(shown.cast(), SeqCst);
-            list = self.0.load(SeqCst);
+        let mut showed_retired = false;
+        loop {
+            block.listeners_in_use.store(list.cast(), SeqCst);
+            let shown = std::mem::replace(&mut list, self.list.load(SeqCst));
+            if shown == list {
+                break;
+            }
+            showed_retired = true;
         }
         // SAFETY: the list was still current after this thread showed it, so it is not freed.
-        if let Some(attachments) = unsafe { list.as_ref() } {
-            visit(attachments);
+        if let Some(entries) = unsafe { list.as_ref() } {
+            visit(entries);
         }
-        block.listeners_in_use.store(ptr::null_mut(), Release);
-        if self.0.load(Relaxed) != list {
-            // The editor that retired the list may have had to leave it for this thread to free.
+        // Sequentially consistent, so that either the editor sees this or this sees the edit.
+        block.listeners_in_use.store(ptr::null_mut(), SeqCst);
+        if showed_retired || self.list.load(SeqCst) != list {
+            // The editor that retired a list may have had to leave it for this thread to free.
             drop(Editor::new());
         }
     }
@@ -60,8 +73,17 @@ impl Editor {
         Self(Some(lock(&RETIRED)))
     }
 
-    pub(super) fn change(&mut self, probe: Probe, edit: impl FnOnce(&mut List)) {
-        let current = &probe.0.listeners.0;
+    pub(super) fn add(&mut self, probe: Probe, attachment: Arc<Attachment>) {
+        let serial = probe.0.listeners.next_serial.fetch_add(1, Relaxed);
+        self.change(probe, |list| list.push(Entry { serial, attachment }));
+    }
+
+    pub(super) fn remove(&mut self, probe: Probe, attachment: &Arc<Attachment>) {
+        self.change(probe, |list| list.retain(|entry| !Arc::ptr_eq(&entry.attachment, attachment)));
+    }
+
+    fn change(&mut self, probe: Probe, edit: impl FnOnce(&mut List)) {
+        let current = &probe.0.listeners.list;
         // SAFETY: only an editor retires a list, and this is the only editor.
         let mut list = unsafe { current.load(Relaxed).as_ref() }.cloned().unwrap_or_default();
         edit(&mut list);
@@ -72,7 +94,7 @@ impl Editor {
         }
 
         let (unit, slot) = (probe.0.unit, probe.0.slot);
-        let is_heard = |probe: &Probe| !probe.0.listeners.0.load(Relaxed).is_null();
+        let is_heard = |probe: &Probe| !probe.0.listeners.list.load(Relaxed).is_null();
         unit.armed(slot).store(unit.probes_in(slot).iter().any(is_heard), SeqCst);
     }
 }
@@ -89,7 +111,7 @@ impl Drop for Editor {
         for list in unread {
             // SAFETY: the list came from a box, is no longer current, and no thread shows it.
             let list = unsafe { Box::from_raw(list.0.as_ptr()) };
-            let _ = catch_unwind(AssertUnwindSafe(|| drop(list)));
+            binding::panics(|| drop(list));
         }
     }
 }

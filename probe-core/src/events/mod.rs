@@ -16,7 +16,8 @@ use std::cell::Cell;
 /// What happened at a probe.
 ///
 /// Every probe has `Enter`. A function's `Enter` is followed by one `Return`, `Unwind` or `Cancel`,
-/// just before its arguments are dropped.
+/// just before its arguments are dropped. A listener in a narrow scope hears only the part of a call
+/// that runs in that scope, so hand the scope to a future that may change thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -30,7 +31,8 @@ pub enum EventKind {
     Suspend,
     /// The suspended `async fn` is being polled again, perhaps on another thread.
     Resume,
-    /// The suspended `async fn` was dropped.
+    /// The suspended `async fn` was dropped. One that is dropped at an `.await`
+    /// [hidden in a macro call](crate::Site::hides_suspensions) seems to return instead.
     Cancel,
 }
 
