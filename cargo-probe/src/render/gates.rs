@@ -1,0 +1,104 @@
+//! The `--fail-under-*` flags.
+
+use probe_tools::coverage::{Ratio, Totals};
+use std::fmt;
+use std::str::FromStr;
+
+/// With this many, the products in `Minimum::is_met_by` fit in 128 bits.
+const MAX_DECIMALS: usize = 16;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Gates {
+    /// Exit with 1 if less than MIN percent of the lines ran
+    #[arg(long, value_name = "MIN")]
+    fail_under_lines: Option<Minimum>,
+    /// Exit with 1 if less than MIN percent of the functions were called
+    #[arg(long, value_name = "MIN")]
+    fail_under_functions: Option<Minimum>,
+    /// Exit with 1 if less than MIN percent of the branch outcomes happened
+    #[arg(long, value_name = "MIN")]
+    fail_under_branches: Option<Minimum>,
+}
+
+impl Gates {
+    /// A message for each gate that `totals` misses.
+    pub fn missed(&self, totals: Totals) -> Vec<String> {
+        let gates = [
+            ("--fail-under-lines", "line", self.fail_under_lines, totals.lines),
+            ("--fail-under-functions", "function", self.fail_under_functions, totals.functions),
+            ("--fail-under-branches", "branch", self.fail_under_branches, totals.branches),
+        ];
+        let message = |(flag, noun, minimum, ratio): (_, _, Option<Minimum>, Ratio)| {
+            let minimum = minimum?;
+            // Code may well have no branches, but a report without lines is a broken setup.
+            if totals.lines.total() == 0 && minimum.units > 0 {
+                return Some(format!("nothing was measured, so {flag} {minimum} is not met"));
+            }
+            (!minimum.is_met_by(ratio)).then(|| {
+                let (covered, total) = (ratio.covered(), ratio.total());
+                let figure = minimum.figure_below(ratio);
+                format!("{noun} coverage is {figure} ({covered}/{total}), below {flag} {minimum}")
+            })
+        };
+        gates.into_iter().filter_map(message).collect()
+    }
+}
+
+/// A percentage as it was typed. A float would put 29 of 100 lines below 29%.
+#[derive(Clone, Copy, Debug)]
+struct Minimum {
+    units: u128,
+    decimals: usize,
+}
+
+impl Minimum {
+    fn one(self) -> u128 {
+        10_u128.pow(self.decimals as u32)
+    }
+
+    fn is_met_by(self, ratio: Ratio) -> bool {
+        ratio.covered() as u128 * 100 * self.one() >= self.units * ratio.total() as u128
+    }
+
+    /// The table's figure, unless rounding lifted that to the minimum.
+    fn figure_below(self, ratio: Ratio) -> String {
+        let rounded = ratio.percent_text();
+        match rounded.parse::<Self>() {
+            Ok(shown) if shown.units * self.one() < self.units * shown.one() => rounded,
+            _ => {
+                let cut = Self { units: 0, decimals: self.decimals + 2 };
+                let units = ratio.covered() as u128 * 100 * cut.one() / ratio.total() as u128;
+                format!("{}%", Self { units, ..cut })
+            }
+        }
+    }
+}
+
+impl FromStr for Minimum {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.strip_suffix('%').unwrap_or(text);
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let decimals = fraction.len();
+        if decimals > MAX_DECIMALS {
+            return Err(format!("expected a percentage with at most {MAX_DECIMALS} decimals"));
+        }
+        let digits = format!("{whole}{fraction}");
+        let units = digits.parse().ok().filter(|_| !digits.starts_with('+'));
+        units
+            .map(|units| Self { units, decimals })
+            .filter(|minimum| minimum.units <= 100 * minimum.one())
+            .ok_or_else(|| "expected a percentage from 0 to 100, such as 80 or 99.5".to_owned())
+    }
+}
+
+impl fmt::Display for Minimum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (whole, fraction) = (self.units / self.one(), self.units % self.one());
+        match self.decimals {
+            0 => write!(f, "{whole}"),
+            width => write!(f, "{whole}.{fraction:0width$}"),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Our own JSON. These types are the schema that docs/reports.md describes; they are apart from
+//! the data model so that a change there cannot change the schema by accident.
+
+use crate::report::{Report, Unchanged};
+use anyhow::Result;
+use probe_core::{Outcome, SourceSection};
+use probe_tools::coverage::{self as model, FileCoverage};
+use serde::Serialize;
+
+/// Goes up when a field is removed or changes its meaning, but not when one is added.
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: &'static str,
+    version: u32,
+    root: String,
+    totals: Totals,
+    files: Vec<File>,
+    unchanged: &'a [Unchanged],
+}
+
+#[derive(Serialize)]
+struct File {
+    path: &'static str,
+    linked: bool,
+    totals: Totals,
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+#[derive(Serialize)]
+struct Details {
+    lines: Vec<Line>,
+    functions: Vec<Function>,
+    statements: Vec<Statement>,
+    branches: Vec<Branch>,
+    conditions: Vec<Condition>,
+    misses: Vec<Miss>,
+    unmeasured: Vec<Unmeasured>,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    lines: Ratio,
+    functions: Ratio,
+    branches: Ratio,
+    conditions: Ratio,
+}
+
+#[derive(Serialize)]
+struct Ratio {
+    covered: usize,
+    total: usize,
+    percent: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Span {
+    start: (u32, u32),
+    end: (u32, u32),
+}
+
+#[derive(Serialize)]
+struct Line {
+    line: u32,
+    count: u64,
+    partial: bool,
+}
+
+#[derive(Serialize)]
+struct Function {
+    name: &'static str,
+    span: Span,
+    count: u64,
+    totals: Totals,
+}
+
+#[derive(Serialize)]
+struct Statement {
+    span: Span,
+    count: u64,
+}
+
+#[derive(Serialize)]
+struct Branch {
+    span: Span,
+    outcomes: Vec<BranchOutcome>,
+}
+
+#[derive(Serialize)]
+struct BranchOutcome {
+    outcome: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<Span>,
+    count: u64,
+}
+
+#[derive(Serialize)]
+struct Condition {
+    span: Span,
+    when_true: u64,
+    when_false: u64,
+}
+
+#[derive(Serialize)]
+struct Miss {
+    span: Span,
+    outcome: Option<&'static str>,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Unmeasured {
+    name: &'static str,
+    span: Span,
+    reason: String,
+}
+
+pub fn render(report: &Report, summary_only: bool) -> Result<String> {
+    let file = |file: &FileCoverage| File {
+        path: file.path,
+        linked: !report.unlinked.contains(file.path),
+        totals: file.totals().into(),
+        details: (!summary_only).then(|| details(file)),
+    };
+    let document = Document {
+        format: "cargo-probe",
+        version: VERSION,
+        root: report.root.display().to_string(),
+        totals: report.coverage.totals().into(),
+        files: each(report.coverage.files(), file),
+        unchanged: &report.unchanged,
+    };
+    Ok(serde_json::to_string(&document)? + "\n")
+}
+
+fn details(file: &FileCoverage) -> Details {
+    Details {
+        lines: each(&file.lines, |line| Line {
+            line: line.number,
+            count: line.count,
+            partial: line.is_partial,
+        }),
+        functions: each(&file.functions, |function| Function {
+            name: function.name,
+            span: function.section.into(),
+            count: function.count,
+            totals: file.within(function.section).totals().into(),
+        }),
+        statements: each(&file.statements, |statement| Statement {
+            span: statement.section.into(),
+            count: statement.count,
+        }),
+        branches: each(&file.branches, |branch| Branch {
+            span: branch.section.into(),
+            outcomes: each(&branch.outcomes, |way| BranchOutcome {
+                outcome: outcome_name(way.outcome),
+                pattern: way.pattern.map(Span::from),
+                count: way.count,
+            }),
+        }),
+        conditions: each(&file.conditions, |condition| Condition {
+            span: condition.section.into(),
+            when_true: condition.when_true,
+            when_false: condition.when_false,
+        }),
+        misses: each(&file.misses(), |miss| Miss {
+            span: miss.section.into(),
+            outcome: miss.outcome.map(outcome_name),
+            message: miss.to_string(),
+        }),
+        unmeasured: each(&file.unmeasured, |code| Unmeasured {
+            name: code.function,
+            span: code.section.into(),
+            reason: code.reason.to_string(),
+        }),
+    }
+}
+
+fn each<T, U>(items: &[T], convert: impl Fn(&T) -> U) -> Vec<U> {
+    items.iter().map(convert).collect()
+}
+
+fn outcome_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Then => "then",
+        Outcome::Else => "else",
+        Outcome::Repeat => "repeat",
+        Outcome::Exit => "exit",
+        Outcome::Next => "next",
+        Outcome::Exhausted => "exhausted",
+        Outcome::Arm(_) => "arm",
+        Outcome::GuardPassed => "guard_passed",
+        Outcome::GuardFailed => "guard_failed",
+        Outcome::Matched => "matched",
+        Outcome::Unmatched => "unmatched",
+        Outcome::Unwrapped => "unwrapped",
+        Outcome::Propagated => "propagated",
+        Outcome::True => "true",
+        Outcome::False => "false",
+        _ => "other",
+    }
+}
+
+impl From<SourceSection> for Span {
+    fn from(section: SourceSection) -> Self {
+        Self { start: section.start(), end: section.end() }
+    }
+}
+
+impl From<model::Ratio> for Ratio {
+    fn from(ratio: model::Ratio) -> Self {
+        Self { covered: ratio.covered(), total: ratio.total(), percent: ratio.percent() }
+    }
+}
+
+impl From<model::Totals> for Totals {
+    fn from(totals: model::Totals) -> Self {
+        Self {
+            lines: totals.lines.into(),
+            functions: totals.functions.into(),
+            branches: totals.branches.into(),
+            conditions: totals.conditions.into(),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Renders a report: the flags that choose a format, and where each format goes.
+
+mod codecov;
+mod gates;
+mod json;
+mod summary;
+mod text;
+
+use crate::report::Report;
+use anyhow::{Context, Result};
+use clap::ArgGroup;
+use gates::Gates;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// Which report to make, where to put it and what coverage to insist on.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Report options")]
+#[command(group = ArgGroup::new("one_file").args(["lcov", "cobertura", "codecov", "json", "text"]))]
+#[command(group = ArgGroup::new("in_folder").args(["html", "open", "text"]).multiple(true))]
+pub struct Output {
+    /// Write an LCOV trace file
+    #[arg(long)]
+    lcov: bool,
+    /// Write Cobertura XML
+    #[arg(long)]
+    cobertura: bool,
+    /// Write Codecov's JSON
+    #[arg(long)]
+    codecov: bool,
+    /// Write cargo-probe's own JSON, which has every count
+    #[arg(long)]
+    json: bool,
+    /// Write the source with counts in the margin
+    #[arg(long)]
+    text: bool,
+    /// Write an HTML report to target/probe/html
+    #[arg(long, conflicts_with_all = ["one_file", "output_path", "summary_only"])]
+    html: bool,
+    /// Write the HTML report and open it in a browser
+    #[arg(long, conflicts_with_all = ["one_file", "output_path", "summary_only"])]
+    open: bool,
+    /// Write the report to this file instead of stdout
+    #[arg(long, value_name = "PATH")]
+    output_path: Option<PathBuf>,
+    /// Write the HTML report to DIR/html, or the text to DIR/text
+    #[arg(long, value_name = "DIR", requires = "in_folder")]
+    #[arg(conflicts_with_all = ["output_path", "lcov", "cobertura", "codecov", "json"])]
+    output_dir: Option<PathBuf>,
+    /// Leave out everything but each file's totals
+    #[arg(long, conflicts_with = "codecov")]
+    summary_only: bool,
+    /// List the lines that never ran, after the table
+    #[arg(long)]
+    show_missing_lines: bool,
+    #[command(flatten)]
+    gates: Gates,
+}
+
+impl Output {
+    /// Whether a document goes to stdout, so that everything else must go to stderr.
+    pub fn takes_stdout(&self) -> bool {
+        let is_one_file = self.lcov || self.cobertura || self.codecov || self.json || self.text;
+        is_one_file && self.output_path.is_none() && self.output_dir.is_none()
+    }
+
+    /// Writes the report and prints the summary. Returns false if a gate was missed.
+    ///
+    /// `default_dir` stands in for `--output-dir`.
+    pub fn emit(&self, report: &Report, default_dir: &Path) -> Result<bool> {
+        let summary = summary::render(report, self.show_missing_lines);
+        let plain_summary = anstream::adapter::strip_str(&summary).to_string();
+        let document = self.document(report, plain_summary)?;
+        let dir = self.output_dir.as_deref().unwrap_or(default_dir);
+
+        if self.takes_stdout() {
+            // Not through anstream, which would strip what looks like a colour from users' text.
+            print(io::stdout().lock(), &document)?;
+            if !self.text {
+                print(anstream::stderr(), &summary)?;
+            }
+        } else {
+            let saved = if self.html || self.open {
+                anyhow::bail!("the HTML report is not written yet")
+            } else if self.text && self.output_path.is_none() {
+                Some(save(dir.join("text").join("index.txt"), &document)?)
+            } else {
+                self.output_path.clone().map(|path| save(path, &document)).transpose()?
+            };
+            print(anstream::stdout(), &summary)?;
+            if let Some(path) = &saved {
+                print(anstream::stderr(), &summary::saved(path))?;
+            }
+        }
+
+        let missed = self.gates.missed(report.coverage.totals());
+        for message in &missed {
+            print(anstream::stderr(), &summary::error(message))?;
+        }
+        Ok(missed.is_empty())
+    }
+
+    /// The report in a format of one file, which is the summary unless a flag chose another.
+    fn document(&self, report: &Report, summary: String) -> Result<String> {
+        Ok(if self.lcov {
+            let lcov = report.coverage.lcov();
+            if self.summary_only { lcov.summary_only() } else { lcov }.to_string()
+        } else if self.cobertura {
+            anyhow::bail!("Cobertura is not written yet")
+        } else if self.codecov {
+            codecov::render(report)?
+        } else if self.json {
+            json::render(report, self.summary_only)?
+        } else if self.text && !self.summary_only {
+            text::render(report) + &summary
+        } else {
+            summary
+        })
+    }
+}
+
+fn save(path: PathBuf, text: &str) -> Result<PathBuf> {
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.and_then(|()| fs::write(&path, text))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+/// A reader that has seen enough, as `head` has, is no error: the gates still decide the status.
+fn print(mut stream: impl Write, text: &str) -> Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot print the report"),
+    }
+}
+
+/// Users' text without the characters that would end a line or command a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

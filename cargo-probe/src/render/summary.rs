@@ -1,0 +1,133 @@
+//! What the terminal shows: the table, and notes on what the table cannot say.
+
+use super::printable;
+use crate::report::Report;
+use anstyle::{AnsiColor, Style};
+use probe_tools::coverage::{FileCoverage, Ratio};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+const BOLD: Style = Style::new().bold();
+const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+const STATUS: Style = AnsiColor::Green.on_default().bold();
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// A note names this many things at most, so that the table stays on the screen.
+const MAX_NAMED: usize = 5;
+
+/// How good a ratio is. The terminal and the HTML colour by the same limits.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    Empty,
+    Low,
+    Medium,
+    High,
+}
+
+impl Grade {
+    pub fn of(ratio: Ratio) -> Self {
+        match (ratio.covered() * 100).checked_div(ratio.total()) {
+            None => Self::Empty,
+            Some(90..) => Self::High,
+            Some(75..) => Self::Medium,
+            Some(_) => Self::Low,
+        }
+    }
+}
+
+/// The table and the notes, with colour codes.
+pub fn render(report: &Report, show_missing_lines: bool) -> String {
+    let table = report.coverage.table(paint);
+    let (heading, rows) = table.split_once('\n').unwrap_or_default();
+    let (files, total) = rows.rsplit_once("TOTAL").unwrap_or_default();
+    let mut text = format!("{BOLD}{heading}{BOLD:#}\n{files}{BOLD}TOTAL{BOLD:#}{total}");
+    if show_missing_lines {
+        text += &missing_lines(report);
+    }
+    let notes = notes(report);
+    if !notes.is_empty() {
+        text = text + "\n" + &notes;
+    }
+    text
+}
+
+pub fn saved(path: &Path) -> String {
+    format!("{STATUS}{:>12}{STATUS:#} report to {}\n", "Saved", path.display())
+}
+
+pub fn error(message: &str) -> String {
+    format!("{ERROR}error{ERROR:#}: {message}\n")
+}
+
+fn paint(ratio: Ratio, text: String) -> String {
+    let style = match Grade::of(ratio) {
+        Grade::Empty => Style::new().dimmed(),
+        Grade::Low => AnsiColor::Red.on_default(),
+        Grade::Medium => AnsiColor::Yellow.on_default(),
+        Grade::High => AnsiColor::Green.on_default(),
+    };
+    format!("{style}{text}{style:#}")
+}
+
+fn missing_lines(report: &Report) -> String {
+    let incomplete = report.coverage.files().iter().filter(|file| file.totals().lines.missed() > 0);
+    let rows: String = incomplete
+        .map(|file| format!("{}: {}\n", printable(file.path), missing_ranges(file).join(", ")))
+        .collect();
+    if rows.is_empty() { rows } else { format!("\n{BOLD}Uncovered Lines:{BOLD:#}\n{rows}") }
+}
+
+/// A range runs on over lines without a count, such as comments and closing braces.
+fn missing_ranges(file: &FileCoverage) -> Vec<String> {
+    let runs = file.lines.chunk_by(|a, b| a.count == 0 && b.count == 0);
+    let missed = runs.filter(|run| run[0].count == 0);
+    missed
+        .map(|run| match run {
+            [first, .., last] => format!("{}-{}", first.number, last.number),
+            _ => run[0].number.to_string(),
+        })
+        .collect()
+}
+
+fn notes(report: &Report) -> String {
+    let mut text = String::new();
+    let unlinked = report.unlinked.iter().cloned();
+    note(&mut text, "not run, because no program linked them", "files", unlinked.collect());
+
+    let unchanged = report.unchanged.iter().map(|file| format!("{} ({})", file.path, file.reason));
+    note(&mut text, "built without probes, and in no total", "files", unchanged.collect());
+
+    let unmeasured: Vec<_> = report.coverage.unmeasured().collect();
+    let mut items: Vec<String> = unmeasured
+        .iter()
+        .map(|code| format!("{} at {} ({})", code.function, code.section, code.reason))
+        .collect();
+    let is_long = items.len() > MAX_NAMED;
+    if is_long {
+        let mut by_reason = BTreeMap::<_, usize>::new();
+        unmeasured.iter().for_each(|code| *by_reason.entry(code.reason).or_default() += 1);
+        items = by_reason.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
+    }
+    note(&mut text, "not measured, and in no total", "reasons", items);
+    if is_long {
+        text += "  `cargo probe list` names them all\n";
+    }
+    text
+}
+
+fn note(text: &mut String, heading: &str, plural: &str, items: Vec<String>) {
+    if items.is_empty() {
+        return;
+    }
+    let _ = writeln!(text, "{NOTE}note{NOTE:#}: {heading}:");
+    // "And 1 more" would take the line that names it.
+    let named = if items.len() > MAX_NAMED { MAX_NAMED - 1 } else { items.len() };
+    for item in &items[..named] {
+        let _ = writeln!(text, "  {}", printable(item));
+    }
+    if let more @ 1.. = items.len() - named {
+        let _ = writeln!(text, "  and {more} more {plural}; see `cargo probe list`");
+    }
+}
