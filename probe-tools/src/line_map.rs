@@ -14,6 +14,7 @@ use std::sync::Arc;
 /// use probe_core::{NodeKind, Tool, probe};
 /// use probe_tools::LineToProbesMap;
 ///
+/// const SIGNATURE: u32 = line!() + 2;
 /// #[probe]
 /// fn double(n: u32) -> u32 {
 ///     let twice = n * 2;
@@ -22,10 +23,7 @@ use std::sync::Arc;
 ///
 /// let map = LineToProbesMap::new();
 /// map.install()?;
-///
-/// let entry = probe_core::probes()[0].section();
-/// let next_line = (entry.file(), entry.line() + 1);
-/// assert_eq!(map.find_first_probe(next_line).unwrap().kind(), NodeKind::Let);
+/// assert_eq!(map.find_first_probe(SIGNATURE + 1).unwrap().kind(), NodeKind::Let);
 /// # Ok::<(), probe_core::ToolError>(())
 /// ```
 ///

@@ -1,0 +1,14 @@
+//! Runs the Rust examples of the manual as doc tests.
+//!
+//! They are included here because a published crate cannot reach files outside its own folder.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/tools.md")]
+mod tools {}
+
+#[doc = include_str!("../../docs/writing-a-tool.md")]
+mod writing_a_tool {}
