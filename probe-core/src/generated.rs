@@ -20,6 +20,7 @@ impl UnitRef {
 
     /// Hits `slot` when the loop runs out of items.
     #[inline(always)]
+    #[track_caller]
     pub fn iterate<I: IntoIterator, C>(
         self,
         items: I,
@@ -95,6 +96,7 @@ impl<I: Iterator, C: Counters> Iterator for Items<I, C> {
     type Item = I::Item;
 
     #[inline(always)]
+    #[track_caller]
     #[expect(clippy::redundant_pattern_matching, reason = "unoptimised, `is_none` is a call")]
     fn next(&mut self) -> Option<I::Item> {
         let item = self.iterator.next();

@@ -64,6 +64,11 @@ impl VisitMut for Constant<'_> {
         let (Some(section), Expr::Closure(closure)) = (section, &mut *expr) else {
             return visit_mut::visit_expr_mut(self, expr);
         };
+        if let Expr::Block(body) = &*closure.body
+            && body.block.stmts.first().is_some_and(|it| emit::declares_unit(it.to_token_stream()))
+        {
+            return;
+        }
         Constant::already_listed(self.options).visit_expr_mut(&mut closure.body);
         let declaration = Table::unmeasured("ConstContext", &section).declaration(self.options);
         match &mut *closure.body {

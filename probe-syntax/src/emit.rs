@@ -4,13 +4,21 @@
 //! macro's, which keeps lints quiet and its locals out of the user's sight. The names are unlikely
 //! as well, because a user's constant of the same name would turn a `let` into a pattern.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use crate::position;
+use crate::tokens::is_word;
+use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::{Block, Expr, ExprBlock, ExprParen, Stmt, token};
 
 /// The span of generated code that errors and debuggers should show at `place`.
 pub fn generated(place: Span) -> Span {
     Span::mixed_site().located_at(place)
+}
+
+/// Whether these statements have been rewritten before, by a `#[probe]` under another name.
+pub fn declares_unit(statements: TokenStream) -> bool {
+    let tokens: Vec<TokenTree> = statements.into_iter().collect();
+    tokens.windows(4).any(|path| is_word(&path[0], &["__private"]) && is_word(&path[3], &["unit"]))
 }
 
 pub fn number(value: usize) -> Literal {
@@ -40,12 +48,27 @@ pub fn block_expr(block: Block) -> Expr {
 /// leaves the temporaries of `expr` alone.
 pub fn prefix(expr: &mut Expr, before: TokenStream, place: Span) {
     let mut tail = take(expr);
-    // In a block, `name! {}` would be a statement.
-    if matches!(&tail, Expr::Macro(call) if matches!(call.mac.delimiter, syn::MacroDelimiter::Brace(_)))
-    {
+    if starts_like_a_statement(&tail) {
         tail = parenthesised(tail, generated(place));
     }
     *expr = block_expr(block(before, Some(tail), generated(place)));
+}
+
+/// Whether a block would take the start of `expr` for a statement: `name! {}`, `unsafe { x } + 1`.
+/// syn would put parentheses round that start alone, which moves the location of a panic.
+fn starts_like_a_statement(expr: &Expr) -> bool {
+    match position::leftmost(expr) {
+        Expr::Macro(call) => matches!(call.mac.delimiter, syn::MacroDelimiter::Brace(_)),
+        start => is_block_like(start) && !is_block_like(expr),
+    }
+}
+
+pub fn is_block_like(expr: &Expr) -> bool {
+    use Expr::{Block, Const, ForLoop, If, Loop, Match, Unsafe, While};
+    matches!(
+        expr,
+        Block(_) | Const(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)
+    )
 }
 
 pub fn parenthesised(expr: Expr, span: Span) -> Expr {
@@ -59,7 +82,9 @@ pub fn parenthesised(expr: Expr, span: Span) -> Expr {
 /// Hides the user's delimiters from `unused_parens` and `unused_braces` before `expr` moves to a
 /// place where they are not needed.
 pub fn shield(expr: &mut Expr, place: Span) {
-    if matches!(expr, Expr::Paren(_) | Expr::Block(_)) {
+    if let Expr::Group(fragment) = expr {
+        shield(&mut fragment.expr, place);
+    } else if matches!(expr, Expr::Paren(_) | Expr::Block(_)) {
         *expr = parenthesised(take(expr), generated(place));
     }
 }

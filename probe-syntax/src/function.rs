@@ -7,15 +7,18 @@ use crate::options::Options;
 use crate::position::Section;
 use crate::table::Table;
 use crate::tokens::is_word;
-use crate::{fragments, keywords};
+use crate::{attributes, emit, fragments, keywords};
 use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Stmt, token};
+use syn::{Attribute, Block, Expr, Stmt, token};
 
 /// The new contents of the function's braces, or `None` if they stay as they are.
 pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<TokenStream> {
+    if emit::declares_unit(body.stream()) {
+        return None;
+    }
     let section = Section::between(function.head.first()?.span(), body.span_close());
     let unmeasured = |reason| Table::unmeasured(reason, &section).declaration(options);
 
@@ -23,7 +26,11 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     if function.attributes.iter().any(|attribute| attribute.mentions(is_naked)) {
         return Some(prepend(unmeasured("Naked"), body));
     }
-    let Some((attributes, stmts)) = parse(body) else {
+    let tokens = fragments::protect_deep(body.stream());
+    let as_written = parse(tokens.clone());
+    let is_2015 = as_written.is_none();
+    let Some((attributes, stmts)) = as_written.or_else(|| parse(keywords::modernise(tokens)))
+    else {
         return Some(prepend(unmeasured("UnknownSyntax"), body));
     };
     let mut block = Block { brace_token: token::Brace(body.span()), stmts };
@@ -33,18 +40,33 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     } else {
         let is_async = function.has_qualifier("async");
         let table = Rewriter::function(&mut block, &section, is_async, options)?;
+        if !function.has_return_type() {
+            separate_last_call(&mut block);
+        }
         if table.has_slots() { table.declaration(options) } else { TokenStream::new() }
     };
     let statements = block.stmts;
-    Some(quote!(#(#attributes)* #declaration #(#statements)*))
+    let contents = quote!(#(#attributes)* #declaration #(#statements)*);
+    Some(if is_2015 { keywords::restore(contents) } else { contents })
 }
 
-fn parse(body: &Group) -> Option<(Vec<Attribute>, Vec<Stmt>)> {
+/// Turns a last `call();` into `match () { () => { call(); } }`. If the call's type is uninhabited,
+/// `unreachable_code` reports what follows it up to the next jump, which would be the drop of the
+/// function's guard. An arm ends in a jump.
+fn separate_last_call(body: &mut Block) {
+    let Some(last) = body.stmts.last_mut() else { return };
+    if let Stmt::Expr(call @ (Expr::Call(_) | Expr::MethodCall(_)), Some(semicolon)) = last
+        && attributes::of_expr(call).is_some_and(|attributes| attributes.is_empty())
+    {
+        let span = emit::generated(semicolon.span);
+        *last = emit::statements(quote_spanned!(span=> match () { () => { #last } }));
+    }
+}
+
+fn parse(body: TokenStream) -> Option<(Vec<Attribute>, Vec<Stmt>)> {
     let contents =
         |input: ParseStream| Ok((Attribute::parse_inner(input)?, Block::parse_within(input)?));
-    let tokens = fragments::protect_deep(body.stream());
-    let in_2015 = |_| contents.parse2(keywords::as_raw_identifiers(tokens.clone()));
-    contents.parse2(tokens.clone()).or_else(in_2015).ok()
+    contents.parse2(body).ok()
 }
 
 /// Puts `declaration` at the start of a body without parsing it.

@@ -50,6 +50,13 @@ impl Item {
         qualifiers.any(|token| is_word(token, &[word]))
     }
 
+    /// Whether a function has a `->` of its own, not only in a bound such as `Fn() -> T`.
+    pub fn has_return_type(&self) -> bool {
+        self.head.windows(3).any(|three| {
+            is_punct(&three[2], '-') && !is_word(&three[0], &["fn", "Fn", "FnMut", "FnOnce"])
+        })
+    }
+
     pub fn attribute_tokens(&self) -> TokenStream {
         let pair = |attribute: &OuterAttribute| {
             [attribute.pound.clone(), attribute.brackets.clone().into()]

@@ -59,7 +59,12 @@ impl Token {
 }
 
 /// The first token after the expression's attributes.
-pub fn first_token(mut expr: &Expr) -> Token {
+pub fn first_token(expr: &Expr) -> Token {
+    own_first_token(leftmost(expr))
+}
+
+/// The innermost expression that `expr` starts with.
+pub fn leftmost(mut expr: &Expr) -> &Expr {
     loop {
         expr = match expr {
             Expr::Assign(inner) => &inner.left,
@@ -73,7 +78,7 @@ pub fn first_token(mut expr: &Expr) -> Token {
             Expr::MethodCall(inner) => &inner.receiver,
             Expr::Try(inner) => &inner.expr,
             Expr::Range(syn::ExprRange { start: Some(start), .. }) => start,
-            _ => return own_first_token(expr),
+            _ => return expr,
         };
     }
 }

@@ -110,7 +110,8 @@ impl Rewriter<'_> {
     pub(super) fn for_loop(&mut self, inner: &mut ExprForLoop) {
         let keyword = Token::new(inner.for_token.span, "for");
         let point = self.branch_point(&keyword, &inner.expr);
-        let start = first_token(&inner.expr).span;
+        // A `#[track_caller]` `into_iter` is told that the keyword called it.
+        let start = keyword.span;
         self.visit_expr_mut(&mut inner.expr);
         let mut next = Arrival::default();
         self.outcome("Next", &point, &mut next, keyword.span);

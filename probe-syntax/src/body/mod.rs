@@ -14,7 +14,7 @@ use crate::attributes;
 use crate::constants::Constant;
 use crate::emit::{self, generated, number};
 use crate::options::{Kind, Options};
-use crate::position::{Section, first_token};
+use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
@@ -145,7 +145,7 @@ impl<'a> Rewriter<'a> {
     fn closure(&mut self, closure: &mut syn::ExprClosure) {
         let outer = std::mem::replace(&mut self.context, Context::new(closure.asyncness.is_some()));
         let place = closure.inputs_end.span;
-        if matches!(*closure.body, Expr::Paren(_)) {
+        if is_parenthesised(&closure.body) {
             emit::shield(&mut closure.body, place);
         }
         self.expr_as_block(&mut closure.body, Arrival::default(), |this| {
@@ -186,10 +186,10 @@ impl<'a> Rewriter<'a> {
 
     /// An operator panics at its first token, so that token must keep the user's span.
     fn left_operand(&mut self, operand: &mut Expr) {
-        let start =
-            matches!(operand, Expr::If(_) | Expr::Match(_)).then(|| first_token(operand).span);
+        let may_get_braces = matches!(leftmost(operand), Expr::If(_) | Expr::Match(_));
+        let start = may_get_braces.then(|| first_token(operand).span);
         self.visit_expr_mut(operand);
-        if let (Some(start), Expr::Block(_)) = (start, &operand) {
+        if let (Some(start), Expr::Block(_)) = (start, leftmost(operand)) {
             *operand = emit::parenthesised(emit::take(operand), start);
         }
     }
@@ -222,6 +222,13 @@ impl VisitMut for Rewriter<'_> {
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
     fn visit_pat_mut(&mut self, _: &mut syn::Pat) {}
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+fn is_parenthesised(expr: &Expr) -> bool {
+    match expr {
+        Expr::Group(fragment) => is_parenthesised(&fragment.expr),
+        _ => matches!(expr, Expr::Paren(_)),
+    }
 }
 
 /// Turns `expr` into `{ declaration; expr }`, with its outer attributes on the block.

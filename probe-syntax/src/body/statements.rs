@@ -15,24 +15,32 @@ impl Rewriter<'_> {
     pub(super) fn block(&mut self, block: &mut Block, arrival: Arrival) {
         let Arrival { code, mut slot } = arrival;
         let mut rewritten = vec![emit::statements(code)];
+        // After a jump a probe would be unreachable code, even before a macro that only declares
+        // items. So each statement there gets a slot that nothing hits.
+        let mut after_jump = false;
         for mut statement in std::mem::take(&mut block.stmts) {
             if let Stmt::Item(item) = &mut statement {
                 constants::rewrite_nested(item, self.options);
                 rewritten.push(statement);
                 continue;
             }
+            if after_jump && self.options.inserts(Kind::Statements) {
+                slot = Some(self.table.new_slots(1));
+            }
             let attributes = attributes_of(&mut statement).to_vec();
+            after_jump |= attributes.is_empty() && is_jump(&statement);
             let mut before = Arrival { code: TokenStream::new(), slot };
             let after =
                 self.under_cfg(&attributes, |this| this.statement(&mut statement, &mut before));
 
             let mut attributed = |code: TokenStream| {
-                let copied = (!code.is_empty())
-                    .then(|| attributes::for_probe_before(attributes_of(&mut statement)));
-                emit::statements(quote!(#copied #code))
+                (!code.is_empty()).then(|| {
+                    let copied = attributes::for_probe_before(attributes_of(&mut statement));
+                    emit::statements(quote!(#copied #code))
+                })
             };
             let (before, after_code) = (attributed(before.code), attributed(after.code));
-            rewritten.extend([before, statement, after_code]);
+            rewritten.extend(before.into_iter().chain([statement]).chain(after_code));
             slot = after.slot.filter(|_| attributes.is_empty());
         }
         block.stmts = rewritten;
@@ -46,6 +54,9 @@ impl Rewriter<'_> {
         mut arrival: Arrival,
         declarations: impl FnOnce(&Self) -> TokenStream,
     ) {
+        if let Expr::Group(fragment) = body {
+            return self.expr_as_block(&mut fragment.expr, arrival, declarations);
+        }
         if let Expr::Block(inner) = body {
             self.block(&mut inner.block, arrival);
             return inner.block.stmts.insert(0, emit::statements(declarations(self)));
@@ -114,6 +125,10 @@ impl Rewriter<'_> {
             self.table.site(kind, slot, &Section::between(first.span, last));
         }
     }
+}
+
+fn is_jump(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _))
 }
 
 fn attributes_of(statement: &mut Stmt) -> &mut [Attribute] {
