@@ -45,6 +45,13 @@ impl Frame {
         }
     }
 
+    /// A probe that no listener can choose.
+    #[inline(always)]
+    pub fn count<const SLOT: usize>(self) {
+        // SAFETY: as in `hit`.
+        unsafe { hot::increment!(self.counters, SLOT) }
+    }
+
     #[inline(always)]
     pub fn hit_slot(self, slot: usize) {
         // SAFETY: as in `hit`.

@@ -38,6 +38,7 @@ mod frame;
 mod generated;
 mod name;
 mod probe;
+mod recording;
 mod registry;
 mod scope;
 mod site;
@@ -68,6 +69,7 @@ pub use probe_macros::probe_off as probe;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__probe_unit as unit;
+    pub use crate::recording::format as recording;
     pub use crate::table::{Table, decode};
     pub use crate::unit::{Storage, UnitRef, constructor};
 }

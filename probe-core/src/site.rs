@@ -156,6 +156,12 @@ impl Site {
         Self { section, ..self }
     }
 
+    /// Says where the pattern of the arm that this outcome chooses is.
+    #[must_use]
+    pub fn with_pattern(self, pattern: SourceSection) -> Self {
+        Self { pattern: Some(Box::new(pattern)), ..self }
+    }
+
     /// Adds a [`SyntaxTag::Label`].
     #[must_use]
     pub fn with_label(mut self, label: &'static str) -> Self {
@@ -237,6 +243,13 @@ pub struct Unmeasured {
     pub reason: UnmeasuredReason,
 }
 
+impl Unmeasured {
+    /// The code at `section`, in or of `function`, that has no counts for `reason`.
+    pub fn new(section: SourceSection, function: &'static str, reason: UnmeasuredReason) -> Self {
+        Self { section, function, reason }
+    }
+}
+
 /// Why code has no counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -249,6 +262,10 @@ pub enum UnmeasuredReason {
     Naked,
     /// The body has syntax that the attribute does not know.
     UnknownSyntax,
+    /// A macro defines it, or takes it as an argument.
+    InMacro,
+    /// It declares a module in another file or exports a macro, which an attribute would break.
+    CannotTakeAttribute,
     /// A thread ran it without getting counters: memory ran out, or a signal handler interrupted
     /// the runtime.
     CountsLost,
@@ -261,6 +278,8 @@ impl fmt::Display for UnmeasuredReason {
             Self::ConstContext => "closure in a constant or static",
             Self::Naked => "naked function",
             Self::UnknownSyntax => "unknown syntax",
+            Self::InMacro => "inside a macro",
+            Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
         })
     }

@@ -10,6 +10,9 @@ use crate::{NodeKind, Outcome, Site, SourceSection, Unmeasured, UnmeasuredReason
 pub struct Table {
     /// Each site with the index of its counter. Sites that always run together share a counter.
     pub sites: Vec<(Site, u32)>,
+    /// Whether `cargo probe` inserted the probes. The program's own tools are not told of those,
+    /// because the plain program does not have them.
+    pub is_only_recorded: bool,
     /// The code that has no probes.
     pub unmeasured: Vec<Unmeasured>,
 }
@@ -28,6 +31,7 @@ pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Tabl
             "file" => file = rest,
             "label" => labels.push(rest),
             "hides-suspensions" => hides_suspensions = true,
+            "recorded" => table.is_only_recorded = true,
             "always" => compiled = true,
             "cfg" => compiled = *cfgs.get(fields.number()? as usize)?,
             _ if !compiled => {}

@@ -6,18 +6,21 @@
 //! The rule of the rewrite: add statements at the start of blocks and before statements, and leave
 //! the user's expressions where they are.
 
-mod attributes;
+#[doc(hidden)]
+pub mod attributes;
 mod body;
 mod constants;
 mod emit;
 mod fragments;
 mod function;
-mod item;
+#[doc(hidden)]
+pub mod item;
 mod keywords;
 mod options;
 mod position;
 mod table;
-mod tokens;
+#[doc(hidden)]
+pub mod tokens;
 mod walk;
 
 use options::Options;

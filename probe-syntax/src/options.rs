@@ -30,6 +30,9 @@ const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`"
 pub struct Options {
     pub skip: bool,
     pub labels: Vec<String>,
+    /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
+    /// guard and leave futures as they are.
+    pub recorded: bool,
     only: Option<Vec<Kind>>,
     krate: Option<Path>,
 }
@@ -68,7 +71,8 @@ impl Options {
         let kinds = kinds.map(|(name, _)| Ident::new(name, Span::call_site()));
         let only = self.only.is_some().then(|| quote!(only(#(#kinds),*),));
         let krate = self.krate.as_ref().map(|path| quote!(crate = #path,));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #(label = #labels),*)])
+        let recorded = self.recorded.then(|| quote!(__recorded,));
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #recorded #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -88,6 +92,7 @@ impl Parse for Options {
             let repeated = || Error::new(name.span(), format!("write `{name}` only once"));
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
+                "__recorded" => options.recorded = true,
                 "only" if options.only.is_some() => return Err(repeated()),
                 "only" => options.only = Some(kinds(input, &name)?),
                 "label" => options.add_label(label(input, &name)?),

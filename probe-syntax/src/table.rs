@@ -7,6 +7,7 @@
 //! | `file PATH` | Later sections are in this file |
 //! | `label TEXT` | Later sites have this label |
 //! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
+//! | `recorded` | `cargo probe` inserted the probes |
 //! | `hides-suspensions` | The function may be suspended inside a macro call |
 //! | `KIND SLOT SECTION` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
 //! | `Arm SLOT SECTION INDEX [SECTION]` | A match arm's outcome, and its pattern |
@@ -86,6 +87,7 @@ impl Table {
     /// The statement that declares the function's unit, `__PROBE`.
     pub fn declaration(&self, options: &Options) -> TokenStream {
         let (runtime, text, cfgs) = (options.runtime(), &self.text, &self.cfgs);
+        let text = if options.recorded { &format!("recorded\n{text}") } else { text };
         let slots = Literal::usize_unsuffixed(self.slots);
         quote_spanned!(Span::mixed_site()=> #runtime::__private::unit!(#slots #text #(#cfgs),*);)
     }

@@ -21,6 +21,10 @@ pub fn annotated_item(
     let Ok([mut item]) = <[Item; 1]>::try_from(item::split(stream)) else {
         return if options.skip { Ok(None) } else { Err(misplaced(Span::call_site())) };
     };
+    if options.recorded {
+        // The user's own attribute, if there is one, goes first and takes this one in.
+        return Ok(Walk { options: &options, mode }.inner_item(&mut item, true));
+    }
     let took_others = take_other_probe_attributes(&mut item, &mut options)?;
     let rewritten = if options.skip {
         None

@@ -1,6 +1,7 @@
 //! The memory that holds one thread's counters.
 
 use super::hot::{self, Counter};
+use crate::recording::{self, format};
 use crate::sys;
 use std::alloc::Layout;
 use std::ops::Deref;
@@ -27,13 +28,15 @@ pub(crate) struct Block {
     holders: AtomicUsize,
     /// The list of listeners that the thread is calling, which must not be freed meanwhile.
     pub(crate) listeners_in_use: AtomicPtr<()>,
+    /// Whose counts a recording takes new chunks for.
+    owner: AtomicU64,
     pages: [AtomicPtr<Page>; PAGES],
     first_extent: OnceLock<&'static Extent>,
     last_extent: AtomicPtr<Extent>,
+    next_extent_length: AtomicUsize,
 }
 
-/// A run of chunks. A chunk is a header, `slots << 32 | first_slot`, and then that many counters.
-/// A header of 0 ends the run.
+/// A run of chunks, each a header and the counters of one unit.
 struct Extent {
     words: &'static [AtomicU64],
     used: AtomicUsize,
@@ -70,9 +73,11 @@ impl Block {
             older: AtomicPtr::default(),
             holders: AtomicUsize::new(1),
             listeners_in_use: AtomicPtr::default(),
+            owner: AtomicU64::new(0),
             pages: [const { AtomicPtr::new(ptr::null_mut()) }; PAGES],
             first_extent: OnceLock::new(),
             last_extent: AtomicPtr::default(),
+            next_extent_length: AtomicUsize::new(SMALLEST_EXTENT),
         })?;
         let _ = NEWEST.fetch_update(SeqCst, Acquire, |older| {
             block.older.store(older, Relaxed);
@@ -103,6 +108,30 @@ impl Block {
         follow(link)
     }
 
+    /// Makes later hits count for `owner`, in new chunks. `last_index` bounds the table's entries.
+    /// Only the block's own thread may call this, before it runs any probe.
+    pub(super) fn set_owner(&self, owner: u64, last_index: usize) {
+        if self.owner.swap(owner, Relaxed) == owner || follow(&self.last_extent).is_none() {
+            return;
+        }
+        self.close_extent();
+        self.next_extent_length.store(SMALLEST_EXTENT, Relaxed);
+        for (number, link) in self.pages.iter().enumerate() {
+            let used = (last_index + 1).saturating_sub(number * PAGE_ENTRIES).min(PAGE_ENTRIES);
+            if let Some(page) = follow(link) {
+                // SAFETY: only this thread uses the table, and null is a valid entry.
+                unsafe { page.as_ptr().cast_mut().write_bytes(0, used) };
+            }
+        }
+    }
+
+    /// Makes the next chunk start a new extent.
+    pub(crate) fn close_extent(&self) {
+        if let Some(last) = follow(&self.last_extent) {
+            last.used.store(last.words.len(), Relaxed);
+        }
+    }
+
     /// Appends a chunk and returns its counters. Only the block's own thread may call this.
     pub(super) fn add_chunk(&self, first_slot: u32, slots: u32) -> Option<*mut Counter> {
         let length = 1 + slots as usize;
@@ -111,13 +140,16 @@ impl Block {
             last => self.add_extent(last, length)?,
         };
         let chunk = &extent.words[extent.used.fetch_add(length, Relaxed)..][..length];
-        chunk[0].store(u64::from(slots) << 32 | u64::from(first_slot), Release);
+        chunk[0].store(format::chunk_header(first_slot, slots), Release);
         Some(chunk[1..].as_ptr().cast_mut())
     }
 
     fn add_extent(&self, last: Option<&Extent>, at_least: usize) -> Option<&'static Extent> {
-        let grown = last.map_or(SMALLEST_EXTENT, |last| last.words.len() * 2);
-        let words = zeroed_words(grown.min(LARGEST_EXTENT).max(at_least))?;
+        let length = self.next_extent_length.load(Relaxed);
+        self.next_extent_length.store((length + length / 2).min(LARGEST_EXTENT), Relaxed);
+        let length = length.max(at_least);
+        let recorded = || recording::counter_words(length, self.owner.load(Relaxed));
+        let words = recording::IS_ON.then(recorded).flatten().or_else(|| zeroed_words(length))?;
         let extent = sys::leak(Extent { words, used: AtomicUsize::new(0), next: OnceLock::new() })?;
         last.map_or(&self.first_extent, |last| &last.next).get_or_init(|| extent);
         self.last_extent.store(ptr::from_ref(extent).cast_mut(), Release);
@@ -135,20 +167,9 @@ impl Block {
             was_more.then_some(extent)
         });
         extents
-            .flat_map(|extent| chunks(extent.words))
+            .flat_map(|extent| format::chunks(extent.words, |word| word.load(Acquire)))
             .flat_map(|(first_slot, counters)| (first_slot..).zip(counters.iter().map(hot::read)))
     }
-}
-
-/// The first slot and the counters of each chunk in `words`.
-fn chunks(mut words: &[AtomicU64]) -> impl Iterator<Item = (usize, &[Counter])> {
-    std::iter::from_fn(move || {
-        let (header, rest) = words.split_first()?;
-        let header = Some(header.load(Acquire)).filter(|&header| header != 0)?;
-        let (counters, rest) = rest.split_at_checked((header >> 32) as usize)?;
-        words = rest;
-        Some((header as u32 as usize, counters))
-    })
 }
 
 fn zeroed_words(count: usize) -> Option<&'static [AtomicU64]> {

@@ -50,6 +50,18 @@ mod version {
     }
     pub(crate) use count;
 
+    macro_rules! increment {
+        ($counters:expr, $slot:expr) => {
+            std::arch::asm!(
+                "inc qword ptr [{counters} + {counter}]",
+                counters = in(reg) $counters as usize,
+                counter = const $slot * 8,
+                options(nomem, nostack),
+            )
+        };
+    }
+    pub(crate) use increment;
+
     #[inline(always)]
     pub(crate) fn read(counter: &Counter) -> u64 {
         let value;
@@ -72,13 +84,21 @@ mod version {
         };
         ($counters:expr, $unit:expr, $slot:expr, $armed:block) => {{
             use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-            let counter = &*$counters.add($slot);
-            counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
+            $crate::counters::hot::increment!($counters, $slot);
             let flag = $unit.byte_add($crate::unit::ARMED_OFFSET + $slot).cast::<AtomicBool>();
             if (*flag).load(Relaxed) $armed
         }};
     }
     pub(crate) use count;
+
+    macro_rules! increment {
+        ($counters:expr, $slot:expr) => {{
+            use std::sync::atomic::Ordering::Relaxed;
+            let counter = &*$counters.add($slot);
+            counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
+        }};
+    }
+    pub(crate) use increment;
 
     #[inline]
     pub(crate) fn read(counter: &Counter) -> u64 {
@@ -86,7 +106,7 @@ mod version {
     }
 }
 
-pub(crate) use version::{count, read};
+pub(crate) use version::{count, increment, read};
 
 /// This thread's counters for `unit`, or null if the slow path must find them.
 #[cfg(not(all(

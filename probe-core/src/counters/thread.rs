@@ -1,12 +1,12 @@
 //! Gives each thread its block, and each of its functions their counters.
 //!
-//! This runs inside allocators, destructors and signal handlers. It takes no lock, never calls
-//! the global allocator and never panics.
+//! This runs inside allocators, destructors and signal handlers. It never calls the global
+//! allocator and never panics, and it takes a lock only to grow a recording.
 
 use super::block::{Block, PAGE_ENTRIES, Page};
 use super::hot::Counter;
-use crate::sys;
 use crate::unit::{MAX_SLOTS, UnitRef};
+use crate::{recording, sys};
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -36,7 +36,9 @@ pub(crate) fn block() -> Option<&'static Block> {
 #[inline(never)]
 pub(crate) extern "C" fn counters_of(unit: UnitRef) -> *mut Counter {
     exclusively(|| find_or_add(unit)).unwrap_or_else(|| {
-        unit.counts_lost.store(true, Relaxed);
+        if !unit.counts_lost.swap(true, Relaxed) && recording::IS_ON {
+            recording::note_loss();
+        }
         SINK.as_ptr().cast_mut()
     })
 }
@@ -58,7 +60,11 @@ fn find_or_add(unit: UnitRef) -> Option<*mut Counter> {
     let index = index_of(unit);
     let entry = &block.page(index / PAGE_ENTRIES)?[index % PAGE_ENTRIES];
     if entry.load(Relaxed).is_null() {
-        entry.store(block.add_chunk(unit.registration().first_slot, unit.slots)?, Relaxed);
+        let first_slot = unit.registration().first_slot;
+        if recording::IS_ON {
+            recording::describe_new_units();
+        }
+        entry.store(block.add_chunk(first_slot, unit.slots)?, Relaxed);
     }
     Some(entry.load(Relaxed))
 }
@@ -82,6 +88,9 @@ fn attach() -> Option<&'static Block> {
             block.release();
             return None;
         };
+        if recording::IS_ON {
+            block.set_owner(recording::thread_owner(), LAST_INDEX.load(Relaxed) as usize);
+        }
         BLOCK.set(Some(block));
         FIRST_PAGE.set(page);
     }

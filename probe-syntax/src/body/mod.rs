@@ -87,7 +87,9 @@ impl<'a> Rewriter<'a> {
         }
         let slot = self.table.new_slots(1);
         self.table.site("Function", slot, section);
-        let code = if let Context::Async { has_call } = &mut self.context {
+        let code = if self.options.recorded {
+            self.hit(slot, place)
+        } else if let Context::Async { has_call } = &mut self.context {
             *has_call = true;
             quote_spanned!(generated(place)=> let __probe_call = __PROBE.enter();)
         } else {
@@ -121,7 +123,11 @@ impl<'a> Rewriter<'a> {
 
     fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
         let (frame, slot) = (self.frame(place), number(slot));
-        quote_spanned!(generated(place)=> #frame.hit::<#slot>();)
+        if self.options.recorded {
+            quote_spanned!(generated(place)=> #frame.count::<#slot>();)
+        } else {
+            quote_spanned!(generated(place)=> #frame.hit::<#slot>();)
+        }
     }
 
     /// The slot that counts `arrival`, made now if it has none.

@@ -2,6 +2,12 @@
 //!
 //! The few C functions are declared here so that probe-core adds no dependency to a user's build.
 
+#[cfg(unix)]
+mod unix;
+
+#[cfg(unix)]
+pub(crate) use unix::*;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
 

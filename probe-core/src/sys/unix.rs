@@ -1,0 +1,123 @@
+//! The system calls that recording needs, none of which uses the global allocator.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::sync::atomic::AtomicU64;
+use std::{fmt, io, ptr};
+
+const PROT_READ_WRITE: c_int = 3;
+const MAP_SHARED: c_int = 1;
+const MAP_FIXED: c_int = 0x10;
+
+/// `off_t` has 32 bits only in the old interface of 32-bit glibc and Android.
+#[cfg(any(target_env = "gnu", target_os = "android"))]
+type Offset = std::ffi::c_long;
+#[cfg(not(any(target_env = "gnu", target_os = "android")))]
+type Offset = i64;
+
+unsafe extern "C" {
+    fn mmap(
+        at: *mut c_void,
+        size: usize,
+        access: c_int,
+        flags: c_int,
+        fd: c_int,
+        offset: Offset,
+    ) -> *mut c_void;
+    safe fn getpagesize() -> c_int;
+    fn getenv(name: *const c_char) -> *const c_char;
+    safe fn pthread_atfork(
+        before: extern "C" fn(),
+        parent: extern "C" fn(),
+        child: extern "C" fn(),
+    ) -> c_int;
+    safe fn pthread_self() -> usize;
+    fn pthread_getname_np(thread: usize, name: *mut c_char, size: usize) -> c_int;
+}
+
+pub(crate) fn page_size() -> usize {
+    getpagesize() as usize
+}
+
+/// Maps `size` bytes of `file` for good, in place of the earlier mapping `over` if that is given.
+pub(crate) fn map_shared(
+    file: &File,
+    offset: usize,
+    size: usize,
+    over: Option<&'static [AtomicU64]>,
+) -> io::Result<&'static [AtomicU64]> {
+    let (at, flags) = match over.filter(|over| size_of_val(*over) == size) {
+        Some(over) => (over.as_ptr().cast_mut().cast(), MAP_SHARED | MAP_FIXED),
+        None => (ptr::null_mut(), MAP_SHARED),
+    };
+    // SAFETY: a fixed mapping replaces only atomics, whose values may change at any time.
+    let start =
+        unsafe { mmap(at, size, PROT_READ_WRITE, flags, file.as_raw_fd(), offset as Offset) };
+    if start as isize == -1 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the mapping has this size, is aligned to a page and is never removed.
+    Ok(unsafe { std::slice::from_raw_parts(start.cast(), size / size_of::<AtomicU64>()) })
+}
+
+pub(crate) fn at_fork(before: extern "C" fn(), parent: extern "C" fn(), child: extern "C" fn()) {
+    pthread_atfork(before, parent, child);
+}
+
+/// Reads an environment variable. Call it only before `main`, when no thread can change one.
+pub(crate) fn with_variable<T>(name: &CStr, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+    // SAFETY: `getenv` takes a C string and returns one, or null.
+    unsafe { getenv(name.as_ptr()).as_ref().map(|value| read(CStr::from_ptr(value).to_bytes())) }
+}
+
+pub(crate) const THREAD_NAME_BYTES: usize = 64;
+
+/// The system's name for this thread, which a new thread inherits and which may be cut short.
+pub(crate) fn thread_name() -> [u8; THREAD_NAME_BYTES] {
+    let mut name = [0; THREAD_NAME_BYTES];
+    // SAFETY: the buffer has the size given.
+    unsafe { pthread_getname_np(pthread_self(), name.as_mut_ptr().cast(), name.len()) };
+    name
+}
+
+/// The path of the running program, or nothing.
+#[cfg(not(target_vendor = "apple"))]
+pub(crate) fn program_path(buffer: &mut [u8]) -> &[u8] {
+    unsafe extern "C" {
+        fn readlink(link: *const c_char, target: *mut c_char, size: usize) -> isize;
+    }
+    // SAFETY: the buffer has the size given.
+    let length =
+        unsafe { readlink(c"/proc/self/exe".as_ptr(), buffer.as_mut_ptr().cast(), buffer.len()) };
+    &buffer[..length.max(0) as usize]
+}
+
+#[cfg(target_vendor = "apple")]
+pub(crate) fn program_path(buffer: &mut [u8]) -> &[u8] {
+    unsafe extern "C" {
+        fn _NSGetExecutablePath(path: *mut c_char, size: &mut u32) -> c_int;
+    }
+    // SAFETY: the buffer has the size given.
+    unsafe { _NSGetExecutablePath(buffer.as_mut_ptr().cast(), &mut (buffer.len() as u32)) };
+    CStr::from_bytes_until_nul(buffer).map_or(&[], CStr::to_bytes)
+}
+
+/// A path or other short text, formatted without allocating.
+#[derive(Clone)]
+pub(crate) struct StackText {
+    bytes: [u8; 1024],
+    length: usize,
+}
+
+impl StackText {
+    pub(crate) fn format(text: fmt::Arguments<'_>) -> io::Result<Self> {
+        let mut cursor = io::Cursor::new([0; 1024]);
+        io::Write::write_fmt(&mut cursor, text)?;
+        Ok(Self { length: cursor.position() as usize, bytes: cursor.into_inner() })
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        str::from_utf8(&self.bytes[..self.length]).unwrap_or_default()
+    }
+}
