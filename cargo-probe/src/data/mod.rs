@@ -1,16 +1,29 @@
 //! Stores the counts of runs, and turns them into a report.
+//!
+//! While Cargo runs, each process keeps its counters in a file under `recordings/`. Afterwards they
+//! are packed into one run file under `runs/`, which is all that a report reads.
+
+mod list;
+mod measure;
+mod placing;
+mod recordings;
+mod run;
+mod run_file;
+mod selection;
+
+pub use list::list;
+pub use selection::Selection;
 
 use crate::report::Report;
 use crate::source::Survey;
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
+use run::Run;
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{fs, io};
 
 /// The variable that tells probe-core, when it is compiled, where to record.
 pub const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
-
-/// Which files a report covers.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Selection {}
 
 pub struct Store {
     folder: PathBuf,
@@ -27,28 +40,84 @@ impl Store {
         self.folder.join("recordings")
     }
 
+    fn runs(&self) -> PathBuf {
+        self.folder.join("runs")
+    }
+
+    /// The run that has begun, still without counts.
+    fn pending(&self) -> PathBuf {
+        self.folder.join("pending.probe")
+    }
+
     /// Forgets every run.
     pub fn clear(&self) -> Result<()> {
-        anyhow::bail!("not written yet")
+        remove(&self.pending(), fs::remove_file)?;
+        remove(&self.recordings(), fs::remove_dir_all)?;
+        remove(&self.runs(), fs::remove_dir_all)
     }
 
     /// Call before Cargo runs anything.
-    pub fn begin_run(&self, _survey: &Survey) -> Result<()> {
-        anyhow::bail!("not written yet")
+    pub fn begin_run(&self, survey: &Survey) -> Result<()> {
+        self.finish_run()?;
+        remove(&self.recordings(), fs::remove_dir_all)?;
+        for folder in [self.recordings(), self.runs()] {
+            fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        run_file::write(&self.pending(), &Run::new(survey.inventory.clone()))
     }
 
-    /// Call after Cargo has ended, whatever its status.
+    /// Call after Cargo has ended, whatever its status. If this process is killed first, the next
+    /// command does it.
     pub fn finish_run(&self) -> Result<()> {
-        anyhow::bail!("not written yet")
+        if !self.pending().exists() {
+            return Ok(());
+        }
+        let mut run = run_file::read(&self.pending())?;
+        if self.recordings().exists() {
+            recordings::add_to(&mut run, &self.recordings())?;
+        }
+        // The name depends on when the run began, so packing it twice does not count it twice.
+        let began = self.pending().metadata()?.modified().unwrap_or_else(|_| SystemTime::now());
+        let name =
+            format!("{}.probe", began.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos());
+        run_file::write(&self.runs().join(name), &run)?;
+        remove(&self.pending(), fs::remove_file)?;
+        // The folder stays, for a process that outlives its test.
+        remove(&self.recordings(), fs::remove_dir_all)?;
+        Ok(fs::create_dir_all(self.recordings())?)
     }
 
     /// The sum of the stored runs.
-    pub fn report(&self, _root: &Path, _selection: &Selection) -> Result<Report> {
-        anyhow::bail!("not written yet")
+    pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {
+        self.finish_run()?;
+        let files =
+            if self.runs().exists() { files_in(&self.runs(), "probe")? } else { Vec::new() };
+        if files.is_empty() {
+            bail!("there are no counts in {}: run `cargo probe test` first", self.folder.display());
+        }
+        let mut measurement = measure::Measurement::new(root);
+        for file in files {
+            measurement.add(run_file::read(&file)?, &file)?;
+        }
+        measurement.into_report(selection)
     }
 }
 
-/// Prints for `cargo probe list` each probe, and what is not measured and why.
-pub fn list(_root: &Path, _survey: &Survey, _selection: &Selection) -> Result<String> {
-    anyhow::bail!("not written yet")
+/// The files in `folder` that have `extension`, sorted.
+fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> =
+        entries.with_context(|| format!("cannot list {}", folder.display()))?;
+    files.retain(|file| file.extension().is_some_and(|own| own == extension));
+    files.sort();
+    Ok(files)
+}
+
+fn remove<'a>(path: &'a Path, how: fn(&'a Path) -> io::Result<()>) -> Result<()> {
+    match how(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
 }

@@ -1,6 +1,20 @@
 //! Reads the user's source: which files there are, where the attribute goes, and what is left out.
 
+mod exclusions;
+mod modules;
+mod outline;
+mod sites;
+mod splice;
+mod text;
+
+pub use exclusions::{Exclusions, Why};
+pub use sites::{FoundUnit, units_in};
+pub use splice::Shifts;
+pub use text::{Extent, Position, display_path, hash};
+
 use anyhow::Result;
+use probe_core::UnmeasuredReason;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -35,8 +49,104 @@ pub struct Wanted {
 pub struct Survey {
     /// The text with attributes of each file that gets any, by its path from the workspace's root.
     pub spliced: BTreeMap<PathBuf, String>,
+    pub inventory: Inventory,
 }
 
-pub fn survey(_root: &Path, _targets: &[Target], _wanted: &Wanted) -> Result<Survey> {
-    anyhow::bail!("not written yet")
+/// What a report needs to know of the source. It is stored with each run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inventory {
+    pub crates: Vec<Crate>,
+    /// By path from the workspace's root, with forward slashes.
+    pub files: BTreeMap<String, SourceFile>,
+    pub include_tests: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Crate {
+    pub package: String,
+    pub root_file: String,
+    pub is_selected: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub hash: u64,
+    /// The indices of the crates that have the file as a module.
+    pub crates: Vec<usize>,
+    /// The path of its module in the first of them.
+    pub module: String,
+    /// Whether a `cfg` decides if it is compiled.
+    pub is_conditional: bool,
+    pub treatment: Treatment,
+    pub shifts: Shifts,
+    pub exclusions: Exclusions,
+    /// Code that gets no attribute.
+    pub unreached: Vec<Unreached>,
+}
+
+/// A file that several crates share gets the greatest of their treatments.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Treatment {
+    TestCode,
+    Probed,
+    /// Built without probes, for this reason.
+    Unchanged(String),
+    Excluded,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unreached {
+    pub extent: Extent,
+    pub name: String,
+    pub is_macro: bool,
+}
+
+impl Unreached {
+    pub fn reason(&self) -> UnmeasuredReason {
+        if self.is_macro {
+            UnmeasuredReason::InMacro
+        } else {
+            UnmeasuredReason::CannotTakeAttribute
+        }
+    }
+}
+
+/// Follows the modules of every target, and puts the attribute into the files that are measured.
+pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey> {
+    let mut survey = Survey::default();
+    survey.inventory.include_tests = wanted.include_tests;
+    survey.inventory.crates = targets
+        .iter()
+        .map(|target| Crate {
+            package: target.package.clone(),
+            root_file: text::display_path(root, &target.root_file),
+            is_selected: target.is_selected,
+        })
+        .collect();
+
+    for (path, found) in modules::find(root, targets, wanted)? {
+        let outline = found.outline;
+        let mut shifts = Shifts::default();
+        if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {
+            let spliced;
+            (spliced, shifts) = splice::apply(&found.text, &outline.insertions, &found.runtime);
+            survey.spliced.insert(PathBuf::from(&path), spliced);
+        }
+        let in_module = |code: Unreached| Unreached {
+            name: format!("{}::{}", found.module, code.name),
+            ..code
+        };
+        let file = SourceFile {
+            hash: found.hash,
+            unreached: outline.unreached.into_iter().map(in_module).collect(),
+            crates: found.crates,
+            module: found.module,
+            is_conditional: found.is_conditional,
+            treatment: found.treatment,
+            shifts,
+            exclusions: outline.exclusions,
+        };
+        survey.inventory.files.insert(path, file);
+    }
+    Ok(survey)
 }

@@ -1,0 +1,59 @@
+//! The probes of a workspace, found from its source alone.
+
+use super::Selection;
+use super::placing::{self, Files};
+use crate::source::{Survey, Treatment, Why};
+use anyhow::{Context, Result};
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+/// One line for each probe, and then one for each thing that is not measured, with the reason.
+pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<String> {
+    let inventory = &survey.inventory;
+    let wanted = selection.files(root, inventory)?;
+    let files = Files::new(root, inventory, &wanted);
+    let (mut probes, mut others) = (String::new(), String::new());
+
+    for (path, file) in files.probed() {
+        let text =
+            fs::read_to_string(root.join(path)).with_context(|| format!("cannot read {path}"))?;
+        let mut unmeasured = placing::unreached(path, file);
+        for (mut placed, is_conditional) in files.place_from_source(path, &text, true) {
+            let note = if is_conditional { " (if its cfg holds)" } else { "" };
+            placed.sites.sort_by_key(|(site, _)| site.section().start());
+            for (site, _) in placed.sites {
+                let kind = site
+                    .outcome()
+                    .map_or(site.kind().to_string(), |outcome| format!("{outcome:?}"));
+                writeln!(probes, "{}: {kind} in {}{note}", site.section(), site.function())?;
+            }
+            unmeasured.extend(placed.unmeasured);
+        }
+        unmeasured.sort();
+        for code in unmeasured {
+            writeln!(
+                others,
+                "{}: not measured: {} ({})",
+                code.section, code.function, code.reason
+            )?;
+        }
+        let skipped = file.exclusions.extents().iter().filter(|(_, why)| *why == Why::Comment);
+        let mut lines: Vec<u32> = skipped.map(|(extent, _)| extent.start.0).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        for line in lines {
+            writeln!(others, "{path}:{line}: not measured: excluded by a comment")?;
+        }
+    }
+    for path in wanted {
+        let reason = match &inventory.files[path].treatment {
+            Treatment::Probed => continue,
+            Treatment::TestCode => "test code",
+            Treatment::Excluded => "excluded",
+            Treatment::Unchanged(reason) => reason,
+        };
+        writeln!(others, "{path}: not measured: {reason}")?;
+    }
+    Ok(probes + &others)
+}

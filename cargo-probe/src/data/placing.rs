@@ -1,0 +1,135 @@
+//! Turns a unit's table into sites in the user's files, without those that are left out.
+
+use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
+use probe_core::__private::{Table, decode};
+use probe_core::{NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+/// The measured files that a report wants. Reports borrow names for good, so they are leaked.
+pub struct Files<'a> {
+    inventory: &'a Inventory,
+    root: &'a Path,
+    wanted: HashMap<&'a str, (&'static str, &'a SourceFile)>,
+    /// From a path as the compiler spelled it to the path in reports.
+    spellings: HashMap<&'static str, String>,
+}
+
+#[derive(Default)]
+pub struct Placed {
+    /// Each site with its slot in the unit.
+    pub sites: Vec<(Site, u32)>,
+    pub unmeasured: Vec<Unmeasured>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(root: &'a Path, inventory: &'a Inventory, wanted: &[&'a str]) -> Self {
+        let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
+        let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
+        let wanted = probed.map(|(path, file)| (path, (&*path.to_owned().leak(), file))).collect();
+        Self { inventory, root, wanted, spellings: HashMap::new() }
+    }
+
+    pub fn probed(&self) -> Vec<(&'static str, &'a SourceFile)> {
+        let mut files: Vec<_> = self.wanted.values().copied().collect();
+        files.sort_by_key(|(path, _)| *path);
+        files
+    }
+
+    /// The path in reports of a file that the compiler named, wanted or not.
+    pub fn path_of(&mut self, spelled: &'static str) -> &str {
+        self.spellings
+            .entry(spelled)
+            .or_insert_with(|| source::display_path(self.root, Path::new(spelled)))
+    }
+
+    /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
+    pub fn place_compiled(&mut self, table: Table, has_run: impl Fn(u32) -> bool) -> Placed {
+        place(table, has_run, |section| {
+            self.path_of(section.file());
+            let (path, file) = *self.wanted.get(&self.spellings[section.file()][..])?;
+            let [start, end] = [section.start(), section.end()].map(|at| file.shifts.undo(at));
+            Some((SourceSection::new(path, start, end), file))
+        })
+    }
+
+    /// The sites of a file, found from its text alone, and whether each unit is under a `cfg`.
+    /// `cfgs_hold` is assumed of the `cfg`s inside functions.
+    pub fn place_from_source(
+        &self,
+        path: &'static str,
+        text: &str,
+        cfgs_hold: bool,
+    ) -> Vec<(Placed, bool)> {
+        let file = &self.inventory.files[path];
+        let units = source::units_in(text, file, self.inventory.include_tests).into_iter();
+        let placed = units.filter_map(|unit| {
+            let cfgs = vec![cfgs_hold; unit.table.len()];
+            let table = decode(unit.table.leak(), &cfgs, &format!("{}::item", unit.name))?;
+            let locate =
+                |at: SourceSection| Some((SourceSection::new(path, at.start(), at.end()), file));
+            Some((place(table, |_| false, locate), unit.is_conditional))
+        });
+        placed.collect()
+    }
+}
+
+/// The code in `file` that got no attribute.
+pub fn unreached(path: &'static str, file: &SourceFile) -> Vec<Unmeasured> {
+    let unmeasured = |code: &source::Unreached| {
+        let section = SourceSection::new(path, code.extent.start, code.extent.end);
+        Unmeasured::new(section, code.name.clone().leak(), code.reason())
+    };
+    file.unreached.iter().map(unmeasured).collect()
+}
+
+fn place<'a>(
+    table: Table,
+    has_run: impl Fn(u32) -> bool,
+    mut locate: impl FnMut(SourceSection) -> Option<(SourceSection, &'a SourceFile)>,
+) -> Placed {
+    let mut placed = Placed::default();
+    // Slots that never ran and lead straight to code that nobody expects to run. Whatever shares
+    // such a slot, like the arm of an `unreachable!()`, is no miss either.
+    let mut dead_ends = HashSet::new();
+    for (site, slot) in table.sites {
+        let Some((section, file)) = locate(site.section()) else { continue };
+        let pattern = site.pattern().and_then(&mut locate).map(|(pattern, _)| pattern);
+        let starts = [Some(section), pattern].into_iter().flatten().map(|section| section.start());
+        let why = starts.into_iter().find_map(|start: Position| file.exclusions.why(start));
+        let is_unreachable = matches!(site.kind(), NodeKind::Macro | NodeKind::Call)
+            && file.exclusions.is_unreachable(section.start());
+        let is_dead_end =
+            is_unreachable || why == Some(Why::Comment) && site.is_tagged(SyntaxTag::Statement);
+        if is_dead_end && !has_run(slot) {
+            dead_ends.insert((slot, is_unreachable));
+        } else if why.is_none() {
+            let site = site.with_section(section);
+            placed.sites.push((pattern.into_iter().fold(site, Site::with_pattern), slot));
+        }
+    }
+
+    let is_dead = |(site, slot): &(Site, u32)| {
+        dead_ends.contains(&(*slot, true))
+            || site.outcome().is_some() && dead_ends.contains(&(*slot, false))
+    };
+    let is_operand = |site: &Site| matches!(site.outcome(), Some(Outcome::True | Outcome::False));
+    let dead_operands: HashSet<SourceSection> = placed
+        .sites
+        .iter()
+        .filter(|pair| is_operand(&pair.0) && is_dead(pair))
+        .map(|(site, _)| site.section())
+        .collect();
+    placed.sites.retain(|pair| {
+        !(is_dead(pair) || is_operand(&pair.0) && dead_operands.contains(&pair.0.section()))
+    });
+
+    for code in table.unmeasured {
+        if let Some((section, _)) =
+            locate(code.section).filter(|(at, file)| file.exclusions.why(at.start()).is_none())
+        {
+            placed.unmeasured.push(Unmeasured::new(section, code.function, code.reason));
+        }
+    }
+    placed
+}

@@ -1,0 +1,56 @@
+//! What one run of Cargo measured. It has no absolute path of the workspace, so it can be reported
+//! in another checkout.
+
+use crate::source::Inventory;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub inventory: Inventory,
+    /// Each function that some program linked. Their slots are numbered in this order.
+    pub units: Vec<Unit>,
+    pub counts: Vec<Counts>,
+    /// Whether some process could not record all its counts.
+    pub is_incomplete: bool,
+}
+
+impl Run {
+    pub fn new(inventory: Inventory) -> Self {
+        Self { inventory, ..Self::default() }
+    }
+}
+
+/// One function as the attribute declared it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Unit {
+    pub type_name: String,
+    pub table: String,
+    pub cfgs: Vec<bool>,
+    pub slots: u32,
+}
+
+/// The slots that ran, in order. Each is stored as its distance from the one before, which is short.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    steps: Vec<(u32, u64)>,
+}
+
+impl Counts {
+    /// Adds up `counts`, which may name a slot several times and in any order.
+    pub fn new(mut counts: Vec<(u32, u64)>) -> Self {
+        counts.sort_unstable();
+        let mut previous = 0;
+        let step = |same: &[(u32, u64)]| {
+            let sum = same.iter().fold(0, |sum: u64, (_, count)| sum.saturating_add(*count));
+            (same[0].0 - std::mem::replace(&mut previous, same[0].0), sum)
+        };
+        Self { steps: counts.chunk_by(|a, b| a.0 == b.0).map(step).collect() }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
+        self.steps.iter().scan(0, |slot, &(distance, count)| {
+            *slot += distance as usize;
+            Some((*slot, count))
+        })
+    }
+}

@@ -1,0 +1,186 @@
+//! Finds a crate's files by following its modules, as the compiler does.
+
+use super::exclusions::Why;
+use super::outline::{self, Link, LinkTarget, Outline};
+use super::text::{self, normalised};
+use super::{Target, Treatment, Wanted};
+use anyhow::{Context, Result};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub struct Found {
+    pub text: String,
+    pub hash: u64,
+    pub outline: Outline,
+    pub crates: Vec<usize>,
+    pub module: String,
+    pub runtime: String,
+    pub is_conditional: bool,
+    pub treatment: Treatment,
+    /// Why the file itself cannot get probes, or why a crate that shares it cannot.
+    obstacle: Option<String>,
+}
+
+/// One way in which a crate reaches a file.
+#[derive(Clone)]
+struct Visit {
+    file: PathBuf,
+    /// The folder in which the files of its modules are.
+    folder: PathBuf,
+    module: String,
+    is_conditional: bool,
+    treatment: Treatment,
+}
+
+/// Every file of `targets`, by its path in reports.
+pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap<String, Found>> {
+    let mut files = BTreeMap::new();
+    for (index, target) in targets.iter().enumerate() {
+        let is_test_code =
+            target.is_test_code && (!wanted.include_tests || target.unchanged_because.is_some());
+        let file = normalised(&target.root_file);
+        let mut pending = vec![Visit {
+            folder: parent(&file),
+            file,
+            module: target.name.clone(),
+            is_conditional: false,
+            treatment: if is_test_code { Treatment::TestCode } else { Treatment::Probed },
+        }];
+        let mut seen = HashSet::new();
+        while let Some(mut visit) = pending.pop() {
+            // A missing file is for the compiler to report, and a `cfg` may make it harmless.
+            if !visit.file.is_file()
+                || !seen.insert((visit.file.clone(), visit.treatment == Treatment::Probed))
+            {
+                continue;
+            }
+            let path = text::display_path(root, &visit.file);
+            let is_excluded = wanted.excluded_files.is_match(&path);
+            let found = match files.entry(path) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(read(&visit.file, root, wanted)?),
+            };
+            if found.outline.is_test_code {
+                visit.treatment = Treatment::TestCode;
+            }
+            pending.extend(found.outline.links.iter().flat_map(|link| follow(&visit, link)));
+            if visit.treatment == Treatment::Probed && (is_excluded || found.outline.is_skipped) {
+                visit.treatment = Treatment::Excluded;
+            }
+            found.add(visit, index, target);
+        }
+    }
+    for found in files.values_mut() {
+        if let (Treatment::Probed, Some(obstacle)) = (&found.treatment, found.obstacle.take()) {
+            found.treatment = Treatment::Unchanged(obstacle);
+        }
+    }
+    Ok(files)
+}
+
+fn read(file: &Path, root: &Path, wanted: &Wanted) -> Result<Found> {
+    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let hash = text::hash(&bytes);
+    let parsed =
+        String::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned()).and_then(|text| {
+            match outline::read(&text, wanted.include_tests) {
+                Ok(outline) => Ok((text, outline)),
+                Err(error) => {
+                    Err(format!("it has a syntax error on line {}", error.span().start().line))
+                }
+            }
+        });
+    let outside =
+        || (!file.starts_with(root)).then(|| "it is outside the workspace's folder".to_owned());
+    let obstacle = parsed.as_ref().err().cloned().or_else(outside);
+    let (text, outline) = parsed.unwrap_or_default();
+    Ok(Found {
+        text,
+        hash,
+        outline,
+        crates: Vec::new(),
+        module: String::new(),
+        runtime: String::new(),
+        is_conditional: false,
+        treatment: Treatment::TestCode,
+        obstacle,
+    })
+}
+
+impl Found {
+    fn add(&mut self, visit: Visit, index: usize, target: &Target) {
+        if self.crates.is_empty() || visit.treatment > self.treatment {
+            (self.module, self.is_conditional) = (visit.module, visit.is_conditional);
+            self.runtime.clone_from(&target.runtime);
+            self.treatment = visit.treatment;
+        }
+        if self.crates.last() != Some(&index) {
+            self.crates.push(index);
+        }
+        self.obstacle = self.obstacle.take().or_else(|| target.unchanged_because.clone());
+    }
+}
+
+/// The files that `link` may mean.
+fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
+    let own_folder = parent(&from.file);
+    let mut next = from.clone();
+    next.is_conditional |= link.place.is_conditional;
+    match link.place.left_out {
+        Some(Why::TestCode) => next.treatment = Treatment::TestCode,
+        Some(Why::Comment) if next.treatment == Treatment::Probed => {
+            next.treatment = Treatment::Excluded
+        }
+        _ => {}
+    }
+
+    // A `#[path]` starts from the file's own folder, unless it is inside an inline module.
+    let mut folders = vec![(from.folder.clone(), own_folder.clone())];
+    for inline in &link.place.modules {
+        next.module = format!("{}::{}", next.module, inline.name);
+        let inside = |(folder, base): &(PathBuf, PathBuf), path: &Option<String>| {
+            let folder =
+                path.as_ref().map_or_else(|| folder.join(&inline.name), |path| base.join(path));
+            (folder.clone(), folder)
+        };
+        folders = folders
+            .iter()
+            .flat_map(|outer| inline.paths.iter().map(|path| inside(outer, path)))
+            .collect();
+    }
+
+    let at = |next: &Visit, file: PathBuf, folder: Option<PathBuf>| {
+        let file = normalised(&file);
+        Visit { folder: folder.unwrap_or_else(|| parent(&file)), file, ..next.clone() }
+    };
+    let module = match &link.to {
+        LinkTarget::Included(path) => return vec![at(&next, own_folder.join(path), None)],
+        LinkTarget::Module(module) => module,
+    };
+    next.module = format!("{}::{}", next.module, module.name);
+    next.is_conditional |= module.paths.len() > 1;
+    let mut visits = Vec::new();
+    for (folder, base) in &folders {
+        for path in &module.paths {
+            match path {
+                Some(path) => visits.push(at(&next, base.join(path), None)),
+                None => {
+                    let children = folder.join(&module.name);
+                    visits.push(at(&next, children.join("mod.rs"), None));
+                    visits.push(at(
+                        &next,
+                        folder.join(format!("{}.rs", module.name)),
+                        Some(children),
+                    ));
+                }
+            }
+        }
+    }
+    visits
+}
+
+fn parent(file: &Path) -> PathBuf {
+    file.parent().map(Path::to_owned).unwrap_or_default()
+}

@@ -1,0 +1,294 @@
+//! Reads one file's items. It works on tokens, so any edition and any new syntax will do.
+
+use super::Unreached;
+use super::exclusions::{Exclusions, Markers, Why, marks_test_code};
+use super::splice::Insertion;
+use super::text::{self, Extent};
+use probe_syntax::attributes::each_applied;
+use probe_syntax::item::{self, Item, ItemKind};
+use probe_syntax::tokens::{self, group, is_punct, is_word};
+use proc_macro2::{Delimiter, LexError, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+
+#[derive(Default)]
+pub struct Outline {
+    pub insertions: Vec<Insertion>,
+    pub exclusions: Exclusions,
+    pub unreached: Vec<Unreached>,
+    pub links: Vec<Link>,
+    /// The items that get the attribute, with the members of impls and traits one by one.
+    pub probed: Vec<(Item, Place)>,
+    pub is_skipped: bool,
+    pub is_test_code: bool,
+}
+
+/// A reference to another file.
+pub struct Link {
+    pub to: LinkTarget,
+    pub place: Place,
+}
+
+pub enum LinkTarget {
+    Module(Module),
+    /// An `include!`, with its path.
+    Included(String),
+}
+
+#[derive(Clone)]
+pub struct Module {
+    pub name: String,
+    /// Each `#[path]` that may apply, and `None` if it may have none.
+    pub paths: Vec<Option<String>>,
+}
+
+/// What surrounds an item in its file.
+#[derive(Clone, Default)]
+pub struct Place {
+    pub modules: Vec<Module>,
+    /// The header of its impl or trait.
+    pub owner: Option<Vec<TokenTree>>,
+    pub is_conditional: bool,
+    pub left_out: Option<Why>,
+    in_macro: bool,
+}
+
+pub fn read(text: &str, include_tests: bool) -> Result<Outline, LexError> {
+    let (code, stream) = (text::split_preamble(text).1, text::tokens(text)?);
+    let markers = Markers::find(code, &stream);
+    let mut reader = Reader { code, markers, include_tests, outline: Outline::default() };
+    let place = reader.with_inner_attributes(Place::default(), &stream);
+    reader.outline.is_test_code = place.left_out.is_some();
+    reader.items(stream, None, &place);
+
+    let Reader { markers, mut outline, .. } = reader;
+    markers.whole_lines().for_each(|line| outline.exclusions.add(line, Why::Comment));
+    outline.is_skipped = markers.skips_file;
+    Ok(outline)
+}
+
+struct Reader<'a> {
+    code: &'a str,
+    markers: Markers,
+    include_tests: bool,
+    outline: Outline,
+}
+
+impl Reader<'_> {
+    fn items(&mut self, stream: TokenStream, mut previous: Option<Span>, outer: &Place) {
+        for item in item::split(stream) {
+            let last = last_span(&item);
+            if let (Some(head), Some(last)) = (item.head.first().map(TokenTree::span), last) {
+                let first =
+                    item.attributes.first().map_or(head, |attribute| attribute.pound.span());
+                let place = self.place_of(&item, first, head, outer);
+                if let (Some(why), None) = (place.left_out, outer.left_out) {
+                    self.outline.exclusions.add(Extent::between(first, last), why);
+                }
+                let is_newly_skipped =
+                    place.left_out == Some(Why::Comment) && outer.left_out.is_none();
+                let is_member = outer.owner.is_some();
+                let has_attribute = self.item(item, Extent::between(head, last), place);
+                if has_attribute && !is_member || is_member && is_newly_skipped {
+                    self.outline
+                        .insertions
+                        .push(Insertion::before(self.code, previous, first, head, is_member));
+                }
+            }
+            previous = last;
+        }
+    }
+
+    fn place_of(&self, item: &Item, first: Span, head: Span, outer: &Place) -> Place {
+        let mut place = outer.clone();
+        let mut starts =
+            item.attributes.iter().map(|attribute| attribute.pound.span()).chain([head]);
+        if starts.any(|start| self.markers.precedes(start))
+            || [first, head].iter().any(|&start| self.markers.ends_line_of(start))
+        {
+            place.left_out.get_or_insert(Why::Comment);
+        }
+        for attribute in &item.attributes {
+            self.apply_attribute(&mut place, &attribute.brackets);
+        }
+        match &item.body {
+            Some(body) => self.with_inner_attributes(place, &body.stream()),
+            None => place,
+        }
+    }
+
+    fn with_inner_attributes(&self, mut place: Place, contents: &TokenStream) -> Place {
+        let tokens: Vec<TokenTree> = contents.clone().into_iter().collect();
+        for token in &tokens[..item::inner_attributes_length(&tokens)] {
+            if let Some(brackets) = group(token, Delimiter::Bracket) {
+                self.apply_attribute(&mut place, brackets);
+            }
+        }
+        place
+    }
+
+    fn apply_attribute(&self, place: &mut Place, brackets: &proc_macro2::Group) {
+        place.is_conditional |=
+            brackets.stream().into_iter().next().is_some_and(|name| is_word(&name, &["cfg"]));
+        if !self.include_tests && marks_test_code(brackets) {
+            place.left_out.get_or_insert(Why::TestCode);
+        }
+    }
+
+    /// Returns whether the item needs the attribute.
+    fn item(&mut self, item: Item, extent: Extent, mut place: Place) -> bool {
+        let is_measured = place.left_out.is_none() && !place.in_macro;
+        match (item.kind, &item.body) {
+            (ItemKind::Module, body) => {
+                let module = module_of(&item);
+                let Some(body) = body else {
+                    self.outline.links.push(Link { to: LinkTarget::Module(module), place });
+                    return false;
+                };
+                place.modules.push(module);
+                self.items(body.stream(), Some(body.span_open()), &place);
+                false
+            }
+            (ItemKind::Other, _) => {
+                self.macro_call(&item, extent, place);
+                false
+            }
+            (ItemKind::Use, _) => false,
+            _ if !is_measured => false,
+            (_, body)
+                if body.iter().any(|body| breaks_under_an_attribute(body.stream()))
+                    || breaks_under_an_attribute(item.head.iter().cloned().collect()) =>
+            {
+                let name = name_of(&item).unwrap_or_else(|| "impl".to_owned());
+                self.outline.unreached.push(Unreached { extent, name, is_macro: false });
+                false
+            }
+            (ItemKind::ImplOrTrait, Some(body)) => {
+                let before = self.outline.probed.len();
+                place.owner = Some(item.head.clone());
+                self.items(body.stream(), Some(body.span_open()), &place);
+                self.outline.probed.len() > before
+            }
+            (ItemKind::Function, None) | (ItemKind::ImplOrTrait, None) => false,
+            (_, body) => {
+                let holds_code = |token: &_| is_punct(token, '|') || is_word(token, &["fn"]);
+                let contents = match body {
+                    Some(body) => TokenTree::from(body.clone()).into(),
+                    None if tokens::contains(item.head.iter().cloned(), holds_code) => {
+                        item.head.iter().cloned().collect()
+                    }
+                    None => return false,
+                };
+                self.outline.exclusions.scan(contents, &self.markers, self.include_tests);
+                self.outline.probed.push((item, place));
+                true
+            }
+        }
+    }
+
+    /// A macro's arguments get no probes, but they may declare modules, as those of `cfg_if!` do.
+    fn macro_call(&mut self, item: &Item, extent: Extent, place: Place) {
+        let Some(bang) =
+            item.head.iter().position(|token| is_punct(token, '!')).filter(|&at| at > 0)
+        else {
+            return self.modules_in_macro(&item.head, &place);
+        };
+        let (name, rest) = (&item.head[bang - 1], &item.head[bang + 1..]);
+        if !matches!(name, TokenTree::Ident(_)) {
+            return self.modules_in_macro(rest, &place);
+        }
+        if is_word(name, &["include"])
+            && let [TokenTree::Group(arguments), ..] = rest
+            && let Ok(path) = syn::parse2::<syn::LitStr>(arguments.stream())
+        {
+            return self.outline.links.push(Link { to: LinkTarget::Included(path.value()), place });
+        }
+        let has = |test| tokens::contains(rest.iter().cloned(), test);
+        if place.left_out.is_none() && !place.in_macro && defines_function(rest) {
+            self.outline.exclusions.scan(
+                rest.iter().cloned().collect(),
+                &self.markers,
+                self.include_tests,
+            );
+            if !has(|token| is_word(token, &["probe", "test"])) {
+                let defined = rest.first().filter(|_| is_word(name, &["macro_rules"]));
+                let name = format!("{}!", defined.unwrap_or(name));
+                self.outline.unreached.push(Unreached { extent, name, is_macro: true });
+            }
+        }
+        if has(|token| is_word(token, &["mod"])) {
+            self.modules_in_macro(rest, &Place { in_macro: true, is_conditional: true, ..place });
+        }
+    }
+
+    fn modules_in_macro(&mut self, tokens: &[TokenTree], place: &Place) {
+        for token in tokens.iter().filter(|_| place.in_macro) {
+            if let TokenTree::Group(inner) = token {
+                self.items(inner.stream(), None, place);
+            }
+        }
+    }
+}
+
+pub fn last_span(item: &Item) -> Option<Span> {
+    item.body.as_ref().map(|body| body.span_close()).or(item.head.last().map(TokenTree::span))
+}
+
+/// The name of a function, module, trait, constant or static.
+pub fn name_of(item: &Item) -> Option<String> {
+    const KEYWORDS: [&str; 6] = ["fn", "mod", "trait", "const", "static", "mut"];
+    let is_qualifier =
+        |token| is_word(token, &KEYWORDS) || is_word(token, &["unsafe", "async", "extern"]);
+    let head = item.head.split(|token| is_word(token, &["impl"])).next()?;
+    head.windows(2).find_map(|pair| match pair {
+        [keyword, name @ TokenTree::Ident(ident)]
+            if is_word(keyword, &KEYWORDS) && !is_qualifier(name) =>
+        {
+            Some(ident.unraw().to_string())
+        }
+        _ => None,
+    })
+}
+
+fn module_of(item: &Item) -> Module {
+    let (mut paths, mut always_has_path) = (Vec::new(), false);
+    for meta in item.attributes.iter().filter_map(|attribute| attribute.meta()) {
+        each_applied(&meta, &mut |under, meta| {
+            if let syn::Meta::NameValue(pair) = meta
+                && pair.path.is_ident("path")
+                && let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(path), .. }) = &pair.value
+            {
+                paths.push(Some(path.value()));
+                always_has_path |= under.is_empty();
+            }
+        });
+    }
+    paths.extend((!always_has_path).then_some(None));
+    Module { name: name_of(item).unwrap_or_default(), paths }
+}
+
+/// Whether `tokens` hold `fn` and then a name or a `$name`, which a function pointer does not.
+fn defines_function(tokens: &[TokenTree]) -> bool {
+    any_run(
+        tokens,
+        |run| matches!(run, [keyword, name, ..] if is_word(keyword, &["fn"]) && group(name, Delimiter::Parenthesis).is_none()),
+    )
+}
+
+/// An attribute macro may not be given `mod name;`, and a macro that it exports loses its path.
+fn breaks_under_an_attribute(contents: TokenStream) -> bool {
+    any_run(&contents.into_iter().collect::<Vec<_>>(), |run| match run {
+        [TokenTree::Ident(word), TokenTree::Ident(_), end, ..] => {
+            word == "mod" && is_punct(end, ';')
+        }
+        [TokenTree::Ident(word), ..] => word == "macro_export",
+        _ => false,
+    })
+}
+
+/// Whether `test` holds for the tokens from some point to the end of their group.
+fn any_run(tokens: &[TokenTree], test: fn(&[TokenTree]) -> bool) -> bool {
+    (0..tokens.len()).any(|at| match &tokens[at] {
+        TokenTree::Group(inner) => any_run(&inner.stream().into_iter().collect::<Vec<_>>(), test),
+        _ => test(&tokens[at..]),
+    })
+}

@@ -1,0 +1,89 @@
+//! Puts attributes into source text without moving the code.
+//!
+//! `line!()`, `column!()` and panic messages must stay as they were. So no line is added, and an
+//! attribute goes on an earlier line than its item wherever there is room.
+
+use super::text::{self, Position};
+use proc_macro2::Span;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub struct Insertion {
+    /// A byte offset after the preamble.
+    offset: usize,
+    is_skip: bool,
+}
+
+impl Insertion {
+    /// A place for an attribute on the item that starts at `first`, and whose own attributes end
+    /// before `head`. `previous` is the token before it.
+    pub fn before(
+        code: &str,
+        previous: Option<Span>,
+        first: Span,
+        head: Span,
+        is_skip: bool,
+    ) -> Self {
+        let start = first.byte_range().start;
+        let gap_start = previous.map_or(0, |token| token.byte_range().end);
+        let is_line_comment = |token: &Span| code[token.byte_range()].starts_with("//");
+        let offset = if first.start().line < head.start().line {
+            start
+        } else if previous
+            .is_some_and(|token| !is_line_comment(&token) && token.end().line < first.start().line)
+        {
+            gap_start
+        } else {
+            free_line_above(code, gap_start, start).unwrap_or(start)
+        };
+        Self { offset, is_skip }
+    }
+}
+
+/// The start of the line above `start`, if that line is blank or a comment and lies in the gap.
+fn free_line_above(code: &str, gap_start: usize, start: usize) -> Option<usize> {
+    let (above, _) = code[..start].rsplit_once('\n')?;
+    let line_start = above.rfind('\n').map(|at| at + 1).or(above.starts_with("//").then_some(0))?;
+    (line_start >= gap_start && !code[line_start..start].contains("*/")).then_some(line_start)
+}
+
+/// Where attributes moved the rest of a line to the right: a position in the spliced text, and the
+/// characters inserted there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shifts(Vec<(Position, u32)>);
+
+impl Shifts {
+    /// The place in the user's file of a position in the spliced one.
+    pub fn undo(&self, (line, column): Position) -> Position {
+        let from = self.0.partition_point(|((shifted, _), _)| *shifted < line);
+        let before = self.0[from..].iter().take_while(|(at, _)| *at < (line, column));
+        (line, column.saturating_sub(before.map(|(_, width)| width).sum()))
+    }
+}
+
+/// `text` with the attributes. `runtime` is the path of probe-core.
+pub fn apply(text: &str, insertions: &[Insertion], runtime: &str) -> (String, Shifts) {
+    let (preamble, code) = text::split_preamble(text);
+    let renamed = match runtime.trim_start_matches("::") {
+        "probe_core" => String::new(),
+        _ => format!(", crate = {runtime}"),
+    };
+    let mut insertions = insertions.to_vec();
+    insertions.sort_by_key(|insertion| insertion.offset);
+
+    let (mut spliced, mut shifts) = (String::new(), Vec::new());
+    let (mut copied, mut line) = (0, 1);
+    for Insertion { offset, is_skip } in insertions {
+        line += code[copied..offset].matches('\n').count() as u32;
+        spliced += &code[copied..offset];
+        copied = offset;
+        let argument = if is_skip { "skip" } else { "__recorded" };
+        let attribute = format!("#[{runtime}::probe({argument}{renamed})]");
+        let column = spliced.chars().rev().take_while(|&character| character != '\n').count() + 1;
+        if !code[offset..].starts_with(['\r', '\n']) {
+            shifts.push(((line, column as u32), attribute.chars().count() as u32));
+        }
+        spliced += &attribute;
+    }
+    ([preamble, &spliced, &code[copied..]].concat(), Shifts(shifts))
+}
