@@ -1,9 +1,12 @@
 //! Renders a report: the flags that choose a format, and where each format goes.
 
+mod cobertura;
 mod codecov;
 mod gates;
+mod html;
 mod json;
 mod summary;
+mod templates;
 mod text;
 
 use crate::report::Report;
@@ -13,6 +16,7 @@ use gates::Gates;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Which report to make, where to put it and what coverage to insist on.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -69,36 +73,60 @@ impl Output {
     ///
     /// `default_dir` stands in for `--output-dir`.
     pub fn emit(&self, report: &Report, default_dir: &Path) -> Result<bool> {
-        let summary = summary::render(report, self.show_missing_lines);
-        let plain_summary = anstream::adapter::strip_str(&summary).to_string();
-        let document = self.document(report, plain_summary)?;
-        let dir = self.output_dir.as_deref().unwrap_or(default_dir);
+        // anstream would strip what looks like a colour code from the users' text in a document.
+        let stdout: &mut dyn Write =
+            if self.takes_stdout() { &mut io::stdout() } else { &mut anstream::stdout() };
+        self.emit_to(report, default_dir, stdout, &mut anstream::stderr())
+    }
 
+    /// Like `emit`, with the streams given. They get colour codes, but a document has none.
+    pub fn emit_to(
+        &self,
+        report: &Report,
+        default_dir: &Path,
+        stdout: &mut dyn Write,
+        stderr: &mut dyn Write,
+    ) -> Result<bool> {
+        let summary = summary::render(report, self.show_missing_lines);
+        let document = self.document(report, anstream::adapter::strip_str(&summary).to_string())?;
         if self.takes_stdout() {
-            // Not through anstream, which would strip what looks like a colour from users' text.
-            print(io::stdout().lock(), &document)?;
+            print(stdout, &document)?;
             if !self.text {
-                print(anstream::stderr(), &summary)?;
+                print(stderr, &summary)?;
             }
         } else {
-            let saved = if self.html || self.open {
-                anyhow::bail!("the HTML report is not written yet")
-            } else if self.text && self.output_path.is_none() {
-                Some(save(dir.join("text").join("index.txt"), &document)?)
-            } else {
-                self.output_path.clone().map(|path| save(path, &document)).transpose()?
-            };
-            print(anstream::stdout(), &summary)?;
-            if let Some(path) = &saved {
-                print(anstream::stderr(), &summary::saved(path))?;
+            print(stdout, &summary)?;
+            let dir = self.output_dir.as_deref().unwrap_or(default_dir);
+            if let Some(path) = self.save(report, &document, dir)? {
+                print(stderr, &summary::saved(&path))?;
+                // The report exists and the gates still count, so this is only a warning.
+                if self.open
+                    && let Err(error) = open_browser(&path)
+                {
+                    print(stderr, &summary::warning(&format!("cannot open a browser: {error}")))?;
+                }
             }
         }
 
         let missed = self.gates.missed(report.coverage.totals());
         for message in &missed {
-            print(anstream::stderr(), &summary::error(message))?;
+            print(stderr, &summary::error(message))?;
         }
         Ok(missed.is_empty())
+    }
+
+    /// Writes the files that the flags ask for, if any, and returns the one to read.
+    fn save(&self, report: &Report, document: &str, dir: &Path) -> Result<Option<PathBuf>> {
+        let path = match &self.output_path {
+            _ if self.html || self.open => return html::write(report, &dir.join("html")).map(Some),
+            Some(path) => path.clone(),
+            None if self.text => dir.join("text").join("index.txt"),
+            None => return Ok(None),
+        };
+        let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+        made.and_then(|()| fs::write(&path, document))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Some(path))
     }
 
     /// The report in a format of one file, which is the summary unless a flag chose another.
@@ -107,7 +135,7 @@ impl Output {
             let lcov = report.coverage.lcov();
             if self.summary_only { lcov.summary_only() } else { lcov }.to_string()
         } else if self.cobertura {
-            anyhow::bail!("Cobertura is not written yet")
+            cobertura::render(report, self.summary_only)?
         } else if self.codecov {
             codecov::render(report)?
         } else if self.json {
@@ -120,15 +148,17 @@ impl Output {
     }
 }
 
-fn save(path: PathBuf, text: &str) -> Result<PathBuf> {
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| fs::write(&path, text))
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+/// `BROWSER` comes first, as it does for `cargo doc --open`.
+fn open_browser(page: &Path) -> io::Result<()> {
+    let page = std::path::absolute(page)?;
+    match std::env::var_os("BROWSER").filter(|browser| !browser.is_empty()) {
+        Some(browser) => Command::new(browser).arg(page).spawn().map(drop),
+        None => open::that_detached(page),
+    }
 }
 
 /// A reader that has seen enough, as `head` has, is no error: the gates still decide the status.
-fn print(mut stream: impl Write, text: &str) -> Result<()> {
+fn print(stream: &mut dyn Write, text: &str) -> Result<()> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot print the report"),

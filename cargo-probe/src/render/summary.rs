@@ -11,6 +11,7 @@ use std::path::Path;
 const BOLD: Style = Style::new().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 const STATUS: Style = AnsiColor::Green.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// A note names this many things at most, so that the table stays on the screen.
@@ -55,6 +56,10 @@ pub fn render(report: &Report, show_missing_lines: bool) -> String {
 
 pub fn saved(path: &Path) -> String {
     format!("{STATUS}{:>12}{STATUS:#} report to {}\n", "Saved", path.display())
+}
+
+pub fn warning(message: &str) -> String {
+    format!("{WARNING}warning{WARNING:#}: {message}\n")
 }
 
 pub fn error(message: &str) -> String {

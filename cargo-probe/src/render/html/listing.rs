@@ -1,0 +1,233 @@
+//! A file's source as rows: each with its count, its marked text and words for what it missed.
+
+use super::highlight::{Syntax, highlight};
+use probe_core::{Outcome, SourceSection};
+use probe_tools::coverage::{FileCoverage, Miss};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A longer condition is marked on its first line only, or it would drown the misses inside it.
+const MAX_MARKED_LINES: u32 = 6;
+
+#[derive(Serialize)]
+pub struct Row {
+    number: u32,
+    state: State,
+    count: Option<Count>,
+    /// Whether the keys that go from miss to miss stop here.
+    is_stop: bool,
+    pieces: Vec<Piece>,
+    notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    Plain,
+    Hit,
+    Partial,
+    /// Its count is zero, or it has none and is inside something that never ran.
+    Missed,
+    Unmeasured,
+}
+
+#[derive(Serialize)]
+struct Count {
+    exact: u64,
+    short: String,
+}
+
+/// A stretch of a line that is inside the same misses.
+#[derive(Serialize)]
+struct Piece {
+    /// How many misses it is inside.
+    depth: u8,
+    tokens: Vec<(Syntax, String)>,
+}
+
+/// Words under a line.
+#[derive(Serialize)]
+struct Note {
+    kind: &'static str,
+    /// The line up to the place that is meant. Drawn unseen, it puts the words under that place
+    /// whatever the widths of its tabs and characters.
+    indent: String,
+    /// Prose and code by turns.
+    words: Vec<String>,
+    evaluations: Option<u64>,
+}
+
+/// A row while it is being marked.
+struct Draft {
+    state: State,
+    text: Vec<char>,
+    depths: Vec<u8>,
+    notes: Vec<Note>,
+}
+
+pub fn rows(file: &FileCoverage, source: &str) -> Vec<Row> {
+    // The compiler does not count a byte-order mark as a column.
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let mut drafts: Vec<Draft> = source.lines().map(Draft::new).collect();
+    set_states(file, &mut drafts);
+    mark_misses(file, &mut drafts);
+
+    let mut previous = State::Plain;
+    let mut rows = Vec::new();
+    for ((number, draft), syntax) in (1..).zip(drafts).zip(highlight(source)) {
+        let count = file.line(number).map(|line| line.count);
+        // A stretch of code that never ran is one stop, unless it has more to say on the way.
+        let starts_stretch = count == Some(0) && previous != State::Missed;
+        let has_miss = draft.notes.iter().any(|note| note.kind != "unmeasured");
+        if count.is_some() {
+            previous = draft.state;
+        }
+        rows.push(Row {
+            number,
+            state: draft.state,
+            count: count.map(|exact| Count { exact, short: abbreviate(exact) }),
+            is_stop: starts_stretch || has_miss,
+            pieces: draft.pieces(&syntax),
+            notes: draft.notes,
+        });
+    }
+    rows
+}
+
+fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
+    let functions = file.functions.iter().map(|function| (function.section, function.count));
+    let statements = file.statements.iter().map(|statement| (statement.section, statement.count));
+    for (section, _) in functions.chain(statements).filter(|&(_, count)| count == 0) {
+        // The first line has a count, and something else may have run on it.
+        lines_of(drafts, section).skip(1).for_each(|(_, draft)| draft.state = State::Missed);
+    }
+    for code in &file.unmeasured {
+        for (number, draft) in lines_of(drafts, code.section) {
+            draft.state = State::Unmeasured;
+            if number == code.section.line() {
+                let words = format!("not measured: {}", code.reason);
+                draft.note("unmeasured", code.section, &words, None);
+            }
+        }
+    }
+    for line in &file.lines {
+        if let Some(draft) = drafts.get_mut((line.number as usize).wrapping_sub(1)) {
+            draft.state = match line.count {
+                0 => State::Missed,
+                _ if line.is_partial => State::Partial,
+                _ => State::Hit,
+            };
+        }
+    }
+}
+
+fn mark_misses(file: &FileCoverage, drafts: &mut [Draft]) {
+    let evaluations = evaluations(file);
+    let functions: BTreeSet<_> = file.functions.iter().map(|function| function.section).collect();
+    for miss in file.misses() {
+        let Miss { section, outcome, .. } = miss;
+        let Some((_, first)) = lines_of(drafts, section).next() else { continue };
+        // The row's colour already says that it never ran.
+        let is_obvious = first.state == State::Missed && outcome.is_none();
+        if is_obvious && !functions.contains(&section) {
+            continue;
+        }
+        let evaluated = outcome.and_then(|outcome| evaluations.get(&(section, outcome)).copied());
+        first.note("miss", section, &miss.to_string(), evaluated);
+        if !is_obvious {
+            let is_short = section.end_line().saturating_sub(section.line()) < MAX_MARKED_LINES;
+            let lines = if is_short { usize::MAX } else { 1 };
+            for (number, draft) in lines_of(drafts, section).take(lines) {
+                if outcome.is_some() || draft.state != State::Missed {
+                    draft.mark(number, section);
+                }
+            }
+        }
+    }
+}
+
+/// How often each outcome had its chance, by the section at which its miss is shown.
+fn evaluations(file: &FileCoverage) -> BTreeMap<(SourceSection, Outcome), u64> {
+    let branches = file.branches.iter().flat_map(|branch| {
+        let count = branch.count();
+        let ways = branch.outcomes.iter();
+        ways.map(move |way| ((way.pattern.unwrap_or(branch.section), way.outcome), count))
+    });
+    let conditions = file.conditions.iter().flat_map(|condition| {
+        let count = condition.when_true.saturating_add(condition.when_false);
+        [Outcome::True, Outcome::False].map(|outcome| ((condition.section, outcome), count))
+    });
+    branches.chain(conditions).collect()
+}
+
+fn lines_of(
+    drafts: &mut [Draft],
+    section: SourceSection,
+) -> impl Iterator<Item = (u32, &mut Draft)> {
+    let from = drafts.iter_mut().skip((section.line() as usize).saturating_sub(1));
+    (section.line()..=section.end_line()).zip(from)
+}
+
+impl Draft {
+    fn new(line: &str) -> Self {
+        let text: Vec<char> = line.chars().collect();
+        Self { state: State::Plain, depths: vec![0; text.len()], text, notes: Vec::new() }
+    }
+
+    fn index(&self, column: u32) -> usize {
+        (column as usize).saturating_sub(1).min(self.text.len())
+    }
+
+    fn note(
+        &mut self,
+        kind: &'static str,
+        at: SourceSection,
+        words: &str,
+        evaluations: Option<u64>,
+    ) {
+        let indent = self.text[..self.index(at.column())].iter().collect();
+        let words = words.split('`').map(str::to_owned).collect();
+        self.notes.push(Note { kind, indent, words, evaluations });
+    }
+
+    /// Marks the part of `section` that is on this line, whose number is `number`.
+    fn mark(&mut self, number: u32, section: SourceSection) {
+        let indent = self.text.iter().take_while(|c| c.is_whitespace()).count();
+        let from = if number == section.line() { self.index(section.column()) } else { indent };
+        let to =
+            self.index(if number == section.end_line() { section.end_column() } else { u32::MAX });
+        for depth in self.depths.get_mut(from..to).unwrap_or_default() {
+            *depth = depth.saturating_add(1);
+        }
+    }
+
+    fn pieces(&self, syntax: &[Syntax]) -> Vec<Piece> {
+        let cells = self.text.iter().zip(syntax).zip(&self.depths);
+        let cells: Vec<_> = cells.map(|((&c, &syntax), &depth)| (c, syntax, depth)).collect();
+        let piece = |cells: &[(char, Syntax, u8)]| {
+            let mut tokens: Vec<(Syntax, String)> = Vec::new();
+            for &(c, syntax, _) in cells {
+                // A space has no colour, so it joins what is before it and saves an element.
+                match tokens.last_mut() {
+                    Some((last, text)) if *last == syntax || c.is_whitespace() => text.push(c),
+                    _ if c.is_whitespace() => tokens.push((Syntax::Plain, c.into())),
+                    _ => tokens.push((syntax, c.into())),
+                }
+            }
+            Piece { depth: cells[0].2, tokens }
+        };
+        cells.chunk_by(|a, b| a.2 == b.2).map(piece).collect()
+    }
+}
+
+/// At most five characters, so that a hot loop does not widen the margin.
+fn abbreviate(count: u64) -> String {
+    let mut short = count;
+    for unit in ["", "k", "M", "G", "T", "P"] {
+        if short < if unit.is_empty() { 100_000 } else { 10_000 } {
+            return format!("{short}{unit}");
+        }
+        short /= 1000;
+    }
+    format!("{short}E")
+}

@@ -1,0 +1,211 @@
+//! The static HTML report: an index of files, an index of functions and a page for each file.
+//!
+//! This module gathers what each page shows. The markup is in `../templates`.
+
+mod folder;
+mod highlight;
+mod listing;
+
+use super::summary::Grade;
+use super::templates::Templates;
+use crate::report::{Report, Unchanged};
+use anyhow::Result;
+use folder::Folder;
+use probe_tools::coverage::{FileCoverage, Function, Totals};
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
+
+const ASSETS: [(&str, &str); 3] = [
+    ("report.css", include_str!("report.css")),
+    ("source.css", include_str!("source.css")),
+    ("report.js", include_str!("report.js")),
+];
+
+/// What the layout needs, and beside it what one page needs.
+#[derive(Serialize)]
+struct Page<'a, T> {
+    workspace: &'a str,
+    version: &'static str,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Serialize)]
+struct Index<'a> {
+    totals: &'a [Figure],
+    files: &'a [FileRow],
+    unmeasured: Vec<UnmeasuredRow>,
+    unchanged: &'a [Unchanged],
+}
+
+#[derive(Serialize)]
+struct Functions<'a> {
+    totals: &'a [Figure],
+    functions: Vec<FunctionRow>,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    file: &'a FileRow,
+    previous: Option<&'a FileRow>,
+    next: Option<&'a FileRow>,
+    rows: Option<Vec<listing::Row>>,
+}
+
+#[derive(Serialize)]
+struct FileRow {
+    path: &'static str,
+    folder: &'static str,
+    name: &'static str,
+    page: String,
+    is_linked: bool,
+    missed_lines: usize,
+    figures: Vec<Figure>,
+}
+
+#[derive(Serialize)]
+struct FunctionRow {
+    name: &'static str,
+    place: Place,
+    calls: u64,
+    missed_lines: usize,
+    figures: Vec<Figure>,
+}
+
+#[derive(Serialize)]
+struct UnmeasuredRow {
+    name: &'static str,
+    place: Place,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: &'static str,
+    page: String,
+    line: u32,
+}
+
+/// One ratio, ready to show.
+#[derive(Serialize)]
+struct Figure {
+    heading: &'static str,
+    covered: usize,
+    total: usize,
+    percent: Option<f64>,
+    text: String,
+    grade: Grade,
+}
+
+/// Writes the report into `dir`, and returns the path of its first page.
+pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
+    let files = report.coverage.files();
+    let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file)).collect();
+    let fixed = ASSETS.iter().map(|(name, _)| *name).chain(["index.html", "functions.html"]);
+    let folder = Folder::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
+    let site = Site {
+        templates: Templates::new()?,
+        workspace: report.root.file_name().unwrap_or("workspace".as_ref()).display().to_string(),
+    };
+
+    for (name, text) in ASSETS {
+        folder.write(name, text)?;
+    }
+    for (at, (file, row)) in files.iter().zip(&rows).enumerate() {
+        let source = Source {
+            file: row,
+            previous: at.checked_sub(1).map(|before| &rows[before]),
+            next: rows.get(at + 1),
+            rows: report.sources.get(file.path).map(|text| listing::rows(file, text)),
+        };
+        folder.write(&row.page, &site.render("source.html", source)?)?;
+    }
+
+    let totals = &figures(report.coverage.totals());
+    let functions = files.iter().flat_map(function_rows).collect();
+    folder.write(
+        "functions.html",
+        &site.render("functions.html", Functions { totals, functions })?,
+    )?;
+
+    let unmeasured = report.coverage.unmeasured().map(|code| UnmeasuredRow {
+        name: code.function,
+        place: place(code.section),
+        reason: code.reason.to_string(),
+    });
+    let index = Index {
+        totals,
+        files: &rows,
+        unmeasured: unmeasured.collect(),
+        unchanged: &report.unchanged,
+    };
+    folder.write("index.html", &site.render("index.html", index)?)?;
+    Ok(dir.join("index.html"))
+}
+
+struct Site {
+    templates: Templates,
+    workspace: String,
+}
+
+impl Site {
+    fn render(&self, template: &str, content: impl Serialize) -> Result<String> {
+        let version = env!("CARGO_PKG_VERSION");
+        self.templates.render(template, Page { workspace: &self.workspace, version, content })
+    }
+}
+
+fn file_row(report: &Report, file: &FileCoverage) -> FileRow {
+    let (folder, name) = file.path.split_at(file.path.rfind('/').map_or(0, |slash| slash + 1));
+    let totals = file.totals();
+    FileRow {
+        path: file.path,
+        folder,
+        name,
+        page: page_name(file.path),
+        is_linked: !report.unlinked.contains(file.path),
+        missed_lines: totals.lines.missed(),
+        figures: figures(totals),
+    }
+}
+
+fn function_rows(file: &FileCoverage) -> impl Iterator<Item = FunctionRow> {
+    file.functions.iter().map(|function: &Function| {
+        let totals = file.within(function.section).totals();
+        FunctionRow {
+            name: function.name,
+            place: place(function.section),
+            calls: function.count,
+            missed_lines: totals.lines.missed(),
+            figures: figures(totals),
+        }
+    })
+}
+
+fn place(section: probe_core::SourceSection) -> Place {
+    Place { path: section.file(), page: page_name(section.file()), line: section.line() }
+}
+
+fn figures(totals: Totals) -> Vec<Figure> {
+    let columns = totals.columns().into_iter();
+    columns
+        .map(|(heading, ratio)| Figure {
+            heading,
+            covered: ratio.covered(),
+            total: ratio.total(),
+            percent: ratio.percent(),
+            text: ratio.percent_text(),
+            grade: Grade::of(ratio),
+        })
+        .collect()
+}
+
+/// A name that is safe in a URL and on every file system, and that cannot leave the folder. The
+/// hash tells apart paths that differ only in case or in what was replaced.
+fn page_name(path: &str) -> String {
+    const MAX_READABLE: usize = 80;
+    let readable = path.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let end = &readable[readable.len().saturating_sub(MAX_READABLE)..];
+    format!("{}-{:016x}.html", end.trim_start_matches('-'), xxh3_64(path.as_bytes()))
+}

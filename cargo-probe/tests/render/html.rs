@@ -1,0 +1,115 @@
+//! The files of the HTML report. `browser` tests how they behave.
+
+use crate::{emit_in, page_of, reports};
+use cargo_probe::report::Report;
+use std::fs;
+use std::path::Path;
+
+fn names(dir: &Path) -> Vec<String> {
+    let entries = fs::read_dir(dir).unwrap();
+    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+/// The markup of each row of the first file's page.
+fn rows(report: &Report) -> Vec<String> {
+    let dir = tempfile::tempdir().unwrap();
+    emit_in(dir.path(), report, &["--html"]).unwrap();
+    let html = dir.path().join("html");
+    let page = html.join(page_of(&html, report, report.coverage.files()[0].path));
+    let page = fs::read_to_string(page).unwrap();
+    page.lines().filter(|line| line.starts_with("<div id=\"L")).map(str::to_owned).collect()
+}
+
+#[test]
+fn each_row_is_classed_by_what_ran() {
+    let rows = rows(&reports::shop());
+    let class = |line: usize| rows[line - 1].split('"').nth(3).unwrap();
+    assert_eq!(
+        [5, 6, 9, 12].map(class),
+        ["row hit", "row partial stop", "row plain", "row missed stop"]
+    );
+    // A function that was never called is one block, and one stop.
+    assert_eq!(
+        [17, 18, 19, 21].map(class),
+        ["row missed stop", "row missed", "row missed", "row plain"]
+    );
+    assert_eq!([23, 24].map(class), ["row unmeasured"; 2]);
+    assert!(rows[22].contains("not measured: const fn"));
+}
+
+#[test]
+fn the_untaken_branch_is_marked_and_explained() {
+    let row = &rows(&reports::shop())[5];
+    assert!(row.contains("()<mark>?</mark>;"), "{row}");
+    assert!(row.contains("this <samp>?</samp> never returned early <small>in 3 evaluations"));
+}
+
+#[test]
+fn source_is_highlighted_across_lines() {
+    let mut report = reports::with_lines([123_456_789]);
+    let source = "/// doc\nfn f<'a>() { m!(r\"x\n// y\", 4 / 2) } /* a\nb */";
+    report.sources.insert("src/lib.rs".into(), source.into());
+    let rows = rows(&report);
+    for (line, class, text) in [
+        (0, "c", "/// doc<"),
+        (1, "k", "fn "),
+        (1, "f", "f<"),
+        (1, "m", "m<"),
+        (2, "s", "// y"),
+        (2, "n", "4 </span>/ "),
+        (3, "c", "b */<"),
+    ] {
+        assert!(rows[line].contains(&format!("<span class=\"{class}\">{text}")), "{}", rows[line]);
+    }
+    assert!(rows[0].contains("Count: 123456789\">123M<"), "{}", rows[0]);
+}
+
+#[test]
+fn no_page_has_users_markup_or_leaves_the_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    emit_in(dir.path(), &reports::hostile(), &["--html"]).unwrap();
+    assert_eq!(names(dir.path()), ["html"]);
+    let html = dir.path().join("html");
+    assert_eq!(names(&html).len(), 8);
+    for name in names(&html) {
+        let text = fs::read_to_string(html.join(&name)).unwrap();
+        for banned in ["<img", "<script>", "<i>", "<b>bad", "://", "\0", "\r", "\u{feff}"] {
+            assert!(!text.contains(banned), "{banned:?} in {name}");
+        }
+    }
+}
+
+#[test]
+fn a_source_that_is_absent_or_too_short_is_no_error() {
+    let mut report = reports::shop();
+    report.sources.values_mut().for_each(|text| *text = "é\n".repeat(6));
+    assert_eq!(rows(&report).len(), 6);
+    report.sources.clear();
+    assert_eq!(rows(&report).len(), 0);
+}
+
+#[test]
+fn a_new_report_removes_our_old_pages_and_nothing_else() {
+    let dir = tempfile::tempdir().unwrap();
+    let flags = ["--html", "--output-dir", dir.path().to_str().unwrap()];
+    let html = dir.path().join("html");
+    emit_in("unused".as_ref(), &reports::hostile(), &flags).unwrap();
+    fs::write(html.join("mine.html"), "mine").unwrap();
+    emit_in("unused".as_ref(), &Report::default(), &flags).unwrap();
+    let mut left = names(&html);
+    left.sort();
+    let expected =
+        ["functions.html", "index.html", "mine.html", "report.css", "report.js", "source.css"];
+    assert_eq!(left, expected);
+}
+
+#[test]
+fn an_index_that_is_not_ours_is_kept() {
+    let dir = tempfile::tempdir().unwrap();
+    let index = dir.path().join("html/index.html");
+    fs::create_dir(dir.path().join("html")).unwrap();
+    fs::write(&index, "mine").unwrap();
+    let error = emit_in(dir.path(), &reports::shop(), &["--html"]).err().unwrap().to_string();
+    assert!(error.contains("index.html") && error.contains("--output-dir"), "{error}");
+    assert_eq!(fs::read_to_string(index).unwrap(), "mine");
+}
