@@ -1,6 +1,6 @@
 //! Tools that turn probes into a line map, coverage and execution counts.
 //!
-//! ```
+//! ```standalone_crate
 //! use probe_core::probe;
 //! use probe_tools::CoverageTracker;
 //!
