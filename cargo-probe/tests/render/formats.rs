@@ -121,6 +121,20 @@ fn every_format_has_the_same_line_counts() {
 }
 
 #[test]
+fn lcov_has_evaluated_branches_on_just_the_lines_that_ran() {
+    let branches = |report: Report| {
+        let lcov = report.coverage.lcov().to_string();
+        lcov.lines().filter_map(|line| line.strip_prefix("BRDA:")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(branches(reports::awkward()), "2,0,0,- 2,0,1,- 2,1,0,1 2,1,1,2 5,0,0,- 5,0,1,-");
+
+    let mut sites = reports::Sites::in_file("a.rs");
+    sites.statement((1, 1, 40), 3);
+    sites.branch((1, 20, 30), 0, 0);
+    assert_eq!(branches(sites.report()), "1,0,0,0 1,0,1,0");
+}
+
+#[test]
 fn codecov_sees_a_line_as_missed_only_if_its_count_is_zero() {
     let lines = &read_json(&reports::awkward(), &["--codecov"])["coverage"]["awkward.rs"];
     assert_eq!((&lines["2"], &lines["3"]), (&json!("1/3"), &json!(0)));
