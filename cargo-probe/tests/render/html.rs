@@ -45,6 +45,18 @@ fn the_untaken_branch_is_marked_and_explained() {
 }
 
 #[test]
+fn on_a_line_that_never_ran_only_code_that_starts_midway_is_marked() {
+    let mut sites = reports::Sites::in_file("a.rs");
+    sites.statement((1, 12, 13), 0);
+    sites.statement((2, 3, 4), 0);
+    let mut report = sites.report();
+    report.sources.insert("a.rs".into(), "  .map(|_| x)\n  y".into());
+    let rows = rows(&report);
+    assert!(rows[0].contains("<mark>x</mark>") && rows[0].contains("never ran"), "{}", rows[0]);
+    assert!(!rows[1].contains("<mark") && !rows[1].contains("never ran"), "{}", rows[1]);
+}
+
+#[test]
 fn source_is_highlighted_across_lines() {
     let mut report = reports::with_lines([123_456_789]);
     let source = "/// doc\nfn f<'a>() { m!(r\"x\n// y\", 4 / 2) } /* a\nb */";

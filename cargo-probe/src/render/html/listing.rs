@@ -60,6 +60,8 @@ struct Note {
 /// A row while it is being marked.
 struct Draft {
     state: State,
+    /// Whether it goes on with a function or statement that never ran.
+    is_inside_miss: bool,
     text: Vec<char>,
     depths: Vec<u8>,
     notes: Vec<Note>,
@@ -99,7 +101,9 @@ fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
     let statements = file.statements.iter().map(|statement| (statement.section, statement.count));
     for (section, _) in functions.chain(statements).filter(|&(_, count)| count == 0) {
         // The first line has a count, and something else may have run on it.
-        lines_of(drafts, section).skip(1).for_each(|(_, draft)| draft.state = State::Missed);
+        for (_, draft) in lines_of(drafts, section).skip(1) {
+            (draft.state, draft.is_inside_miss) = (State::Missed, true);
+        }
     }
     for code in &file.unmeasured {
         for (number, draft) in lines_of(drafts, code.section) {
@@ -127,18 +131,20 @@ fn mark_misses(file: &FileCoverage, drafts: &mut [Draft]) {
     for miss in file.misses() {
         let Miss { section, outcome, .. } = miss;
         let Some((_, first)) = lines_of(drafts, section).next() else { continue };
-        // The row's colour already says that it never ran.
-        let is_obvious = first.state == State::Missed && outcome.is_none();
+        let is_obvious = outcome.is_none() && first.shows_as_unrun(section);
         if is_obvious && !functions.contains(&section) {
             continue;
         }
         let evaluated = outcome.and_then(|outcome| evaluations.get(&(section, outcome)).copied());
         first.note("miss", section, &miss.to_string(), evaluated);
+        if first.state == State::Plain {
+            first.state = State::Partial;
+        }
         if !is_obvious {
             let is_short = section.end_line().saturating_sub(section.line()) < MAX_MARKED_LINES;
             let lines = if is_short { usize::MAX } else { 1 };
             for (number, draft) in lines_of(drafts, section).take(lines) {
-                if outcome.is_some() || draft.state != State::Missed {
+                if !draft.is_inside_miss {
                     draft.mark(number, section);
                 }
             }
@@ -171,7 +177,20 @@ fn lines_of(
 impl Draft {
     fn new(line: &str) -> Self {
         let text: Vec<char> = line.chars().collect();
-        Self { state: State::Plain, depths: vec![0; text.len()], text, notes: Vec::new() }
+        let depths = vec![0; text.len()];
+        Self { state: State::Plain, is_inside_miss: false, text, depths, notes: Vec::new() }
+    }
+
+    fn indent(&self) -> usize {
+        self.text.iter().take_while(|c| c.is_whitespace()).count()
+    }
+
+    /// Whether the row's colour says enough about `section`, which never ran. It does not for the
+    /// closure in `.map_err(|_| Error)`, where the rest of the line may have run.
+    fn shows_as_unrun(&self, section: SourceSection) -> bool {
+        let is_whole_line = self.index(section.column()) <= self.indent();
+        let is_explained = self.is_inside_miss || !self.notes.is_empty();
+        self.state == State::Missed && (is_whole_line || is_explained)
     }
 
     fn index(&self, column: u32) -> usize {
@@ -192,8 +211,8 @@ impl Draft {
 
     /// Marks the part of `section` that is on this line, whose number is `number`.
     fn mark(&mut self, number: u32, section: SourceSection) {
-        let indent = self.text.iter().take_while(|c| c.is_whitespace()).count();
-        let from = if number == section.line() { self.index(section.column()) } else { indent };
+        let from =
+            if number == section.line() { self.index(section.column()) } else { self.indent() };
         let to =
             self.index(if number == section.end_line() { section.end_column() } else { u32::MAX });
         for depth in self.depths.get_mut(from..to).unwrap_or_default() {
