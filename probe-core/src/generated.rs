@@ -52,6 +52,7 @@ macro_rules! question {
         #[diagnostic::do_not_recommend]
         impl<$($parameter),*> Question for $type {
             #[inline(always)]
+            #[allow(clippy::redundant_pattern_matching, reason = "one form for every type")]
             fn returns_early(&self) -> bool {
                 matches!(self, $early)
             }

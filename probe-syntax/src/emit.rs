@@ -93,8 +93,7 @@ pub fn shield(expr: &mut Expr, place: Span) {
 ///
 /// The call has the span of the operand's first token, because an expression that starts with the
 /// call reports that span when it panics.
-pub fn adapt(operand: &mut Expr, start: Span, method: &str, arguments: impl ToTokens) {
+pub fn adapt(operand: &mut Expr, start: Span, method: syn::Ident, arguments: impl ToTokens) {
     shield(operand, start);
-    let method = syn::Ident::new(method, start);
     *operand = Expr::Verbatim(quote_spanned!(start=> __PROBE.#method(#operand, #arguments)));
 }

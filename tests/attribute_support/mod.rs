@@ -3,10 +3,10 @@
 
 #![allow(dead_code, reason = "each test crate uses a part")]
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::OnceLock;
-use std::{env, fs};
 use tempfile::TempDir;
 
 /// probe-core, built apart from the tests so that there is exactly one copy to name.
@@ -16,6 +16,9 @@ pub fn runtime() -> &'static Path {
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtime");
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("CARGO_BUILD_TARGET");
+        // Link-time optimisation needs the bitcode, which Cargo leaves out.
+        let flags = std::env::var("RUSTFLAGS").unwrap_or_default();
+        cargo.env("RUSTFLAGS", flags + " -Cembed-bitcode=yes");
         cargo.args(["build", "--package=probe-core", "--target-dir"]).arg(&target);
         succeed(&mut cargo);
         target.join("debug/libprobe_core.rlib")
@@ -36,18 +39,29 @@ impl Folder {
 
     /// Writes `source` to `name.rs`, and returns the command that compiles it.
     pub fn rustc(&self, name: &str, edition: &str, source: &str) -> Command {
-        let rustc = env::var("RUSTC").unwrap_or_else(|_| "rustc".to_owned());
-        self.compiler(&rustc, name, edition, source)
+        self.compiler("rustc", name, edition, source)
     }
 
-    /// The same for a `program` that takes rustc's arguments.
+    /// The same for any `program` that takes rustc's arguments.
     pub fn compiler(&self, program: &str, name: &str, edition: &str, source: &str) -> Command {
+        let mut command = self.without_runtime(program, name, edition, source);
+        command.arg(format!("--extern=probe_core={}", runtime().display()));
+        command
+    }
+
+    /// The same without a name for probe-core.
+    pub fn without_runtime(
+        &self,
+        program: &str,
+        name: &str,
+        edition: &str,
+        source: &str,
+    ) -> Command {
         let file = format!("{name}.rs");
         fs::write(self.path().join(&file), source).unwrap();
         let mut command = Command::new(program);
         command.current_dir(self.path()).args([&file, "--edition", edition, "-L."]);
         command.arg(format!("-Ldependency={}", runtime().with_file_name("deps").display()));
-        command.arg(format!("--extern=probe_core={}", runtime().display()));
         command
     }
 

@@ -4,7 +4,7 @@ use super::{Arrival, Context, Rewriter, declare_around};
 use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, ExprIf, ExprLoop, ExprTry, Lit, Token};
@@ -63,9 +63,9 @@ impl Rewriter<'_> {
             }
             None if arrival.code.is_empty() => {}
             None => {
-                let end = inner.then_branch.brace_token.span.close();
-                let otherwise = emit::block_expr(emit::block(arrival.code, None, end));
-                inner.else_branch = Some((Token![else](end), Box::new(otherwise)));
+                let braces = inner.then_branch.brace_token.span.join();
+                let otherwise = emit::block_expr(emit::block(arrival.code, None, braces));
+                inner.else_branch = Some((Token![else](braces), Box::new(otherwise)));
             }
         }
     }
@@ -110,8 +110,7 @@ impl Rewriter<'_> {
     pub(super) fn for_loop(&mut self, inner: &mut ExprForLoop) {
         let keyword = Token::new(inner.for_token.span, "for");
         let point = self.branch_point(&keyword, &inner.expr);
-        // A `#[track_caller]` `into_iter` is told that the keyword called it.
-        let start = keyword.span;
+        let start = first_token(&inner.expr).span;
         self.visit_expr_mut(&mut inner.expr);
         let mut next = Arrival::default();
         self.outcome("Next", &point, &mut next, keyword.span);
@@ -124,7 +123,8 @@ impl Rewriter<'_> {
             };
             let slot = number(slot);
             let arguments = quote_spanned!(generated(start)=> #counters, #slot);
-            emit::adapt(&mut inner.expr, start, "iterate", arguments);
+            // A `#[track_caller]` `into_iter` is told that the keyword called it.
+            emit::adapt(&mut inner.expr, start, Ident::new("iterate", keyword.span), arguments);
         }
         self.block(&mut inner.body, next);
     }
@@ -141,7 +141,7 @@ impl Rewriter<'_> {
             self.table.site("Propagated", slot + 1, &section);
             let (frame, slot) = (self.frame(token.span), number(slot));
             let arguments = quote_spanned!(generated(token.span)=> #frame, #slot);
-            emit::adapt(&mut inner.expr, start, "question", arguments);
+            emit::adapt(&mut inner.expr, start, Ident::new("question", start), arguments);
         }
     }
 }

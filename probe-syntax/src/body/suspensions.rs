@@ -2,11 +2,11 @@
 
 use super::{Context, Rewriter};
 use crate::emit::{self, generated};
-use crate::position::{Token, first_token};
+use crate::position::first_token;
 use crate::tokens::{self, is_punct, is_word};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, ExprAsync, ExprAwait, Macro, Stmt};
+use syn::{Block, Expr, ExprAsync, ExprAwait, Ident, Macro, Stmt};
 
 impl Rewriter<'_> {
     pub(super) fn await_expr(&mut self, inner: &mut ExprAwait) {
@@ -14,7 +14,7 @@ impl Rewriter<'_> {
         self.visit_expr_mut(&mut inner.base);
         if self.context == (Context::Async { has_call: true }) {
             let call = quote_spanned!(generated(inner.await_token.span)=> &__probe_call);
-            emit::adapt(&mut inner.base, start, "watch", call);
+            emit::adapt(&mut inner.base, start, Ident::new("watch", start), call);
         }
     }
 }
@@ -31,7 +31,8 @@ pub(super) fn real_body(body: &mut Block, is_async: bool) -> (&mut Block, bool) 
 fn generated_future(body: &mut Block) -> Option<&mut ExprAsync> {
     let [Stmt::Expr(Expr::Call(call), None)] = &mut body.stmts[..] else { return None };
     let Some(Expr::Async(future)) = call.args.first_mut() else { return None };
-    (!Token::new(future.async_token.span, "async").is_written()).then_some(future)
+    // The `async` says nothing: it may have the span of the one in the signature.
+    (!first_token(&call.func).is_written()).then_some(future)
 }
 
 /// Whether a macro call may expand to an `.await`. Only the standard macros are known not to.
