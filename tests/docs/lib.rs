@@ -12,3 +12,6 @@ mod tools {}
 
 #[doc = include_str!("../../docs/writing-a-tool.md")]
 mod writing_a_tool {}
+
+#[doc = include_str!("../../docs/attribute.md")]
+mod attribute {}
