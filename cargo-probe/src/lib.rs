@@ -2,7 +2,15 @@
 //! without notice.
 #![doc(hidden)]
 
+mod cargo;
+pub mod cli;
+pub mod commands;
 pub mod data;
+mod files;
+mod mirror;
 pub mod render;
 pub mod report;
+mod runtime;
 pub mod source;
+pub mod status;
+mod workspace;

@@ -72,6 +72,9 @@ pub mod __private {
     pub use crate::recording::format as recording;
     pub use crate::table::{Table, decode};
     pub use crate::unit::{Storage, UnitRef, constructor};
+
+    /// Where `cargo probe`'s build script finds the sources to embed.
+    pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 }
 
 /// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.

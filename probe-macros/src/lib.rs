@@ -28,3 +28,11 @@ pub fn probe(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
     probe_syntax::expand(arguments.into(), item.into(), Mode::Off).into()
 }
+
+/// Where `cargo probe`'s build script finds the sources to embed.
+#[doc(hidden)]
+#[proc_macro]
+pub fn source_folder(_: TokenStream) -> TokenStream {
+    let folder = proc_macro::Literal::string(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+    proc_macro::TokenTree::from(folder).into()
+}

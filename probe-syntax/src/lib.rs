@@ -26,6 +26,10 @@ mod walk;
 use options::Options;
 use proc_macro2::TokenStream;
 
+/// Where `cargo probe`'s build script finds the sources to embed.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
 /// Whether probes are inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

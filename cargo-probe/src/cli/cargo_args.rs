@@ -1,0 +1,163 @@
+//! The arguments meant for Cargo. A flag that is not known here is passed on untouched.
+
+use std::ffi::{OsStr, OsString};
+use std::iter::Peekable;
+
+/// Cargo's flags that are followed by a value.
+const WITH_VALUE: &[&str] = &[
+    "--bench",
+    "--bin",
+    "--cargo-profile",
+    "--color",
+    "--config",
+    "--example",
+    "--exclude",
+    "--features",
+    "--jobs",
+    "--manifest-path",
+    "--message-format",
+    "--package",
+    "--profile",
+    "--target",
+    "--target-dir",
+    "--test",
+    "-Z",
+    "-j",
+];
+
+/// Cargo's switches that choose what is built, or how.
+const SWITCHES: &[&str] = &[
+    "--all",
+    "--all-features",
+    "--all-targets",
+    "--benches",
+    "--bins",
+    "--doc",
+    "--examples",
+    "--frozen",
+    "--ignore-rust-version",
+    "--lib",
+    "--locked",
+    "--no-default-features",
+    "--offline",
+    "--quiet",
+    "--release",
+    "--tests",
+    "--verbose",
+    "--workspace",
+];
+
+/// The short flags that mean the same to Cargo and nextest, with the name used here.
+const SHORT: &[(char, &str)] = &[
+    ('F', "--features"),
+    ('Z', "-Z"),
+    ('j', "-j"),
+    ('p', "--package"),
+    ('q', "--quiet"),
+    ('r', "--release"),
+    ('v', "--verbose"),
+];
+
+#[derive(Clone, Debug)]
+struct Argument {
+    /// A known flag's long name, or any other word as it was written.
+    name: OsString,
+    value: Option<OsString>,
+}
+
+impl Argument {
+    fn is_in(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name == *name)
+    }
+
+    fn words(&self) -> Vec<OsString> {
+        match &self.value {
+            // Apart, it would be taken for a flag.
+            Some(value) if value.as_encoded_bytes().starts_with(b"-") => {
+                vec![[&*self.name, value].join(OsStr::new("="))]
+            }
+            value => std::iter::once(&self.name).chain(value).cloned().collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CargoArgs {
+    arguments: Vec<Argument>,
+    /// What Cargo hands to the tests or the program, with the `--` if there was one.
+    pub tail: Vec<OsString>,
+}
+
+impl CargoArgs {
+    /// Whether `word` is one of the flags of Cargo's that are known here.
+    pub(super) fn knows(word: &OsStr) -> bool {
+        split(word).iter().all(|flag| flag.is_in(WITH_VALUE) || flag.is_in(SWITCHES))
+    }
+
+    /// Adds `word`, and takes its value from `rest` if it needs one.
+    pub(super) fn push(
+        &mut self,
+        word: OsString,
+        rest: &mut Peekable<impl Iterator<Item = OsString>>,
+    ) {
+        for mut argument in split(&word) {
+            if argument.is_in(WITH_VALUE) && argument.value.is_none() {
+                argument.value = rest.next_if(|next| !next.as_encoded_bytes().starts_with(b"-"));
+            }
+            self.arguments.push(argument);
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.name == name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&OsStr> {
+        self.arguments.iter().rfind(|argument| argument.name == name)?.value.as_deref()
+    }
+
+    /// The words of the flags with these long names.
+    pub fn only(&self, names: &[&str]) -> impl Iterator<Item = OsString> {
+        self.arguments.iter().filter(|argument| argument.is_in(names)).flat_map(Argument::words)
+    }
+
+    /// The words before the tail, without the flags with these long names.
+    pub fn except(&self, names: &[&str]) -> impl Iterator<Item = OsString> {
+        self.arguments.iter().filter(|argument| !argument.is_in(names)).flat_map(Argument::words)
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.has("--offline") || self.has("--frozen")
+    }
+}
+
+/// Reads `--name=value`, and clusters such as `-qpname`.
+fn split(word: &OsStr) -> Vec<Argument> {
+    let argument = |name: &str, value: Option<&str>| Argument {
+        name: name.into(),
+        value: value.map(OsString::from),
+    };
+    let untouched = || vec![Argument { name: word.to_owned(), value: None }];
+    let Some(text) = word.to_str().filter(|text| text.len() > 1 && text.starts_with('-')) else {
+        return untouched();
+    };
+    if text.starts_with("--") {
+        return match text.split_once('=') {
+            Some((name, value)) if WITH_VALUE.contains(&name) => vec![argument(name, Some(value))],
+            _ => untouched(),
+        };
+    }
+    let mut flags = Vec::new();
+    for (at, letter) in text.char_indices().skip(1) {
+        let Some((_, name)) = SHORT.iter().find(|(short, _)| *short == letter) else {
+            return untouched();
+        };
+        let rest = &text[at + 1..];
+        if WITH_VALUE.contains(name) && !rest.is_empty() {
+            flags.push(argument(name, Some(rest.strip_prefix('=').unwrap_or(rest))));
+            break;
+        }
+        flags.push(argument(name, None));
+    }
+    flags
+}

@@ -1,0 +1,85 @@
+//! After Cargo failed: was it the user's tests, the user's code, or our probes?
+
+use super::runner::Runner;
+use crate::cli::CargoArgs;
+use crate::mirror::Mirror;
+use crate::workspace::Workspace;
+use crate::{cargo, files, status};
+use anyhow::Result;
+use cargo_metadata::Message;
+use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// Cargo's code for any failure of its own. A failed libtest run has it too.
+const CARGO_FAILED: i32 = 101;
+const NEXTEST_TESTS_FAILED: i32 = 100;
+
+/// Whether the failure `code` came from running the user's code, so that a report is due. If the
+/// build failed instead, says whose fault that is.
+pub fn code_ran(
+    runner: Runner,
+    code: i32,
+    workspace: &Workspace,
+    mirror: &Mirror,
+    args: &CargoArgs,
+) -> Result<bool> {
+    let usage = cargo::capture(&mut runner.check_usage(args))?;
+    if !usage.status.success() {
+        if cargo::complaint(&usage).starts_with("no such command") {
+            status::note("install nextest with `cargo install cargo-nextest --locked`");
+        }
+        return Ok(false);
+    }
+    if code != CARGO_FAILED {
+        return Ok(runner != Runner::Nextest || code == NEXTEST_TESTS_FAILED);
+    }
+    // If only a test failed, all is fresh and this takes no time.
+    let mut build = runner.build(workspace, Some(mirror), args);
+    let instrumented = cargo::capture(build.arg("--message-format=json"))?;
+    if instrumented.status.success() {
+        return Ok(true);
+    }
+
+    status::step("Checking", "whether the build fails without probes too");
+    if !cargo::capture(&mut runner.build(workspace, None, args))?.status.success() {
+        status::error("the build fails without probes too; fix that first");
+        return Ok(false);
+    }
+    status::error("the build fails only under `cargo probe`; the plain build succeeds");
+    let blamed = blamed_files(&instrumented.stdout, workspace, mirror);
+    let table = if workspace.is_virtual() { "workspace" } else { "package" };
+    let examples = if blamed.is_empty() { vec!["src/the_file.rs".to_owned()] } else { blamed };
+    status::note(format_args!(
+        "to build a file without probes, put `// probe: skip-file` in it, or add to {}:\n\n    \
+         [{table}.metadata.probe]\n    exclude = {}\n\n\
+         To leave out one item, put `// probe: skip` on the line before it.",
+        workspace.root.join("Cargo.toml").display(),
+        toml_edit::Array::from_iter(examples),
+    ));
+    Ok(false)
+}
+
+/// The user's files in which the compiler found errors, by their path from the root.
+fn blamed_files(messages: &[u8], workspace: &Workspace, mirror: &Mirror) -> Vec<String> {
+    let mut blamed = BTreeSet::new();
+    for message in Message::parse_stream(messages).flatten() {
+        let Message::CompilerMessage(compiled) = message else { continue };
+        if !matches!(compiled.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice) {
+            continue;
+        }
+        let spans = compiled.message.spans.iter().filter(|span| span.is_primary);
+        blamed.extend(spans.filter_map(|span| users_file(span, workspace, mirror)));
+    }
+    blamed.iter().map(|path| path.to_string_lossy().replace('\\', "/")).collect()
+}
+
+/// The file of the outermost macro call that `span` came from.
+fn users_file(span: &DiagnosticSpan, workspace: &Workspace, mirror: &Mirror) -> Option<PathBuf> {
+    if let Some(expansion) = &span.expansion {
+        return users_file(&expansion.span, workspace, mirror);
+    }
+    let root = mirror.path_of(&workspace.root);
+    let path = files::normalize(&root.join(Path::new(&span.file_name)));
+    mirror.holds(&path).then(|| pathdiff::diff_paths(path, root))?
+}

@@ -1,0 +1,60 @@
+//! `test`, `nextest` and `run`: mirror the workspace, let Cargo run it, and report.
+
+use super::diagnosis;
+use super::runner::Runner;
+use crate::cli::{CargoArgs, Measure};
+use crate::mirror::Mirror;
+use crate::runtime::Runtime;
+use crate::workspace::Workspace;
+use crate::{cargo, source, status};
+use anyhow::Result;
+
+pub fn measure(
+    runner: Runner,
+    workspace: &Workspace,
+    options: &Measure,
+    args: &CargoArgs,
+) -> Result<i32> {
+    let _lock = workspace.lock()?;
+    let wanted = workspace.wanted(options.include_tests)?;
+    let resolved = workspace.resolve(args)?;
+    let runtime = Runtime::provide(workspace, &resolved, args)?;
+    let survey = source::survey(&workspace.root, &workspace.targets(&resolved), &wanted)?;
+    let mirror = Mirror::update(workspace, &survey, &runtime)?;
+
+    let mut command = runner.run(workspace, &mirror, args, options.ignore_run_fail);
+    if !options.no_report && options.reporting.output.takes_stdout() {
+        command.stdout(std::io::stderr());
+    }
+    let store = workspace.store();
+    let only_builds = args.has("--no-run");
+    if !(options.no_clean || options.no_report || only_builds) {
+        store.clear()?;
+    }
+    store.begin_run(&survey)?;
+    let ended = cargo::status(&mut command);
+    let finished = store.finish_run();
+    let code = cargo::exit_code(ended?);
+    if code != 0 && !diagnosis::code_ran(runner, code, workspace, &mirror, args)? {
+        return Ok(code);
+    }
+
+    let reported = finished.and_then(|()| {
+        if options.no_report || only_builds {
+            Ok(0)
+        } else {
+            super::emit(workspace, &options.reporting)
+        }
+    });
+    if code == 0 {
+        reported
+    } else if options.ignore_run_fail {
+        status::warning(format_args!("the run failed with exit status {code}"));
+        reported
+    } else {
+        if let Err(error) = reported {
+            status::error(format_args!("{error:#}"));
+        }
+        Ok(code)
+    }
+}

@@ -1,0 +1,69 @@
+//! What each subcommand does.
+
+mod diagnosis;
+mod measure;
+mod runner;
+
+use crate::cli::{CargoArgs, Clean, Command, List, Reporting};
+use crate::workspace::Workspace;
+use crate::{data, files, source, status};
+use anyhow::{Context, Result, bail};
+use runner::Runner;
+use std::io::{ErrorKind, Write};
+
+/// Runs `command`, and returns the code to exit with.
+pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
+    let workspace = Workspace::find(&args)?;
+    match command {
+        Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
+        Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
+        Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
+        Command::Report(options) => report(&workspace, &options, &args),
+        Command::List(options) => list(&workspace, &options, &args),
+        Command::Clean(options) => clean(&workspace, &options),
+    }
+}
+
+fn report(workspace: &Workspace, options: &Reporting, args: &CargoArgs) -> Result<i32> {
+    if args.has("--package") || args.has("--exclude") {
+        bail!("a report covers what the runs measured; narrow it with --exclude-from-report");
+    }
+    let _lock = workspace.lock()?;
+    emit(workspace, options)
+}
+
+/// Reports on the stored runs. The code is 1 if a gate was missed.
+fn emit(workspace: &Workspace, options: &Reporting) -> Result<i32> {
+    let report = workspace.store().report(&workspace.root, &options.selection)?;
+    Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
+}
+
+fn list(workspace: &Workspace, options: &List, args: &CargoArgs) -> Result<i32> {
+    let targets = workspace.targets(&workspace.resolve(args)?);
+    let wanted = workspace.wanted(options.include_tests)?;
+    let survey = source::survey(&workspace.root, &targets, &wanted)?;
+    let text = data::list(&workspace.root, &survey, &options.selection)?;
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print"),
+        _ => Ok(0),
+    }
+}
+
+fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
+    let _lock = workspace.lock()?;
+    let folder = workspace.folder.display();
+    if options.all {
+        for entry in workspace.folder.read_dir().with_context(|| format!("cannot read {folder}"))? {
+            let entry = entry?;
+            // Another run may be waiting on that very file.
+            if entry.file_name() != files::LOCK_FILE {
+                files::remove(&entry.path())?;
+            }
+        }
+        status::step("Removed", format_args!("everything in {folder}"));
+    } else {
+        workspace.store().clear()?;
+        status::step("Removed", "the stored runs");
+    }
+    Ok(0)
+}

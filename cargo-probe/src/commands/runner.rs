@@ -1,0 +1,138 @@
+//! The command lines with which Cargo runs, or only builds, the user's code.
+
+use crate::cargo;
+use crate::cli::CargoArgs;
+use crate::data::RECORD_VARIABLE;
+use crate::mirror::Mirror;
+use crate::workspace::Workspace;
+use std::process::Command;
+
+/// The flags that decide what is built. They are spelled alike for every runner.
+const BUILD_FLAGS: &[&str] = &[
+    "--all",
+    "--all-features",
+    "--all-targets",
+    "--bench",
+    "--benches",
+    "--bin",
+    "--bins",
+    "--config",
+    "--example",
+    "--examples",
+    "--exclude",
+    "--features",
+    "--ignore-rust-version",
+    "--lib",
+    "--no-default-features",
+    "--package",
+    "--release",
+    "--target",
+    "--test",
+    "--tests",
+    "--workspace",
+    "-Z",
+];
+
+/// The flags that [`aim`] replaces. The lock file is checked in the user's workspace, since the
+/// mirror's has to gain the runtime.
+const PLACE_FLAGS: &[&str] =
+    &["--frozen", "--locked", "--manifest-path", "--offline", "--target-dir"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    Test,
+    Nextest,
+    Run,
+}
+
+impl Runner {
+    fn subcommand(self) -> Command {
+        cargo::command(match self {
+            Self::Test => &["test"],
+            Self::Nextest => &["nextest", "run"],
+            Self::Run => &["run"],
+        })
+    }
+
+    /// What the user asked for, in the mirror.
+    pub fn run(
+        self,
+        workspace: &Workspace,
+        mirror: &Mirror,
+        args: &CargoArgs,
+        run_all: bool,
+    ) -> Command {
+        let mut command = self.subcommand();
+        aim(&mut command, workspace, Some(mirror), args);
+        let has_chosen = args.except(&[]).any(|word| {
+            let word = word.to_string_lossy();
+            let name = word.split('=').next().unwrap_or_default();
+            ["--no-fail-fast", "--nff", "--fail-fast", "--ff", "--max-fail", "--no-run"]
+                .contains(&name)
+        });
+        if run_all && self != Self::Run && !has_chosen {
+            command.arg("--no-fail-fast");
+        }
+        command.args(args.except(PLACE_FLAGS)).args(&args.tail);
+        command
+    }
+
+    /// Builds what [`Self::run`] does and runs nothing: in the mirror, or else as written.
+    pub fn build(
+        self,
+        workspace: &Workspace,
+        mirror: Option<&Mirror>,
+        args: &CargoArgs,
+    ) -> Command {
+        // `--doc` cannot be combined with `--no-run`, and needs only the library.
+        let builds_tests = self != Self::Run && !args.has("--doc");
+        let mut command =
+            cargo::command(if builds_tests { &["test", "--no-run"] } else { &["build"] });
+        aim(&mut command, workspace, mirror, args);
+        command.args(args.only(BUILD_FLAGS));
+        if args.has("--doc") {
+            command.arg("--lib");
+        }
+        let profile = if self == Self::Nextest { "--cargo-profile" } else { "--profile" };
+        if let Some(profile) = args.value(profile) {
+            command.arg("--profile").arg(profile);
+        }
+        command
+    }
+
+    /// Succeeds if the runner exists and understands the flags: it reads them before `--help`.
+    pub fn check_usage(self, args: &CargoArgs) -> Command {
+        let mut command = self.subcommand();
+        command.args(args.except(&[])).arg("--help");
+        command
+    }
+}
+
+fn aim(command: &mut Command, workspace: &Workspace, mirror: Option<&Mirror>, args: &CargoArgs) {
+    let Some(mirror) = mirror else {
+        command.args(args.only(PLACE_FLAGS));
+        return;
+    };
+    let build = workspace.folder.join("build");
+    command.arg("--manifest-path").arg(mirror.path_of(&workspace.manifest));
+    command.arg("--target-dir").arg(&build);
+    if workspace.has_separate_build_folder() {
+        command.env("CARGO_BUILD_BUILD_DIR", &build);
+    }
+    if args.is_offline() {
+        command.arg("--offline");
+    }
+    command.env(RECORD_VARIABLE, workspace.store().recordings());
+    // Under an outer nextest, every count would go to the outer test. Its settings stay.
+    for (name, _) in std::env::vars_os() {
+        if name.to_str().is_some_and(describes_an_outer_test) {
+            command.env_remove(name);
+        }
+    }
+}
+
+fn describes_an_outer_test(variable: &str) -> bool {
+    let is_nested = std::env::var_os("NEXTEST_RUN_ID").is_some();
+    matches!(variable, "NEXTEST" | "NEXTEST_BINARY_ID" | "NEXTEST_TEST_NAME")
+        || (is_nested && variable.starts_with("NEXTEST_"))
+}

@@ -1,0 +1,75 @@
+//! Paths, writes and locks that the mirror and the runtime share.
+
+use crate::status;
+use anyhow::{Context, Result};
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+/// Resolves `.` and `..` without looking at the disk, as Cargo does for a manifest's paths.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+pub fn utf8(path: &Path) -> Result<&str> {
+    path.to_str().with_context(|| format!("Cargo needs a UTF-8 path, not {}", path.display()))
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Leaves a file that already holds `text` alone, since Cargo judges freshness by its time.
+pub fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), create_folder)?;
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes whatever is at `path`, if anything is. Links are not followed.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = fs::symlink_metadata(path).and_then(|found| {
+        // Windows removes a link to a folder as it does a folder.
+        if found.is_dir() || (cfg!(windows) && path.is_dir()) {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+    });
+    match removed {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(())
+        }
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// The file in a folder that [`lock`] holds.
+pub const LOCK_FILE: &str = ".lock";
+
+/// Keeps other runs out of `folder` until the result is dropped or the process dies.
+pub fn lock(folder: &Path) -> Result<File> {
+    create_folder(folder)?;
+    let path = folder.join(LOCK_FILE);
+    let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    // Like Cargo, go on without a lock where the file system has none.
+    if let Err(fs4::TryLockError::WouldBlock) = fs4::FileExt::try_lock(&file) {
+        status::step("Blocking", format_args!("waiting for another run in {}", folder.display()));
+        fs4::FileExt::lock(&file).with_context(|| format!("cannot lock {}", path.display()))?;
+    }
+    Ok(file)
+}

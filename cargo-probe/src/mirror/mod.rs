@@ -1,0 +1,80 @@
+//! The copy of the workspace that Cargo builds, with the attributes and the runtime added.
+//!
+//! It repeats each file's whole path: `/a/b/src/lib.rs` is `mirror/a/b/src/lib.rs`. So a relative
+//! path keeps its meaning even where it leaves the workspace.
+
+mod manifests;
+mod packages;
+mod plan;
+mod surroundings;
+mod sync;
+
+use crate::files;
+use crate::runtime::Runtime;
+use crate::source::Survey;
+use crate::workspace::{Workspace, runtime_key, takes_probes};
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+/// The text of each file that differs in the mirror, by the absolute path of its original.
+type Edits = BTreeMap<PathBuf, String>;
+
+pub struct Mirror {
+    folder: PathBuf,
+}
+
+impl Mirror {
+    /// Brings the mirror up to date, writing only what changed.
+    pub fn update(workspace: &Workspace, survey: &Survey, runtime: &Runtime) -> Result<Self> {
+        let mirror = Self { folder: workspace.folder.join("mirror") };
+        let packages = packages::find(workspace)?;
+        let mut edits = manifests::edit(workspace, &packages, runtime, &mirror)?;
+        for (path, text) in &survey.spliced {
+            edits.insert(files::normalize(&workspace.root.join(path)), text.clone());
+        }
+        use_the_runtime(workspace, &mut edits);
+        let plan = plan::make(workspace, &packages.trees, edits, &mirror)?;
+        sync::apply(&plan, &mirror, &workspace.folder.join("mirror.index"))?;
+        Ok(mirror)
+    }
+
+    /// Where the absolute path `original` is in the mirror.
+    pub fn path_of(&self, original: &Path) -> PathBuf {
+        let mut path = self.folder.clone();
+        for component in original.components() {
+            match component {
+                Component::RootDir => {}
+                Component::Prefix(drive) => {
+                    path.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""));
+                }
+                other => path.push(other),
+            }
+        }
+        path
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        path.starts_with(&self.folder)
+    }
+}
+
+/// Keeps `unused_crate_dependencies` from blaming a crate without probes for our dependency.
+fn use_the_runtime(workspace: &Workspace, edits: &mut Edits) {
+    let names_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
+    let file_names_lint = |path: &Path| files::read(path).is_ok_and(|text| names_lint(&text));
+    let everywhere = file_names_lint(&workspace.root.join("Cargo.toml"))
+        || file_names_lint(&workspace.root.join(".cargo/config.toml"))
+        || std::env::var("RUSTFLAGS").is_ok_and(|flags| names_lint(&flags));
+    for package in workspace.members().iter().filter(|package| takes_probes(package)) {
+        let in_package = everywhere || file_names_lint(package.manifest_path.as_std_path());
+        let name = runtime_key(package).replace('-', "_");
+        for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
+            let path = files::normalize(target.src_path.as_std_path());
+            let Ok(text) = files::read(&path) else { continue };
+            if in_package || names_lint(&text) {
+                *edits.entry(path).or_insert(text) += &format!("\nextern crate {name} as _;\n");
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Lets Cargo settle the user's own lock file, and say which packages the command line selects.
+
+use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
+use crate::cli::CargoArgs;
+use crate::{cargo, files};
+use anyhow::{Context, Result};
+use std::collections::BTreeSet;
+
+pub struct Resolved {
+    /// The names of the selected packages.
+    pub selected: BTreeSet<String>,
+    /// Whether something in the workspace already depends on probe-core.
+    pub has_runtime: bool,
+}
+
+impl Workspace {
+    /// Writes `Cargo.lock` as a build would, or fails as a build would under `--locked`.
+    pub fn resolve(&self, args: &CargoArgs) -> Result<Resolved> {
+        // Unlike `cargo metadata`, this downloads nothing that the build does not need.
+        let mut tree = cargo::command(&["tree", "--depth=0", "--edges=normal", "--prefix=none"]);
+        tree.args(["--color=never", "--no-default-features"]).args(args.only(CONTEXT_FLAGS));
+        tree.args(args.only(&["--all", "--exclude", "--package", "--target", "--workspace"]).map(
+            // To `cargo tree`, `--all` once meant something else.
+            |word| if word == "--all" { "--workspace".into() } else { word },
+        ));
+        let packages = cargo::stdout(&mut tree)?;
+        let names = packages.lines().filter_map(|line| line.split_whitespace().next());
+
+        let path = self.root.join("Cargo.lock");
+        let lock: toml_edit::DocumentMut = files::read(&path)?
+            .parse()
+            .with_context(|| format!("cannot parse {}", path.display()))?;
+        let locked = lock.get("package").and_then(|packages| packages.as_array_of_tables());
+        let has_runtime = locked.into_iter().flatten().any(|package| {
+            package.get("name").and_then(|name| name.as_str()) == Some(RUNTIME_PACKAGE)
+        });
+        Ok(Resolved { selected: names.map(str::to_owned).collect(), has_runtime })
+    }
+}

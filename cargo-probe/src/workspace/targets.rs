@@ -1,0 +1,91 @@
+//! The workspace's crates, and which of them can take probes.
+
+use super::{Resolved, Workspace};
+use crate::source::Target;
+use cargo_metadata::{Edition, Package};
+use regex::Regex;
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+pub const RUNTIME_PACKAGE: &str = "probe-core";
+
+impl Workspace {
+    pub fn targets(&self, resolved: &Resolved) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for package in self.members() {
+            let runtime = runtime_key(package).replace('-', "_");
+            for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
+                let prefix = if target.edition == Edition::E2015 { "" } else { "::" };
+                targets.push(Target {
+                    package: package.name.to_string(),
+                    name: target.name.replace('-', "_"),
+                    root_file: crate::files::normalize(target.src_path.as_std_path()),
+                    runtime: format!("{prefix}{runtime}"),
+                    is_test_code: target.is_test() || target.is_bench() || target.is_example(),
+                    is_selected: resolved.selected.contains(package.name.as_str()),
+                    unchanged_because: obstacle(package, target).map(str::to_owned),
+                });
+            }
+        }
+        targets
+    }
+}
+
+/// The name under which `package` depends on probe-core. Cargo allows it only one.
+pub fn runtime_key(package: &Package) -> &str {
+    let existing = package.dependencies.iter().filter(|it| it.name == RUNTIME_PACKAGE);
+    existing.filter_map(|it| it.rename.as_deref()).next().unwrap_or(RUNTIME_PACKAGE)
+}
+
+/// Whether `package` can depend on the runtime without a cycle.
+pub fn takes_probes(package: &Package) -> bool {
+    ![RUNTIME_PACKAGE, "probe-macros", "probe-syntax"].contains(&package.name.as_str())
+}
+
+fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'static str> {
+    if !takes_probes(package) {
+        Some("it is part of the probes' own runtime")
+    } else if target.is_proc_macro() {
+        Some("a procedural macro runs inside the compiler")
+    } else if has_panic_handler(package, target) {
+        Some("its crate has a #[panic_handler], and the runtime needs the one in std")
+    } else {
+        None
+    }
+}
+
+fn has_panic_handler(package: &Package, target: &cargo_metadata::Target) -> bool {
+    static NO_STD: LazyLock<Regex> = LazyLock::new(|| pattern(r"#!\[[^\]]*\bno_std\b"));
+    static HANDLER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"#\[[^\]]*\bpanic_handler\s*\)?\]"));
+    let root = target.src_path.as_std_path();
+    let holds =
+        |file: &Path, regex: &Regex| fs::read_to_string(file).is_ok_and(|it| regex.is_match(&it));
+    let is_other_root =
+        |file: &Path| file != root && package.targets.iter().any(|it| it.src_path == file);
+    holds(root, &NO_STD)
+        && root.parent().is_some_and(|folder| {
+            any_source(folder, &|file| !is_other_root(file) && holds(file, &HANDLER))
+        })
+}
+
+/// Matches `attribute` where a line starts with it, and so not in a comment.
+fn pattern(attribute: &str) -> Regex {
+    Regex::new(&format!(r"(?m)^\u{{feff}}?\s*(#!?\[[^\]]*\]\s*)*{attribute}"))
+        .expect("the pattern is valid")
+}
+
+/// Whether `test` holds for a Rust file that may be a module of the crate in `folder`.
+fn any_source(folder: &Path, test: &dyn Fn(&Path) -> bool) -> bool {
+    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
+        let path = entry.path();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            let is_foreign =
+                ["bin", "examples", "target", "tests"].iter().any(|it| path.ends_with(it));
+            !is_foreign && !path.join("Cargo.toml").exists() && any_source(&path, test)
+        } else {
+            path.extension().is_some_and(|extension| extension == "rs") && test(&path)
+        }
+    })
+}
