@@ -50,7 +50,7 @@ fn an_uninstalled_tracker_reads_as_empty() {
 }
 
 #[test]
-fn the_table_has_all_four_measures_and_what_is_not_measured() {
+fn the_table_has_every_measure_and_what_is_not_measured() {
     let coverage = CoverageTracker::for_test();
     shipping(3, false);
     let table = coverage.to_string();
@@ -62,7 +62,7 @@ fn the_table_has_all_four_measures_and_what_is_not_measured() {
         .map(str::trim)
         .filter(|cell| !cell.is_empty())
         .collect();
-    assert_eq!(total, ["TOTAL", "4/10 (40.0%)", "1/4 (25.0%)", "2/4 (50.0%)", "2/4 (50.0%)"]);
+    assert_eq!(total, ["TOTAL", "4/10 (40.0%)", "1/4 (25.0%)", "2/4 (50.0%)", "2/4 (50.0%)", "0/2 (0.0%)"]);
     assert!(table.contains("not measured: coverage::Parcel::limit at"), "{table}");
     let reasons: Vec<_> = coverage.report().unmeasured().map(|code| code.reason).collect();
     assert_eq!(reasons, [UnmeasuredReason::ConstFn]);

@@ -33,6 +33,7 @@
 
 mod binding;
 mod counters;
+mod decision;
 mod events;
 mod frame;
 mod generated;
@@ -51,9 +52,12 @@ mod unit;
 
 pub use binding::Binding;
 pub use counters::Counts;
+pub use decision::{Decision, DecisionSite, EvaluationPath};
 pub use events::{Call, CallId, Event, EventKind, ExecutionListener, without_events};
 pub use probe::{Probe, ProbeId};
-pub use registry::{ProbeListener, add_probe_listener, insert_probe, probes, unmeasured};
+pub use registry::{
+    ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,
+};
 pub use scope::{Scope, Scoped};
 pub use site::{NodeKind, Outcome, Site, SyntaxTag, Unmeasured, UnmeasuredReason};
 pub use source::{LineLocation, SourceSection};

@@ -4,6 +4,7 @@
 //! call, after unlocking, so a listener hears of a probe exactly once.
 
 use crate::binding::{self, Gate};
+use crate::decision::{Decision, DecisionData};
 use crate::events::Listeners;
 use crate::probe::ProbeData;
 use crate::unit::{self, Storage, UnitRef};
@@ -49,6 +50,12 @@ pub fn probes() -> Vec<Probe> {
     with_registry(|registry| registry.probes.clone())
 }
 
+/// Every decision in the process whose paths are all counted.
+pub fn decisions() -> Vec<Decision> {
+    let is_measured = |decision: &Decision| !decision.0.unit.counts_lost.load(SeqCst);
+    with_registry(|registry| registry.decisions.iter().copied().filter(is_measured).collect())
+}
+
 /// The annotated code in the process that has no counts, with the reasons.
 pub fn unmeasured() -> Vec<Unmeasured> {
     with_registry(|registry| {
@@ -84,6 +91,7 @@ pub(crate) fn unit_registered() {
 static HAS_HAD_LISTENERS: AtomicBool = AtomicBool::new(false);
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     probes: Vec::new(),
+    decisions: Vec::new(),
     unmeasured: Vec::new(),
     subscribers: Vec::new(),
     newest_read: None,
@@ -91,6 +99,7 @@ static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
 
 struct Registry {
     probes: Vec<Probe>,
+    decisions: Vec<Decision>,
     unmeasured: Vec<Unmeasured>,
     subscribers: Vec<Subscriber>,
     newest_read: Option<UnitRef>,
@@ -150,6 +159,9 @@ impl Registry {
         tables.sort_by_key(|(_, table)| table.sites.first().map(|(site, _)| site.section()));
         for (unit, table) in tables {
             self.unmeasured.extend(table.unmeasured);
+            let decision =
+                |(site, slots)| Decision(Box::leak(Box::new(DecisionData { site, unit, slots })));
+            self.decisions.extend(table.decisions.into_iter().map(decision));
             self.add(unit, table.sites);
         }
     }

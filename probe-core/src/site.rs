@@ -262,6 +262,8 @@ pub enum UnmeasuredReason {
     Naked,
     /// The body has syntax that the attribute does not know.
     UnknownSyntax,
+    /// A decision of more than 16 conditions has no MC/DC. Its conditions are still counted.
+    LargeDecision,
     /// A macro defines it, or takes it as an argument.
     InMacro,
     /// It declares a module in another file or exports a macro, which an attribute would break.
@@ -278,6 +280,7 @@ impl fmt::Display for UnmeasuredReason {
             Self::ConstContext => "closure in a constant or static",
             Self::Naked => "naked function",
             Self::UnknownSyntax => "unknown syntax",
+            Self::LargeDecision => "MC/DC of more than 16 conditions",
             Self::InMacro => "inside a macro",
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",

@@ -3,13 +3,18 @@
 //! The table is one string literal, because that is the cheapest thing to compile. The format is
 //! described where it is written, in probe-syntax.
 
-use crate::{NodeKind, Outcome, Site, SourceSection, Unmeasured, UnmeasuredReason};
+use crate::{
+    DecisionSite, EvaluationPath, NodeKind, Outcome, Site, SourceSection, Unmeasured,
+    UnmeasuredReason,
+};
 
 /// The sites of one function.
 #[derive(Debug, Default)]
 pub struct Table {
     /// Each site with the index of its counter. Sites that always run together share a counter.
     pub sites: Vec<(Site, u32)>,
+    /// Each decision with the index of each of its paths' counters.
+    pub decisions: Vec<(DecisionSite, Vec<u32>)>,
     /// Whether `cargo probe` inserted the probes. The program's own tools are not told of those,
     /// because the plain program does not have them.
     pub is_only_recorded: bool,
@@ -35,6 +40,25 @@ pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Tabl
             "always" => compiled = true,
             "cfg" => compiled = *cfgs.get(fields.number()? as usize)?,
             _ if !compiled => {}
+            "decision" => {
+                let (conditions, paths) = (Vec::new(), Vec::new());
+                let site = DecisionSite { section: fields.section()?, function, conditions, paths };
+                table.decisions.push((site, Vec::new()));
+            }
+            "operand" => table.decisions.last_mut()?.0.conditions.push(fields.section()?),
+            "path" => {
+                let (site, slots) = table.decisions.last_mut()?;
+                slots.push(fields.number()?);
+                let (evaluated, values) = (fields.number()?, fields.number()?);
+                if evaluated.checked_shr(site.conditions.len() as u32)? != 0 {
+                    return None;
+                }
+                site.paths.push(EvaluationPath {
+                    evaluated,
+                    values,
+                    result: fields.number()? != 0,
+                });
+            }
             _ => match unmeasured_reason(word) {
                 Some(reason) => {
                     let section = fields.section()?;
@@ -100,4 +124,4 @@ by_name!(node_kind -> NodeKind:
 by_name!(outcome -> Outcome:
     Then Else Repeat Exit Next Exhausted GuardPassed GuardFailed Matched Unmatched Unwrapped
     Propagated True False);
-by_name!(unmeasured_reason -> UnmeasuredReason: ConstFn ConstContext Naked UnknownSyntax);
+by_name!(unmeasured_reason -> UnmeasuredReason: ConstFn ConstContext Naked UnknownSyntax LargeDecision);

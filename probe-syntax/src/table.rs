@@ -11,6 +11,8 @@
 //! | `hides-suspensions` | The function may be suspended inside a macro call |
 //! | `KIND SLOT SECTION` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
 //! | `Arm SLOT SECTION INDEX [SECTION]` | A match arm's outcome, and its pattern |
+//! | `decision SECTION`, then `operand SECTION` for each | A decision, for MC/DC |
+//! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
 //! | `REASON SECTION` | Code without probes; `REASON` is a variant of `UnmeasuredReason` |
 
 use crate::options::Options;
@@ -20,6 +22,22 @@ use quote::{quote, quote_spanned};
 
 /// The index of a counter in its function.
 pub type Slot = usize;
+
+/// The operands that one evaluation of a decision reaches and their values, a bit each.
+#[derive(Clone, Copy, Default)]
+pub struct Path {
+    evaluated: u32,
+    values: u32,
+}
+
+impl Path {
+    pub fn then(self, operand: usize, value: bool) -> Self {
+        Self {
+            evaluated: self.evaluated | 1 << operand,
+            values: self.values | u32::from(value) << operand,
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Table {
@@ -42,7 +60,7 @@ impl Table {
     /// A table that only says why `section` has no probes.
     pub fn unmeasured(reason: &str, section: &Section) -> Self {
         let mut table = Self::default();
-        table.record(reason, section, "");
+        table.note_unmeasured(reason, section);
         table
     }
 
@@ -63,6 +81,19 @@ impl Table {
     pub fn arm(&mut self, slot: Slot, section: &Section, index: usize, pattern: &Section) {
         let pattern = if pattern.file == section.file { numbers(pattern) } else { String::new() };
         self.record(&format!("Arm {slot}"), section, &format!(" {index}{pattern}"));
+    }
+
+    pub fn note_unmeasured(&mut self, reason: &str, section: &Section) {
+        self.record(reason, section, "");
+    }
+
+    pub fn decision(&mut self, section: &Section, operands: &[Section]) {
+        self.record("decision", section, "");
+        operands.iter().for_each(|operand| self.record("operand", operand, ""));
+    }
+
+    pub fn path(&mut self, slot: Slot, Path { evaluated, values }: Path, result: bool) {
+        self.text += &format!("path {slot} {evaluated} {values} {}\n", u8::from(result));
     }
 
     pub fn mark_hidden_suspensions(&mut self) {

@@ -1,6 +1,7 @@
 //! A snapshot of counters.
 
-use crate::Probe;
+use crate::unit::UnitRef;
+use crate::{Decision, Probe};
 
 /// How often each probe had run when the snapshot was taken.
 ///
@@ -14,8 +15,16 @@ pub struct Counts {
 impl Counts {
     /// How often `probe` began.
     pub fn get(&self, probe: Probe) -> u64 {
-        let slot = probe.0.unit.registration().first_slot + probe.0.slot;
-        self.by_slot.get(slot as usize).copied().unwrap_or(0)
+        self.in_slot(probe.0.unit, probe.0.slot)
+    }
+
+    /// How often each of the decision's [paths](crate::DecisionSite::paths) was taken to its end.
+    pub fn paths(&self, decision: Decision) -> Vec<u64> {
+        decision.0.slots.iter().map(|&slot| self.in_slot(decision.0.unit, slot)).collect()
+    }
+
+    fn in_slot(&self, unit: UnitRef, slot: u32) -> u64 {
+        self.by_slot.get((unit.registration().first_slot + slot) as usize).copied().unwrap_or(0)
     }
 
     /// Every probe in the process with its count, in order of id. Those that never ran have 0.

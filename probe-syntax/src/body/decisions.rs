@@ -15,6 +15,7 @@
 //! An operand has two slots. The first is for the outcome that counts toward making the whole
 //! decision true, so all the edges that meet at one place have the same offset.
 
+use super::paths::{Edge, Paths};
 use super::{Arrival, Rewriter};
 use crate::emit::{self, generated, number};
 use crate::options::Kind;
@@ -29,15 +30,15 @@ use syn::{BinOp, Expr, ExprBinary, UnOp};
 pub(super) struct Decision {
     /// The slot of the first operand, if the operands have probes.
     pub first_operand: Option<Slot>,
-    /// Declares the local, and must stand before the decision.
+    /// Declares the locals, and must stand before the decision.
     pub declaration: Option<TokenStream>,
     pub when_true: Arrival,
     pub when_false: Arrival,
 }
 
-/// The operands that can be the last to run before some place, and their outcome's offset.
+/// The outcomes that lead to one place, and their offset in their operands' slots.
 struct Edges {
-    operands: Vec<Slot>,
+    list: Vec<Edge>,
     offset: usize,
 }
 
@@ -49,14 +50,47 @@ impl Rewriter<'_> {
             return Decision::default();
         };
         let first_operand = self.table.new_slots(0);
-        let [when_true, when_false] = self.operands(condition, false, None);
+        let (section, mut paths) = (Section::of_expr(condition), Paths::new(condition));
+        let [when_true, when_false] = self.operands(condition, false, None, &mut paths);
+        if paths.is_measured {
+            self.table.decision(&section, &paths.operands);
+        } else {
+            self.table.note_unmeasured("LargeDecision", &section);
+        }
         let first = number(first_operand);
+        let mut declaration = quote_spanned!(generated(place)=> let mut __probe_last = #first;);
+        if paths.has_counters {
+            declaration.extend(quote_spanned!(generated(place)=> let mut __probe_path = 0;));
+        }
         Decision {
             first_operand: Some(first_operand),
-            declaration: Some(quote_spanned!(generated(place)=> let mut __probe_last = #first;)),
-            when_true: self.arrive(&when_true, place),
-            when_false: self.arrive(&when_false, place),
+            declaration: Some(declaration),
+            when_true: self.conclude(&when_true, true, &paths, place),
+            when_false: self.conclude(&when_false, false, &paths, place),
         }
+    }
+
+    /// The arrival at the decision's `result`, which also counts the path that was taken.
+    fn conclude(&mut self, edges: &Edges, result: bool, paths: &Paths, place: Span) -> Arrival {
+        let mut arrival = self.arrive(edges, paths, place);
+        let first = self.table.new_slots(0);
+        for edge in &edges.list {
+            for &path in &edge.paths {
+                let slot = if paths.has_counters {
+                    self.table.new_slots(1)
+                } else {
+                    edge.operand + edges.offset
+                };
+                self.table.path(slot, path, result);
+            }
+        }
+        if paths.has_counters {
+            let (frame, first) = (self.frame(place), number(first));
+            arrival
+                .code
+                .extend(quote_spanned!(generated(place)=> #frame.hit_slot(__probe_path + #first);));
+        }
+        arrival
     }
 
     /// A chain whose value is used. It still ends in an operator, for the sake of
@@ -85,53 +119,70 @@ impl Rewriter<'_> {
     }
 
     /// Probes the operands of `expr`, and returns the edges on which it is true and false.
-    fn operands(&mut self, expr: &mut Expr, negated: bool, from: Option<Edges>) -> [Edges; 2] {
+    fn operands(
+        &mut self,
+        expr: &mut Expr,
+        negated: bool,
+        from: Option<Edges>,
+        paths: &mut Paths,
+    ) -> [Edges; 2] {
         if chain_in(expr).is_none() {
-            return self.operand(expr, negated, from);
+            return self.operand(expr, negated, from, paths);
         }
         match expr {
             Expr::Binary(chain) => {
-                let [left_true, left_false] = self.operands(&mut chain.left, negated, from);
+                let [left_true, left_false] = self.operands(&mut chain.left, negated, from, paths);
                 let is_and = matches!(chain.op, BinOp::And(_));
                 let (onward, short) =
                     if is_and { (left_true, left_false) } else { (left_false, left_true) };
-                let mut edges = self.operands(&mut chain.right, negated, Some(onward));
-                edges[usize::from(is_and)].operands.extend(short.operands);
+                let mut edges = self.operands(&mut chain.right, negated, Some(onward), paths);
+                edges[usize::from(is_and)].list.extend(short.list);
                 edges
             }
             Expr::Unary(not) => {
-                let [when_true, when_false] = self.operands(&mut not.expr, !negated, from);
+                let [when_true, when_false] = self.operands(&mut not.expr, !negated, from, paths);
                 [when_false, when_true]
             }
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-                self.operands(expr, negated, from)
+                self.operands(expr, negated, from, paths)
             }
-            _ => self.operand(expr, negated, from),
+            _ => self.operand(expr, negated, from, paths),
         }
     }
 
-    fn operand(&mut self, operand: &mut Expr, negated: bool, from: Option<Edges>) -> [Edges; 2] {
+    fn operand(
+        &mut self,
+        operand: &mut Expr,
+        negated: bool,
+        from: Option<Edges>,
+        paths: &mut Paths,
+    ) -> [Edges; 2] {
         let (section, place) = (Section::of_expr(operand), first_token(operand).span);
         let slot = self.table.new_slots(2);
         let [when_true, when_false] = [negated, !negated].map(usize::from);
         self.table.site("True", slot + when_true, &section);
         self.table.site("False", slot + when_false, &section);
+        let [if_true, if_false] =
+            paths.through(section, from.as_ref().map(|edges| &edges.list[..]));
         self.visit_expr_mut(operand);
         if let Some(edges) = from {
-            let (arrival, slot) = (self.arrive(&edges, place).code, number(slot));
+            let (arrival, slot) = (self.arrive(&edges, paths, place).code, number(slot));
             let code = quote_spanned!(generated(place)=> #arrival __probe_last = #slot;);
             run_before(operand, code, place);
         }
-        [when_true, when_false].map(|offset| Edges { operands: vec![slot], offset })
+        [(when_true, if_true), (when_false, if_false)]
+            .map(|(offset, paths)| Edges { list: vec![Edge { operand: slot, paths }], offset })
     }
 
-    fn arrive(&mut self, edges: &Edges, place: Span) -> Arrival {
-        if let [operand] = edges.operands[..] {
-            let slot = operand + edges.offset;
+    fn arrive(&mut self, edges: &Edges, paths: &Paths, place: Span) -> Arrival {
+        if let [edge] = &edges.list[..] {
+            let slot = edge.operand + edges.offset;
             return Arrival { code: self.hit(slot, place), slot: Some(slot) };
         }
         let (frame, offset) = (self.frame(place), number(edges.offset));
-        let code = quote_spanned!(generated(place)=> #frame.hit_slot(__probe_last + #offset););
+        let join = paths.join(&edges.list, place);
+        let code =
+            quote_spanned!(generated(place)=> #frame.hit_slot(__probe_last + #offset); #join);
         Arrival { code, slot: None }
     }
 }

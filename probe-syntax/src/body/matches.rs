@@ -31,8 +31,7 @@ impl Rewriter<'_> {
             }));
         }
         if inner.arms.len() > written_count {
-            let declaration =
-                quote_spanned!(generated(keyword.span)=> let mut __probe_last = !0usize;);
+            let declaration = quote_spanned!(generated(keyword.span)=> let (mut __probe_last, mut __probe_path) = (!0usize, 0usize););
             declare_around(expr, declaration, keyword.span);
         }
     }
@@ -101,7 +100,7 @@ fn count_failure_later(
         if __probe_last != !0 { #failed __probe_last = !0; }
     };
     let first = number(first_operand.unwrap_or(0));
-    let begin = quote_spanned!(generated(place)=> #check __probe_last = #first;);
+    let begin = quote_spanned!(generated(place)=> #check __probe_last = #first; __probe_path = 0;);
     decisions::run_before(guard, begin, place);
     check
 }

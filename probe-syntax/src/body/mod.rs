@@ -7,6 +7,7 @@
 mod branches;
 mod decisions;
 mod matches;
+mod paths;
 mod statements;
 mod suspensions;
 

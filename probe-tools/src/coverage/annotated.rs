@@ -1,6 +1,7 @@
 //! Source text with counts in the margin.
 
-use super::{CoverageReport, FileCoverage, Miss, sources};
+use super::{CoverageReport, FileCoverage, NeededTest, sources};
+use probe_core::SourceSection;
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 
@@ -69,6 +70,7 @@ impl fmt::Display for Annotated<'_> {
         let highest = self.file.lines.iter().map(|line| line.count).max().unwrap_or(0);
         let count_width = highest.to_string().len();
         let misses = self.file.misses();
+        let mut hints = mcdc_hints(self.file).into_iter().peekable();
 
         for (number, text) in shown {
             let line = self.file.line(number);
@@ -85,33 +87,45 @@ impl fmt::Display for Annotated<'_> {
 
             let margin = format!("{:number_width$} | {:count_width$}   |", "", "");
             if let Some(code) = unmeasured {
-                let pointer = pointer(text, code.section.column(), code.section.column());
+                let start = code.section.start();
+                let pointer = pointer(text, SourceSection::new("", start, start));
                 writeln!(f, "{margin} {pointer} not measured: {}", code.reason)?;
             }
             let from = misses.partition_point(|miss| miss.section.line() < number);
             let here = misses[from..].iter().take_while(|miss| miss.section.line() == number);
             for miss in here.filter(|_| mark != '!') {
-                writeln!(
-                    f,
-                    "{margin} {} {miss}",
-                    pointer(text, miss.section.column(), end_on_first_line(miss))
-                )?;
+                writeln!(f, "{margin} {} {miss}", pointer(text, miss.section))?;
+            }
+            while let Some((section, hint)) = hints.next_if(|(section, _)| section.line() <= number)
+            {
+                if section.line() == number {
+                    writeln!(f, "{margin} {} {hint}", pointer(text, section))?;
+                }
             }
         }
         Ok(())
     }
 }
 
-fn end_on_first_line(miss: &Miss) -> u32 {
-    if miss.section.end_line() == miss.section.line() {
-        miss.section.end_column()
-    } else {
-        u32::MAX
-    }
+/// What MC/DC still needs of each condition, in the decisions that were evaluated.
+fn mcdc_hints(file: &FileCoverage) -> Vec<(SourceSection, String)> {
+    let evaluated =
+        file.decisions.iter().filter(|decision| decision.paths.iter().any(|(_, count)| *count > 0));
+    let needs =
+        evaluated.flat_map(|decision| decision.conditions.iter().zip(decision.needed_tests()));
+    let hint = |(section, tests): (&SourceSection, Vec<NeededTest>)| {
+        let tests: Vec<String> = tests.iter().map(|test| format!("({test})")).collect();
+        (!tests.is_empty()).then(|| (*section, format!("MC/DC needs {}", tests.join(" and "))))
+    };
+    let mut hints: Vec<_> = needs.filter_map(hint).collect();
+    hints.sort();
+    hints
 }
 
-/// Carets under the columns `start..end` of `text`, and at least one.
-fn pointer(text: &str, start: u32, end: u32) -> String {
+/// Carets under the part of `section` that is on its first line, `text`, and at least one.
+fn pointer(text: &str, section: SourceSection) -> String {
+    let start = section.column();
+    let end = if section.end_line() == section.line() { section.end_column() } else { u32::MAX };
     let before = start.saturating_sub(1) as usize;
     let indent = text.chars().take(before).map(|c| if c == '\t' { c } else { ' ' });
     let marked = text.trim_end().chars().skip(before).take(end.saturating_sub(start) as usize);

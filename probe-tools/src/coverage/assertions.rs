@@ -1,7 +1,8 @@
 //! Assertions about coverage, for tests.
 
+use super::tracker::report_of;
 use super::{CoverageTracker, FileCoverage};
-use probe_core::LineLocation;
+use probe_core::{LineLocation, Unmeasured, UnmeasuredReason};
 use std::collections::BTreeSet;
 
 /// Lines shown on each side of one whose count is wrong.
@@ -21,14 +22,15 @@ impl CoverageTracker {
     #[track_caller]
     pub fn assert_fully_covered(&self, function: &str) {
         let name = resolve_function(function);
-        if let Some(code) = probe_core::unmeasured().iter().find(|code| code.function == name) {
+        let is_gap = |code: &Unmeasured| {
+            code.function == name && code.reason != UnmeasuredReason::LargeDecision
+        };
+        if let Some(code) = probe_core::unmeasured().into_iter().find(is_gap) {
             panic!("`{name}` is not measured ({}) at {}", code.reason, code.section);
         }
-        let report = self.report_of(|probe| probe.function() == name, Vec::new());
-        assert!(
-            !report.files.is_empty(),
-            "the tracker is not installed, or `{name}` has no source"
-        );
+        let counts = self.counts().expect("the tracker is not installed");
+        let report = report_of(&counts, |probe| probe.function() == name, Vec::new());
+        assert!(!report.files.is_empty(), "`{name}` has no source");
         let incomplete = report.files.iter().filter(|file| !file.misses().is_empty());
         let shown: String = incomplete.map(whole_extent).collect();
         assert!(shown.is_empty(), "`{name}` is not fully covered\n{shown}");

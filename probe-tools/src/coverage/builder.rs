@@ -77,6 +77,7 @@ impl Sums {
             statements: self.statements.into_iter().map(statement).collect(),
             branches: self.branches.into_iter().map(branch).collect(),
             conditions: self.conditions.into_iter().map(condition).collect(),
+            decisions: Vec::new(),
             unmeasured: self.unmeasured.into_iter().collect(),
         }
         .with_lines()

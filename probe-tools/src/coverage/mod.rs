@@ -7,6 +7,7 @@ mod annotated;
 mod assertions;
 mod builder;
 mod lcov;
+mod mcdc;
 mod misses;
 mod ratio;
 mod report;
@@ -16,6 +17,7 @@ mod tracker;
 
 pub use annotated::Annotated;
 pub use lcov::Lcov;
+pub use mcdc::{DecisionCoverage, NeededTest};
 pub use misses::Miss;
 pub use ratio::{Ratio, Totals};
 pub use report::{

@@ -77,6 +77,9 @@ pub struct Totals {
     pub branches: Ratio,
     /// Outcomes of the operands of `&&` and `||`, two each.
     pub conditions: Ratio,
+    /// Conditions shown to decide their decision on their own; see
+    /// [`DecisionCoverage`](super::DecisionCoverage).
+    pub mcdc: Ratio,
 }
 
 impl Sum for Totals {
@@ -86,6 +89,7 @@ impl Sum for Totals {
             functions: sum.functions + next.functions,
             branches: sum.branches + next.branches,
             conditions: sum.conditions + next.conditions,
+            mcdc: sum.mcdc + next.mcdc,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The data of a coverage report.
 
-use super::{Ratio, Totals};
+use super::{DecisionCoverage, Ratio, Totals};
 use crate::files::{self, FileError};
 use probe_core::{LineLocation, NodeKind, Outcome, SourceSection, Unmeasured};
 
@@ -26,6 +26,8 @@ pub struct FileCoverage {
     pub branches: Vec<Branch>,
     /// The operands of `&&` and `||`.
     pub conditions: Vec<Condition>,
+    /// The decisions of two or more conditions.
+    pub decisions: Vec<DecisionCoverage>,
     /// Code that is in no total, because its executions are not known.
     pub unmeasured: Vec<Unmeasured>,
 }
@@ -144,6 +146,29 @@ impl CoverageReport {
         self.totals().conditions
     }
 
+    /// See [`Totals::mcdc`].
+    pub fn mcdc(&self) -> Ratio {
+        self.totals().mcdc
+    }
+
+    /// Narrows the report to what starts on the lines that `keep` chooses by path and number. A
+    /// decision stays if any of its lines does. Files with nothing left are dropped.
+    pub fn retain_lines(&mut self, keep: impl Fn(&str, u32) -> bool) {
+        self.files.retain_mut(|file| {
+            let starts = |at: SourceSection| keep(file.path, at.line());
+            let touches =
+                |at: SourceSection| (at.line()..=at.end_line()).any(|line| keep(file.path, line));
+            file.lines.retain(|line| keep(file.path, line.number));
+            file.functions.retain(|item| starts(item.section));
+            file.statements.retain(|item| starts(item.section));
+            file.branches.retain(|item| starts(item.section));
+            file.conditions.retain(|item| touches(item.section));
+            file.decisions.retain(|item| touches(item.section));
+            file.unmeasured.retain(|item| touches(item.section));
+            *file != FileCoverage { path: file.path, ..FileCoverage::default() }
+        });
+    }
+
     /// The code in all files that is in no total.
     pub fn unmeasured(&self) -> impl Iterator<Item = &Unmeasured> {
         self.files.iter().flat_map(|file| &file.unmeasured)
@@ -164,6 +189,10 @@ impl FileCoverage {
             functions: Ratio::of(self.functions.iter().map(|function| function.count)),
             branches: Ratio::of(outcomes.map(|outcome| outcome.count)),
             conditions: Ratio::of(self.conditions.iter().flat_map(|c| [c.when_true, c.when_false])),
+            mcdc: self
+                .decisions
+                .iter()
+                .fold(Ratio::default(), |sum, decision| sum + decision.ratio()),
         }
     }
 
@@ -184,6 +213,7 @@ impl FileCoverage {
             statements: part(&self.statements, section, |item| item.section),
             branches: part(&self.branches, section, |item| item.section),
             conditions: part(&self.conditions, section, |item| item.section),
+            decisions: part(&self.decisions, section, |item| item.section),
             unmeasured: part(&self.unmeasured, section, |item| item.section),
         }
         .with_lines()

@@ -11,6 +11,7 @@ impl Totals {
             ("Functions", self.functions),
             ("Branches", self.branches),
             ("Conditions", self.conditions),
+            ("MC/DC", self.mcdc),
         ]
     }
 }

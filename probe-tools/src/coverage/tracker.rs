@@ -1,10 +1,10 @@
 //! The tool that gathers coverage.
 
 use super::CoverageReport;
-use probe_core::{LifeCycle, LineLocation, Probe, Tally, ToolState};
+use probe_core::{Counts, Decision, LifeCycle, LineLocation, Probe, Tally, ToolState};
 use std::fmt;
 
-/// Measures line, function, branch and condition coverage. It displays as its report's table.
+/// Measures line, function, branch, condition and MC/DC coverage. It displays as its report's table.
 ///
 /// ```
 /// use probe_core::{Tool, probe};
@@ -30,7 +30,10 @@ tool!(CoverageTracker);
 impl CoverageTracker {
     /// A snapshot of the coverage of every probe in the process. It is empty before `install`.
     pub fn report(&self) -> CoverageReport {
-        self.report_of(|_| true, probe_core::unmeasured())
+        let Some(counts) = self.counts() else { return CoverageReport::default() };
+        let paths = |decision: Decision| (decision.site(), counts.paths(decision));
+        report_of(&counts, |_| true, probe_core::unmeasured())
+            .with_decisions(probe_core::decisions().into_iter().map(paths))
     }
 
     /// The count of a line: `Some(0)` if it never ran, and `None` if nothing that is counted
@@ -45,21 +48,22 @@ impl CoverageTracker {
             let is_first = std::mem::replace(&mut last_file, section.file()) != section.file();
             is_first || section.line() == location.line()
         };
-        self.report_of(is_needed, probe_core::unmeasured()).line_count(location)
+        report_of(&self.counts()?, is_needed, probe_core::unmeasured()).line_count(location)
     }
 
-    pub(super) fn report_of(
-        &self,
-        mut select: impl FnMut(Probe) -> bool,
-        unmeasured: Vec<probe_core::Unmeasured>,
-    ) -> CoverageReport {
-        let counts = self
-            .life_cycle
-            .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()));
-        let Some(counts) = counts else { return CoverageReport::default() };
-        let selected = counts.iter().filter(|&(probe, _)| probe.is_measured() && select(probe));
-        CoverageReport::from_sites(selected.map(|(probe, count)| (probe.site(), count)), unmeasured)
+    pub(super) fn counts(&self) -> Option<Counts> {
+        self.life_cycle
+            .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()))
     }
+}
+
+pub(super) fn report_of(
+    counts: &Counts,
+    mut select: impl FnMut(Probe) -> bool,
+    unmeasured: Vec<probe_core::Unmeasured>,
+) -> CoverageReport {
+    let selected = counts.iter().filter(|&(probe, _)| probe.is_measured() && select(probe));
+    CoverageReport::from_sites(selected.map(|(probe, count)| (probe.site(), count)), unmeasured)
 }
 
 impl fmt::Display for CoverageTracker {
