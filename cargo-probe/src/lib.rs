@@ -7,6 +7,7 @@ pub mod cli;
 pub mod commands;
 pub mod data;
 mod files;
+pub mod git;
 mod mirror;
 pub mod render;
 pub mod report;

@@ -3,6 +3,7 @@
 use probe_tools::CoverageReport;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::PathBuf;
 
 /// Paths in a report are relative to `root`, with forward slashes.
@@ -18,6 +19,52 @@ pub struct Report {
     pub unlinked: BTreeSet<String>,
     /// Files that were built without probes, and are in no total.
     pub unchanged: Vec<Unchanged>,
+    pub tests: Attribution,
+    /// The revision given to `--diff`, if the report has only the lines changed since.
+    pub changed_since: Option<String>,
+}
+
+/// Who ran each line.
+#[derive(Debug, Default)]
+pub struct Attribution {
+    /// Everyone who ran some line, sorted.
+    pub runners: Vec<Runner>,
+    /// By path and line: indices into `runners`, in order.
+    pub lines: BTreeMap<&'static str, BTreeMap<u32, Vec<u32>>>,
+}
+
+impl Attribution {
+    pub fn of_line(&self, path: &str, number: u32) -> &[u32] {
+        self.lines.get(path).and_then(|lines| lines.get(&number)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Who ran some code. A binary is named as nextest names it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Runner {
+    Test {
+        binary: String,
+        name: String,
+    },
+    /// Any of the doc tests: their programs do not know their names.
+    DocTests,
+    /// A thread that a test of this binary spawned, or without one, some other process.
+    Unattributed {
+        binary: Option<String>,
+    },
+}
+
+impl fmt::Display for Runner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Test { binary, name } => write!(f, "{binary} {name}"),
+            Self::DocTests => f.write_str("doc tests"),
+            Self::Unattributed { binary: Some(binary) } => {
+                write!(f, "unattributed threads of {binary}")
+            }
+            Self::Unattributed { binary: None } => f.write_str("unattributed processes"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

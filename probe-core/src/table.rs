@@ -22,6 +22,14 @@ pub struct Table {
     pub unmeasured: Vec<Unmeasured>,
 }
 
+impl Table {
+    /// Every counter that the table refers to.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        let of_paths = self.decisions.iter().flat_map(|(_, slots)| slots);
+        self.sites.iter().map(|(_, slot)| slot).chain(of_paths).copied()
+    }
+}
+
 /// Reads `text`, leaving out what `cfgs` says was compiled out. `type_name` names an item nested
 /// in the function. Returns `None` for text that the attribute did not write.
 pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Table> {

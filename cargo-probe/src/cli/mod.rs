@@ -8,6 +8,7 @@ use crate::data::Selection;
 use crate::render::Output;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 const PASSED_ON: &str = "Every other argument, and everything after `--`, goes to Cargo and means \
                          what it means there: -p, --workspace, --features, --release and so on.";
@@ -33,7 +34,13 @@ pub enum Command {
     #[command(after_help = PASSED_ON)]
     Run(Measure),
     /// Report on the stored runs, without building anything
-    Report(Reporting),
+    Report(Report),
+    /// Print the tests that ran a line
+    Who(Who),
+    /// Print the tests that the changes since a git revision can affect
+    Affected(Affected),
+    /// Write the stored runs to one file, for `--data` on another machine
+    Save(Save),
     /// List the probes, and what is not measured and why
     List(List),
     /// Forget the stored runs
@@ -64,6 +71,53 @@ pub struct Reporting {
     pub selection: Selection,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// Read this saved file, or this folder of them, instead of the stored runs; several add up
+    #[arg(long, value_name = "PATH")]
+    pub data: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// Saved files to add up, as with --data
+    #[arg(value_name = "DATA")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct Who {
+    /// The line; the file may be any unique end of its path
+    #[arg(value_name = "FILE:LINE")]
+    pub place: String,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Affected {
+    /// The revision to compare with; uncommitted work counts as changed
+    #[arg(value_name = "REV")]
+    pub revision: String,
+    /// Print a filter for `cargo nextest run -E`
+    #[arg(long)]
+    pub nextest_filter: bool,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Save {
+    /// The file to write; name it NAME.probe
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub source: Source,
 }
 
 #[derive(Args)]

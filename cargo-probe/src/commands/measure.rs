@@ -16,6 +16,7 @@ pub fn measure(
     args: &CargoArgs,
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
+    options.reporting.selection.check(&workspace.root)?;
     let wanted = workspace.wanted(options.include_tests)?;
     let resolved = workspace.resolve(args)?;
     let runtime = Runtime::provide(workspace, &resolved, args)?;
@@ -43,7 +44,7 @@ pub fn measure(
         if options.no_report || only_builds {
             Ok(0)
         } else {
-            super::emit(workspace, &options.reporting)
+            super::emit(workspace, &options.reporting, &[])
         }
     });
     if code == 0 {

@@ -2,14 +2,16 @@
 
 mod diagnosis;
 mod measure;
+mod queries;
 mod runner;
 
-use crate::cli::{CargoArgs, Clean, Command, List, Reporting};
+use crate::cli::{CargoArgs, Clean, Command, List, Report, Reporting};
 use crate::workspace::Workspace;
 use crate::{data, files, source, status};
 use anyhow::{Context, Result, bail};
 use runner::Runner;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
 /// Runs `command`, and returns the code to exit with.
 pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
@@ -19,22 +21,25 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options, &args),
+        Command::Who(options) => queries::who(&workspace, &options),
+        Command::Affected(options) => queries::affected(&workspace, &options),
+        Command::Save(options) => queries::save(&workspace, &options),
         Command::List(options) => list(&workspace, &options, &args),
         Command::Clean(options) => clean(&workspace, &options),
     }
 }
 
-fn report(workspace: &Workspace, options: &Reporting, args: &CargoArgs) -> Result<i32> {
+fn report(workspace: &Workspace, options: &Report, args: &CargoArgs) -> Result<i32> {
     if args.has("--package") || args.has("--exclude") {
         bail!("a report covers what the runs measured; narrow it with --exclude-from-report");
     }
     let _lock = workspace.lock()?;
-    emit(workspace, options)
+    emit(workspace, &options.reporting, &[&options.files[..], &options.source.data].concat())
 }
 
-/// Reports on the stored runs. The code is 1 if a gate was missed.
-fn emit(workspace: &Workspace, options: &Reporting) -> Result<i32> {
-    let report = workspace.store().report(&workspace.root, &options.selection)?;
+/// Reports on `shards`, or without any on the stored runs. The code is 1 if a gate was missed.
+fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Result<i32> {
+    let report = workspace.store().load(shards)?.report(&workspace.root, &options.selection)?;
     Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
 }
 
@@ -42,7 +47,10 @@ fn list(workspace: &Workspace, options: &List, args: &CargoArgs) -> Result<i32> 
     let targets = workspace.targets(&workspace.resolve(args)?);
     let wanted = workspace.wanted(options.include_tests)?;
     let survey = source::survey(&workspace.root, &targets, &wanted)?;
-    let text = data::list(&workspace.root, &survey, &options.selection)?;
+    print(&data::list(&workspace.root, &survey, &options.selection)?)
+}
+
+fn print(text: &str) -> Result<i32> {
     match anstream::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print"),
         _ => Ok(0),

@@ -3,7 +3,7 @@
 use super::Selection;
 use super::placing::{self, Files};
 use crate::source::{Survey, Treatment, Why};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -11,6 +11,7 @@ use std::path::Path;
 /// One line for each probe, and then one for each thing that is not measured, with the reason.
 pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<String> {
     let inventory = &survey.inventory;
+    ensure!(!selection.is_diff(), "--diff narrows reports, not the list of probes");
     let wanted = selection.files(root, inventory)?;
     let files = Files::new(root, inventory, &wanted);
     let (mut probes, mut others) = (String::new(), String::new());
@@ -49,7 +50,7 @@ pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<Strin
     for path in wanted {
         let reason = match &inventory.files[path].treatment {
             Treatment::Probed => continue,
-            Treatment::TestCode => "test code",
+            Treatment::TestCode => "test code or a build script",
             Treatment::Excluded => "excluded",
             Treatment::Unchanged(reason) => reason,
         };

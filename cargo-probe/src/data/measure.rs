@@ -1,166 +1,140 @@
-//! Adds runs up, checks them against the source, and makes the report.
+//! Checks the sum of the runs against the source, and makes the report.
 
-use super::Selection;
-use super::placing::{self, Files};
-use super::run::{Run, Unit};
+use super::merge::Sum;
+use super::placing::{self, Files, Placed};
+use super::run::Run;
 use super::run_file::REMEDY;
+use super::{Selection, attribution};
 use crate::report::{Report, Unchanged};
-use crate::source::{self, Inventory, Treatment};
-use anyhow::{Context, Result, anyhow, bail};
+use crate::source::{self, Treatment};
+use anyhow::{Context, Result, bail};
 use probe_core::__private::decode;
+use probe_core::{DecisionSite, Site, Unmeasured};
 use probe_tools::CoverageReport;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
 
-pub struct Measurement<'a> {
-    root: &'a Path,
-    inventory: Inventory,
-    /// The text of each measured file.
-    sources: BTreeMap<String, String>,
-    /// Each unit, and where its slots start in `counts`.
-    units: HashMap<Unit, usize>,
-    counts: Vec<u64>,
+pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
+    let Run { inventory, .. } = &sum.run;
+    let mut sources = read_sources(sum, root)?;
+    let wanted = selection.files(root, inventory)?;
+    let mut files = Files::new(root, inventory, &wanted);
+    let mut report = Report { root: root.to_owned(), ..Report::default() };
+    let mut found = Found::new(&sum.run);
+    let linked = found.add_compiled(&sum.run, &mut files)?;
+
+    for (path, file) in files.probed() {
+        let is_linked = file.crates.iter().any(|index| linked.contains(index));
+        let is_selected = file.crates.iter().any(|&index| inventory.crates[index].is_selected);
+        if is_linked || is_selected {
+            found.unmeasured.extend(placing::unreached(path, file));
+        }
+        if !is_linked && is_selected {
+            let units = files.place_from_source(path, &sources[path], false);
+            for (placed, _) in units.into_iter().filter(|(_, is_conditional)| !is_conditional) {
+                report.unlinked.insert(path.to_owned());
+                found.add(placed, None);
+            }
+        }
+    }
+    for path in wanted {
+        if let Treatment::Unchanged(reason) = &inventory.files[path].treatment {
+            report.unchanged.push(Unchanged { path: path.to_owned(), reason: reason.clone() });
+        }
+    }
+
+    report.coverage = found.coverage();
+    selection.narrow_to_changes(&mut report)?;
+    report.tests = attribution::of_lines(&sum.run, &found.counted, &report.coverage);
+    let shown = report.coverage.files().iter().filter_map(|file| sources.remove_entry(file.path));
+    report.sources = shown.collect();
+    report.unlinked.retain(|path| report.sources.contains_key(path));
+    Ok(report)
 }
 
-impl<'a> Measurement<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Self {
-            root,
-            inventory: Inventory::default(),
-            sources: BTreeMap::new(),
-            units: HashMap::new(),
-            counts: Vec::new(),
+/// The text of each measured file, which must be what was measured.
+fn read_sources(sum: &Sum, root: &Path) -> Result<BTreeMap<String, String>> {
+    let mut sources = BTreeMap::new();
+    let files = sum.run.inventory.files.iter();
+    for (path, file) in files.filter(|(_, file)| file.treatment == Treatment::Probed) {
+        let origin = sum.origins[path].display();
+        let stale =
+            || format!("{origin} is stale: it was measured on another version of {path}; {REMEDY}");
+        let text = fs::read_to_string(root.join(path)).with_context(stale)?;
+        if source::hash(text.as_bytes()) != file.hash {
+            bail!(stale());
         }
+        sources.insert(path.clone(), text);
+    }
+    Ok(sources)
+}
+
+/// Everything that goes into the report.
+#[derive(Default)]
+struct Found {
+    /// The sum of each slot over all runners.
+    totals: Vec<u64>,
+    /// Each site of a linked function, with its slot.
+    counted: Vec<(Site, usize)>,
+    never_linked: Vec<Site>,
+    decisions: Vec<(DecisionSite, Vec<u64>)>,
+    unmeasured: Vec<Unmeasured>,
+}
+
+impl Found {
+    fn new(run: &Run) -> Self {
+        let mut totals = vec![0u64; run.slots()];
+        for (slot, count) in run.counts.values().flat_map(|counts| counts.iter()) {
+            totals[slot] = totals[slot].saturating_add(count);
+        }
+        Self { totals, ..Self::default() }
     }
 
-    /// Adds the run that was read from `origin`.
-    pub fn add(&mut self, run: Run, origin: &Path) -> Result<()> {
-        if run.is_incomplete {
-            bail!(
-                "{} lacks counts that a program could not record: check that its folder is writable and the disk has room, then {REMEDY}",
-                origin.display()
-            );
-        }
-        self.add_inventory(run.inventory, origin)?;
-        let mut slots = Vec::new();
-        for unit in run.units {
-            let length = unit.slots as usize;
-            let first = *self.units.entry(unit).or_insert_with(|| {
-                self.counts.resize(self.counts.len() + length, 0);
-                self.counts.len() - length
-            });
-            slots.extend(first..first + length);
-        }
-        for (slot, count) in run.counts.iter().flat_map(|counts| counts.iter()) {
-            let sum = &mut self.counts[slots[slot]];
-            *sum = sum.saturating_add(count);
-        }
-        Ok(())
-    }
-
-    fn add_inventory(&mut self, inventory: Inventory, origin: &Path) -> Result<()> {
-        let origin = origin.display();
-        for (path, file) in
-            inventory.files.iter().filter(|(_, file)| file.treatment == Treatment::Probed)
-        {
-            let stale = || format!("{origin} was measured on another version of {path}: {REMEDY}");
-            if !self.sources.contains_key(path) {
-                self.sources.insert(
-                    path.clone(),
-                    fs::read_to_string(self.root.join(path)).with_context(stale)?,
-                );
-            }
-            if source::hash(self.sources[path].as_bytes()) != file.hash {
-                bail!(stale());
-            }
-        }
-
-        let known = &mut self.inventory;
-        known.include_tests |= inventory.include_tests;
-        let mut indices = Vec::new();
-        for new in inventory.crates {
-            let index = known
-                .crates
-                .iter()
-                .position(|old| (&old.package, &old.root_file) == (&new.package, &new.root_file));
-            indices.push(index.unwrap_or(known.crates.len()));
-            match index {
-                Some(index) => known.crates[index].is_selected |= new.is_selected,
-                None => known.crates.push(new),
-            }
-        }
-        for (path, mut file) in inventory.files {
-            file.crates.iter_mut().for_each(|index| *index = indices[*index]);
-            let old = known.files.entry(path.clone()).or_insert_with(|| file.clone());
-            let is_probed = [&old.treatment, &file.treatment].contains(&&Treatment::Probed);
-            // Otherwise some of the file's executions would be missing from its counts.
-            if is_probed
-                && (&old.treatment, &old.shifts, &old.exclusions)
-                    != (&file.treatment, &file.shifts, &file.exclusions)
-            {
-                bail!("{origin} measured {path} with other settings than an earlier run: {REMEDY}");
-            }
-        }
-        Ok(())
-    }
-
-    pub fn into_report(mut self, selection: &Selection) -> Result<Report> {
-        let wanted = selection.files(self.root, &self.inventory)?;
-        let mut files = Files::new(self.root, &self.inventory, &wanted);
-        let mut report = Report { root: self.root.to_owned(), ..Report::default() };
-        let (mut sites, mut unmeasured, mut linked) =
-            (Vec::new(), Vec::new(), HashSet::<usize>::new());
-
-        for (unit, first) in self.units {
-            let counts = &self.counts[first..][..unit.slots as usize];
-            let table = decode(unit.table.leak(), &unit.cfgs, &unit.type_name)
-                .filter(|table| table.sites.iter().all(|(_, slot)| *slot < unit.slots))
-                .ok_or_else(|| {
-                    anyhow!("the probes of {} cannot be read: {REMEDY}", unit.type_name)
-                })?;
+    /// Adds the units of `run`, and returns the indices of the crates that they are from.
+    fn add_compiled(&mut self, run: &Run, files: &mut Files) -> Result<HashSet<usize>> {
+        let (mut linked, mut first) = (HashSet::new(), 0);
+        for unit in &run.units {
+            let table = decode(unit.table.clone().leak(), &unit.cfgs, &unit.type_name);
+            let table = table.filter(|table| table.slots().all(|slot| slot < unit.slots));
+            let table = table.with_context(|| {
+                format!("the probes of {} cannot be read: {REMEDY}", unit.type_name)
+            })?;
             let sections = table.sites.iter().map(|(site, _)| site.section());
             if let Some(section) =
                 sections.chain(table.unmeasured.iter().map(|code| code.section)).next()
-                && let Some(file) = self.inventory.files.get(files.path_of(section.file()))
+                && let Some(file) = run.inventory.files.get(files.path_of(section.file()))
             {
                 linked.extend(&file.crates);
             }
-            let placed = files.place_compiled(table, |slot| counts[slot as usize] > 0);
-            sites
-                .extend(placed.sites.into_iter().map(|(site, slot)| (site, counts[slot as usize])));
-            unmeasured.extend(placed.unmeasured);
+            let placed = files.place_compiled(table, |slot| self.totals[first + slot as usize] > 0);
+            self.add(placed, Some(first));
+            first += unit.slots as usize;
         }
+        Ok(linked)
+    }
 
-        let is_selected = |index: &usize| self.inventory.crates[*index].is_selected;
-        for (path, file) in files.probed() {
-            let is_linked = file.crates.iter().any(|index| linked.contains(index));
-            if is_linked || file.crates.iter().any(is_selected) {
-                unmeasured.extend(placing::unreached(path, file));
-            }
-            if !is_linked && file.crates.iter().any(is_selected) {
-                let units = files.place_from_source(path, &self.sources[path], false);
-                for (placed, _) in units.into_iter().filter(|(_, is_conditional)| !is_conditional) {
-                    report.unlinked.insert(path.to_owned());
-                    sites.extend(placed.sites.into_iter().map(|(site, _)| (site, 0)));
-                    unmeasured.extend(placed.unmeasured);
-                }
+    /// `first_slot` is `None` for a unit that was never linked.
+    fn add(&mut self, placed: Placed, first_slot: Option<usize>) {
+        let in_run = |slot: u32| first_slot.map(|first| first + slot as usize);
+        for (site, slot) in placed.sites {
+            match in_run(slot) {
+                Some(slot) => self.counted.push((site, slot)),
+                None => self.never_linked.push(site),
             }
         }
-        for path in wanted {
-            if let Treatment::Unchanged(reason) = &self.inventory.files[path].treatment {
-                report.unchanged.push(Unchanged { path: path.to_owned(), reason: reason.clone() });
-            }
+        for (site, slots) in placed.decisions {
+            let counts =
+                slots.into_iter().map(|slot| in_run(slot).map_or(0, |slot| self.totals[slot]));
+            self.decisions.push((site, counts.collect()));
         }
+        self.unmeasured.extend(placed.unmeasured);
+    }
 
-        report.coverage = CoverageReport::from_sites(
-            sites.iter().map(|(site, count)| (site, *count)),
-            unmeasured,
-        );
-        let shown =
-            report.coverage.files().iter().filter_map(|file| self.sources.remove_entry(file.path));
-        report.sources = shown.collect();
-        report.unlinked.retain(|path| report.sources.contains_key(path));
-        Ok(report)
+    fn coverage(&self) -> CoverageReport {
+        let counted = self.counted.iter().map(|(site, slot)| (site, self.totals[*slot]));
+        let sites = counted.chain(self.never_linked.iter().map(|site| (site, 0)));
+        CoverageReport::from_sites(sites, self.unmeasured.iter().copied())
+            .with_decisions(self.decisions.iter().map(|(site, counts)| (site, counts.clone())))
     }
 }

@@ -3,23 +3,30 @@
 //! While Cargo runs, each process keeps its counters in a file under `recordings/`. Afterwards they
 //! are packed into one run file under `runs/`, which is all that a report reads.
 
+mod affected;
+mod attribution;
 mod list;
 mod measure;
+mod merge;
 mod placing;
 mod recordings;
 mod run;
 mod run_file;
+mod runners;
 mod selection;
 
+pub use affected::Affected;
+pub use attribution::who;
 pub use list::list;
 pub use selection::Selection;
 
+use crate::git::Changes;
 use crate::report::Report;
 use crate::source::Survey;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
+use merge::Sum;
 use run::Run;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 /// The variable that tells probe-core, when it is compiled, where to record.
@@ -77,10 +84,8 @@ impl Store {
         if self.recordings().exists() {
             recordings::add_to(&mut run, &self.recordings())?;
         }
-        // The name depends on when the run began, so packing it twice does not count it twice.
-        let began = self.pending().metadata()?.modified().unwrap_or_else(|_| SystemTime::now());
-        let name =
-            format!("{}.probe", began.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos());
+        // The name was fixed when the run began, so packing it twice does not count it twice.
+        let name = format!("{:016x}.probe", run.ids.first().unwrap_or(&0));
         run_file::write(&self.runs().join(name), &run)?;
         remove(&self.pending(), fs::remove_file)?;
         // The folder stays, for a process that outlives its test.
@@ -88,19 +93,47 @@ impl Store {
         Ok(fs::create_dir_all(self.recordings())?)
     }
 
-    /// The sum of the stored runs.
+    /// The sum of the saved files in `shards`, or without any, of the stored runs.
+    pub fn load(&self, shards: &[PathBuf]) -> Result<Data> {
+        let mut files = Vec::new();
+        for shard in shards {
+            let found =
+                if shard.is_dir() { files_in(shard, "probe")? } else { vec![shard.clone()] };
+            ensure!(!found.is_empty(), "there is no .probe file in {}", shard.display());
+            files.extend(found);
+        }
+        if shards.is_empty() {
+            self.finish_run()?;
+            files =
+                if self.runs().exists() { files_in(&self.runs(), "probe")? } else { Vec::new() };
+            ensure!(
+                !files.is_empty(),
+                "there are no counts in {}: run `cargo probe test` first",
+                self.folder.display()
+            );
+        }
+        let mut sum = Sum::default();
+        files.iter().try_for_each(|file| sum.add(run_file::read(file)?, file))?;
+        Ok(Data(sum))
+    }
+}
+
+/// The counts of one or more runs.
+pub struct Data(Sum);
+
+impl Data {
     pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {
-        self.finish_run()?;
-        let files =
-            if self.runs().exists() { files_in(&self.runs(), "probe")? } else { Vec::new() };
-        if files.is_empty() {
-            bail!("there are no counts in {}: run `cargo probe test` first", self.folder.display());
-        }
-        let mut measurement = measure::Measurement::new(root);
-        for file in files {
-            measurement.add(run_file::read(&file)?, &file)?;
-        }
-        measurement.into_report(selection)
+        measure::report(&self.0, root, selection)
+    }
+
+    /// Writes everything as one file, which [`Store::load`] takes as a shard.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        run_file::write(path, &self.0.run)
+    }
+
+    /// The tests that the changes since `revision` can affect. `target` is Cargo's folder.
+    pub fn affected(&self, root: &Path, revision: &str, target: &Path) -> Result<Affected> {
+        affected::find(&self.0.run, root, &Changes::since(root, revision)?, target)
     }
 }
 

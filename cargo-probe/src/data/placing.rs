@@ -2,7 +2,7 @@
 
 use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
 use probe_core::__private::{Table, decode};
-use probe_core::{NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
+use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -19,6 +19,8 @@ pub struct Files<'a> {
 pub struct Placed {
     /// Each site with its slot in the unit.
     pub sites: Vec<(Site, u32)>,
+    /// Each decision with the slots of its paths.
+    pub decisions: Vec<(DecisionSite, Vec<u32>)>,
     pub unmeasured: Vec<Unmeasured>,
 }
 
@@ -123,6 +125,24 @@ fn place<'a>(
     placed.sites.retain(|pair| {
         !(is_dead(pair) || is_operand(&pair.0) && dead_operands.contains(&pair.0.section()))
     });
+
+    // A decision has no MC/DC unless all its conditions are measured.
+    let operands: HashSet<SourceSection> = placed
+        .sites
+        .iter()
+        .filter(|pair| is_operand(&pair.0))
+        .map(|pair| pair.0.section())
+        .collect();
+    for (mut decision, slots) in table.decisions {
+        let mut relocate = |section: &mut SourceSection| {
+            locate(*section).map(|(found, _)| *section = found).is_some()
+        };
+        if relocate(&mut decision.section)
+            && decision.conditions.iter_mut().all(|own| relocate(own) && operands.contains(own))
+        {
+            placed.decisions.push((decision, slots));
+        }
+    }
 
     for code in table.unmeasured {
         if let Some((section, _)) =

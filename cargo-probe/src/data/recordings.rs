@@ -1,18 +1,21 @@
 //! Reads the files that probed processes leave behind.
 
-use super::run::{Counts, Run, Unit};
+use super::merge::Sum;
+use super::run::{Run, Unit};
 use super::run_file::REMEDY;
+use super::runners::{Identity, Runners};
+use crate::report::Runner;
 use anyhow::{Context, Result, anyhow, bail};
 use probe_core::__private::recording as format;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// Adds the counts of every process that recorded in `folder`.
+/// Fills `run` with the counts of every process that recorded in `folder`.
 pub fn add_to(run: &mut Run, folder: &Path) -> Result<()> {
     run.is_incomplete |= folder.join(format::LOST_FILE).exists();
     let mut units = Units::default();
-    let mut sums = Vec::new();
+    let mut runners = Runners::new(&run.inventory);
     for path in super::files_in(folder, "counts")? {
         let words = read_words(&path)?;
         let process = Process::read(&words).ok_or_else(|| damaged(&path))?;
@@ -23,25 +26,34 @@ pub fn add_to(run: &mut Run, folder: &Path) -> Result<()> {
         for map in &process.maps {
             units.load(folder, map)?;
         }
-        for (_, contents) in &process.counters {
+        let mut hits: BTreeMap<u64, Vec<(u32, u64)>> = [(0, Vec::new())].into();
+        let maps: Vec<_> = process.maps.iter().map(|name| &units.maps[name]).collect();
+        for (owner, contents) in &process.counters {
+            let hits = hits.entry(*owner).or_default();
             for (first_slot, counters) in format::chunks(contents, |word| *word) {
-                // A probe that was inserted at run time is in no map.
-                let Some(&(first, slots)) =
-                    process.maps.iter().find_map(|map| units.maps[map].get(&first_slot))
-                else {
-                    continue;
-                };
-                if counters.len() != slots as usize {
-                    return Err(damaged(&path));
+                match maps.iter().find_map(|map| map.get(&first_slot)) {
+                    Some(&(_, slots)) if counters.len() != slots as usize => {
+                        return Err(damaged(&path));
+                    }
+                    Some(&(first, _)) => {
+                        hits.extend(
+                            (first..).zip(counters.iter().copied()).filter(|hit| hit.1 > 0),
+                        );
+                    }
+                    // A probe that was inserted at run time is in no map.
+                    None => {}
                 }
-                sums.extend(
-                    (first..).zip(counters.iter().copied()).filter(|&(_, count)| count > 0),
-                );
+            }
+        }
+        for (owner, hits) in hits {
+            let runner = runners.of(&process.identity, owner);
+            if !hits.is_empty() || matches!(runner, Runner::Test { .. }) {
+                units.sum.add_counts(runner, hits);
             }
         }
     }
-    run.units = units.list;
-    run.counts.push(Counts::new(sums));
+    runners.listed().for_each(|test| units.sum.add_counts(test, Vec::new()));
+    (run.units, run.counts) = (units.sum.run.units, units.sum.run.counts);
     Ok(())
 }
 
@@ -66,7 +78,7 @@ fn read_words(path: &Path) -> Result<Vec<u64>> {
 
 #[derive(Default)]
 struct Process<'a> {
-    program: PathBuf,
+    identity: Identity,
     maps: Vec<String>,
     /// Each record of counters, with its owner.
     counters: Vec<(u64, &'a [u64])>,
@@ -79,7 +91,10 @@ impl<'a> Process<'a> {
             let (kind, owner, contents) = record?;
             match kind {
                 format::COUNTERS => process.counters.push((owner, contents)),
-                format::PROGRAM => process.program = text(contents).into(),
+                format::PROGRAM => process.identity.program = text(contents).into(),
+                format::THREAD => drop(process.identity.thread_names.insert(owner, text(contents))),
+                format::NEXTEST_BINARY => process.identity.nextest_binary = Some(text(contents)),
+                format::NEXTEST_TEST => process.identity.nextest_test = Some(text(contents)),
                 format::MAP => process.maps.push(text(contents)),
                 _ => {}
             }
@@ -90,7 +105,7 @@ impl<'a> Process<'a> {
     /// Whether it is a build script, or a compiler running a procedural macro. What those run
     /// depends on what was already built, and no test ran it.
     fn is_part_of_the_build(&self) -> bool {
-        let name = self.program.file_name().unwrap_or_default().to_string_lossy();
+        let name = self.identity.program.file_name().unwrap_or_default().to_string_lossy();
         ["rustc", "rustdoc"].contains(&&*name)
             || name.starts_with("build-script-")
             || name.starts_with("build_script_")
@@ -105,9 +120,7 @@ fn text(words: &[u64]) -> String {
 /// The units of all programs, each once.
 #[derive(Default)]
 struct Units {
-    list: Vec<Unit>,
-    first_slots: HashMap<Unit, u32>,
-    slots: u32,
+    sum: Sum,
     /// For each map: from a unit's first slot in its process to its first slot in the run and its
     /// number of slots.
     maps: HashMap<String, HashMap<usize, (u32, u32)>>,
@@ -125,12 +138,7 @@ impl Units {
         while rest != "end\n" {
             let (first_in_process, unit) = take_unit(&mut rest).ok_or_else(|| damaged(&path))?;
             let slots = unit.slots;
-            let first = *self.first_slots.entry(unit).or_insert_with_key(|unit| {
-                self.list.push(unit.clone());
-                self.slots += slots;
-                self.slots - slots
-            });
-            map.insert(first_in_process, (first, slots));
+            map.insert(first_in_process, (self.sum.first_slot(unit), slots));
         }
         self.maps.insert(name.to_owned(), map);
         Ok(())

@@ -1,22 +1,34 @@
 //! What one run of Cargo measured. It has no absolute path of the workspace, so it can be reported
 //! in another checkout.
 
+use crate::report::Runner;
 use crate::source::Inventory;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
+use std::time::SystemTime;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Run {
+    /// A random number for each run of Cargo in this one, so that none is added twice.
+    pub ids: BTreeSet<u64>,
     pub inventory: Inventory,
     /// Each function that some program linked. Their slots are numbered in this order.
     pub units: Vec<Unit>,
-    pub counts: Vec<Counts>,
+    /// Each runner has only the slots that it hit.
+    pub counts: BTreeMap<Runner, Counts>,
     /// Whether some process could not record all its counts.
     pub is_incomplete: bool,
 }
 
 impl Run {
     pub fn new(inventory: Inventory) -> Self {
-        Self { inventory, ..Self::default() }
+        let id = RandomState::new().hash_one(SystemTime::now());
+        Self { ids: [id].into(), inventory, ..Self::default() }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.units.iter().map(|unit| unit.slots as usize).sum()
     }
 }
 

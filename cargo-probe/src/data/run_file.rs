@@ -17,7 +17,9 @@ pub fn write(path: &Path, run: &Run) -> Result<()> {
     let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat();
     let mut draft = path.as_os_str().to_owned();
     draft.push(".draft");
-    fs::write(&draft, bytes)
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(&draft, bytes))
         .and_then(|()| fs::rename(&draft, path))
         .with_context(|| format!("cannot write {}", path.display()))
 }
@@ -46,9 +48,9 @@ pub fn read(path: &Path) -> Result<Run> {
 
 /// Whether every index is in range, and no length promises more than the file holds.
 fn is_consistent(run: &Run) -> bool {
-    let slots: usize = run.units.iter().map(|unit| unit.slots as usize).sum();
+    let slots: usize = run.slots();
     let crates = run.inventory.files.values().flat_map(|file| &file.crates);
     run.units.iter().all(|unit| unit.slots as usize <= unit.table.len())
-        && run.counts.iter().all(|counts| counts.iter().all(|(slot, _)| slot < slots))
+        && run.counts.values().all(|counts| counts.iter().all(|(slot, _)| slot < slots))
         && crates.into_iter().all(|&index| index < run.inventory.crates.len())
 }

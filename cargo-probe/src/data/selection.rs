@@ -1,9 +1,12 @@
 //! The flags that narrow a report to some files.
 
+use crate::git::Changes;
+use crate::report::Report;
 use crate::source::Inventory;
 use anyhow::{Result, bail};
 use globset::Glob;
 use regex::Regex;
+use std::collections::HashMap;
 use std::path::Path;
 
 /// Which files a report covers.
@@ -17,9 +20,41 @@ pub struct Selection {
     /// Leave out this package's files; its tests still run
     #[arg(long, value_name = "SPEC")]
     exclude_from_report: Vec<Glob>,
+
+    /// Report and gate only the lines changed since this git revision, uncommitted work included
+    #[arg(long, value_name = "REV")]
+    diff: Option<String>,
 }
 
 impl Selection {
+    /// Fails now for what would otherwise fail only after the tests have run.
+    pub fn check(&self, root: &Path) -> Result<()> {
+        self.diff.iter().try_for_each(|revision| Changes::since(root, revision).map(drop))
+    }
+
+    pub(super) fn is_diff(&self) -> bool {
+        self.diff.is_some()
+    }
+
+    pub(super) fn narrow_to_changes(&self, report: &mut Report) -> Result<()> {
+        let Some(revision) = &self.diff else { return Ok(()) };
+        let changes = Changes::since(&report.root, revision)?;
+        let mut changed = HashMap::new();
+        for file in &changes.files {
+            let is_measured = report.coverage.files().iter().any(|own| own.path == file.path);
+            changed.insert(
+                &file.path[..],
+                if is_measured { changes.new_lines(file)? } else { Vec::new() },
+            );
+        }
+        report.coverage.retain_lines(|path, line| {
+            changed.get(path).is_some_and(|hunks| hunks.iter().any(|hunk| hunk.contains(&line)))
+        });
+        report.unchanged.retain(|file| changed.contains_key(&file.path[..]));
+        report.changed_since = Some(revision.clone());
+        Ok(())
+    }
+
     /// The paths of the files in `inventory` that are wanted.
     pub(super) fn files<'a>(&self, root: &Path, inventory: &'a Inventory) -> Result<Vec<&'a str>> {
         let mut is_excluded = vec![false; inventory.crates.len()];

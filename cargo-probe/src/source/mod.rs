@@ -3,14 +3,16 @@
 mod exclusions;
 mod modules;
 mod outline;
+mod parts;
 mod sites;
 mod splice;
 mod text;
 
 pub use exclusions::{Exclusions, Why};
+pub use parts::Parts;
 pub use sites::{FoundUnit, units_in};
 pub use splice::Shifts;
-pub use text::{Extent, Position, display_path, hash};
+pub use text::{Extent, Position, display_path, hash, normalised};
 
 use anyhow::Result;
 use probe_core::UnmeasuredReason;
@@ -28,7 +30,10 @@ pub struct Target {
     pub root_file: PathBuf,
     /// The path by which this crate's attributes reach probe-core, such as `::probe_core`.
     pub runtime: String,
-    /// A test, benchmark or example.
+    /// What nextest calls the program that holds its tests. `None` for a build script, and for an
+    /// example, which a test may run.
+    pub binary_id: Option<String>,
+    /// A test, benchmark, example or build script.
     pub is_test_code: bool,
     /// Whether the command line selects its package. Only then is it missed if nothing links it.
     pub is_selected: bool,
@@ -65,6 +70,7 @@ pub struct Inventory {
 pub struct Crate {
     pub package: String,
     pub root_file: String,
+    pub binary_id: Option<String>,
     pub is_selected: bool,
 }
 
@@ -120,6 +126,7 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         .map(|target| Crate {
             package: target.package.clone(),
             root_file: text::display_path(root, &target.root_file),
+            binary_id: target.binary_id.clone(),
             is_selected: target.is_selected,
         })
         .collect();

@@ -2,7 +2,7 @@
 
 use super::{Resolved, Workspace};
 use crate::source::Target;
-use cargo_metadata::{Edition, Package};
+use cargo_metadata::{Edition, Package, TargetKind};
 use regex::Regex;
 use std::fs;
 use std::path::Path;
@@ -15,20 +15,34 @@ impl Workspace {
         let mut targets = Vec::new();
         for package in self.members() {
             let runtime = runtime_key(package).replace('-', "_");
-            for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
+            for target in &package.targets {
                 let prefix = if target.edition == Edition::E2015 { "" } else { "::" };
                 targets.push(Target {
                     package: package.name.to_string(),
                     name: target.name.replace('-', "_"),
                     root_file: crate::files::normalize(target.src_path.as_std_path()),
                     runtime: format!("{prefix}{runtime}"),
-                    is_test_code: target.is_test() || target.is_bench() || target.is_example(),
+                    binary_id: binary_id(package, target),
+                    is_test_code: target.is_test()
+                        || target.is_bench()
+                        || target.is_example()
+                        || target.is_custom_build(),
                     is_selected: resolved.selected.contains(package.name.as_str()),
                     unchanged_because: obstacle(package, target).map(str::to_owned),
                 });
             }
         }
         targets
+    }
+}
+
+fn binary_id(package: &Package, target: &cargo_metadata::Target) -> Option<String> {
+    let (package, name) = (&package.name, &target.name);
+    match target.kind.first()? {
+        TargetKind::CustomBuild | TargetKind::Example => None,
+        TargetKind::Test => Some(format!("{package}::{name}")),
+        kind @ (TargetKind::Bin | TargetKind::Bench) => Some(format!("{package}::{kind}/{name}")),
+        _ => Some(package.to_string()),
     }
 }
 
@@ -46,6 +60,8 @@ pub fn takes_probes(package: &Package) -> bool {
 fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'static str> {
     if !takes_probes(package) {
         Some("it is part of the probes' own runtime")
+    } else if target.is_custom_build() {
+        Some("a build script has it too, and cannot reach the runtime")
     } else if target.is_proc_macro() {
         Some("a procedural macro runs inside the compiler")
     } else if has_panic_handler(package, target) {

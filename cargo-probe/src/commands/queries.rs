@@ -1,0 +1,56 @@
+//! `who`, `affected` and `save`: commands on the counts of each test. They build nothing.
+
+use super::print;
+use crate::cli::{Affected, Save, Source, Who};
+use crate::data::{self, Data, Selection};
+use crate::report::Runner;
+use crate::status;
+use crate::workspace::Workspace;
+use anyhow::Result;
+
+fn load(workspace: &Workspace, source: &Source) -> Result<Data> {
+    let _lock = workspace.lock()?;
+    workspace.store().load(&source.data)
+}
+
+pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {
+    let report =
+        load(workspace, &options.source)?.report(&workspace.root, &Selection::default())?;
+    let runners = data::who(&report, &options.place)?;
+    if runners.is_empty() {
+        status::note(format_args!("{} never ran", options.place));
+    }
+    let (tests, others): (Vec<&Runner>, Vec<&Runner>) =
+        runners.into_iter().partition(|runner| matches!(runner, Runner::Test { .. }));
+    let code = print(&tests.iter().map(|test| format!("{test}\n")).collect::<String>());
+    for other in others {
+        status::note(format_args!("{} was run by {other}", options.place));
+    }
+    code
+}
+
+pub fn affected(workspace: &Workspace, options: &Affected) -> Result<i32> {
+    let data = load(workspace, &options.source)?;
+    let affected = data.affected(&workspace.root, &options.revision, &workspace.target)?;
+    affected.reasons.iter().for_each(status::note);
+    if affected.includes_doc_tests {
+        status::note("the doc tests are affected too; run them with `cargo test --doc`");
+    }
+    if options.nextest_filter {
+        return print(&format!("{}\n", affected.nextest_filter()));
+    }
+    if !affected.reasons.is_empty() {
+        status::note("tests newer than the counts are not listed; --nextest-filter takes them in");
+    }
+    let lines = affected
+        .tests
+        .iter()
+        .flat_map(|(binary, names)| names.iter().map(move |name| format!("{binary} {name}\n")));
+    print(&lines.collect::<String>())
+}
+
+pub fn save(workspace: &Workspace, options: &Save) -> Result<i32> {
+    load(workspace, &options.source)?.save(&options.path)?;
+    status::step("Saved", options.path.display());
+    Ok(0)
+}

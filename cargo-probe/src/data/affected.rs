@@ -1,0 +1,237 @@
+//! Which tests a change can affect.
+//!
+//! Only an edit inside the body of a measured function can be placed. Anything else widens the
+//! selection, because a missed test costs more than a needless one.
+
+use super::run::Run;
+use crate::git::Changes;
+use crate::report::Runner;
+use crate::source::{self, Extent, Parts, SourceFile, Treatment};
+use anyhow::Result;
+use probe_core::__private::decode;
+use probe_core::NodeKind;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+#[derive(Default)]
+pub struct Affected {
+    /// Why the selection is wider than the tests of the changed functions.
+    pub reasons: BTreeSet<String>,
+    pub includes_doc_tests: bool,
+    is_everything: bool,
+    whole_binaries: BTreeSet<String>,
+    /// The selected tests that the recorded runs know, by binary.
+    pub tests: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Affected {
+    /// The selection as a filter for `cargo nextest run -E`. Where it has widened, the filter
+    /// takes in tests that are newer than the recorded runs too.
+    pub fn nextest_filter(&self) -> String {
+        let escaped =
+            |name: &str| name.replace('\\', "\\\\").replace(')', "\\)").replace(',', "\\,");
+        let whole =
+            self.whole_binaries.iter().map(|binary| format!("binary_id(={})", escaped(binary)));
+        let parts = self.tests.iter().filter(|(binary, _)| !self.whole_binaries.contains(*binary));
+        let parts = parts.map(|(binary, names)| {
+            let tests: Vec<String> =
+                names.iter().map(|name| format!("test(={})", escaped(name))).collect();
+            format!("(binary_id(={}) & ({}))", escaped(binary), tests.join(" | "))
+        });
+        match whole.chain(parts).collect::<Vec<_>>().join(" | ") {
+            _ if self.is_everything => "all()".to_owned(),
+            none if none.is_empty() => "none()".to_owned(),
+            filter => filter,
+        }
+    }
+
+    /// Selects whole binaries, or every test if they are not known.
+    fn widen(&mut self, binaries: Option<Vec<String>>, why: &str) {
+        let Some(binaries) = binaries else {
+            self.reasons.insert(format!("every test is selected: {why}"));
+            (self.is_everything, self.includes_doc_tests) = (true, true);
+            return;
+        };
+        self.reasons.insert(format!("all of {} is selected: {why}", binaries.join(" and ")));
+        self.whole_binaries.extend(binaries);
+    }
+}
+
+/// `run` may have been measured at the revision or on the files as they are now. Changes under
+/// `ignored`, where builds go, do not count.
+pub fn find(run: &Run, root: &Path, changes: &Changes, ignored: &Path) -> Result<Affected> {
+    let mut search = Search { run, affected: Affected::default(), changed: Vec::new() };
+    let read = |path: &str| fs::read_to_string(root.join(path)).ok();
+    let changed: BTreeMap<&str, _> =
+        changes.files.iter().map(|file| (&file.path[..], file)).collect();
+    for (&path, file) in changed.iter().filter(|(path, _)| !root.join(path).starts_with(ignored)) {
+        match (run.inventory.files.get(path), read(path)) {
+            (Some(known), Some(new)) => match changes.old_text(file)? {
+                Some(old) => search.compare(path, known, &old, &new),
+                None => search
+                    .affected
+                    .widen(search.binaries_of_test_file(known), &format!("{path} is new")),
+            },
+            (Some(_), None) => search.affected.widen(None, &format!("{path} is gone")),
+            (None, _) => {
+                search.affected.widen(None, &format!("{path} changed, and is not measured source"))
+            }
+        }
+    }
+    for (path, known) in
+        run.inventory.files.iter().filter(|(path, _)| !changed.contains_key(&path[..]))
+    {
+        if fs::read(root.join(path)).ok().map(|bytes| source::hash(&bytes)) != Some(known.hash) {
+            search.note_stale(path, known);
+        }
+    }
+    search.place_functions(root);
+    Ok(search.finish())
+}
+
+struct Search<'a> {
+    run: &'a Run,
+    affected: Affected,
+    changed: Vec<ChangedFunction<'a>>,
+}
+
+struct ChangedFunction<'a> {
+    path: String,
+    file: &'a SourceFile,
+    name: String,
+    /// In the version that was measured.
+    extent: Extent,
+}
+
+impl<'a> Search<'a> {
+    fn binaries_of(&self, file: &SourceFile) -> Option<Vec<String>> {
+        file.crates
+            .iter()
+            .map(|&index| self.run.inventory.crates[index].binary_id.clone())
+            .collect()
+    }
+
+    fn binaries_of_test_file(&self, file: &SourceFile) -> Option<Vec<String>> {
+        self.binaries_of(file).filter(|_| file.treatment == Treatment::TestCode)
+    }
+
+    fn note_stale(&mut self, path: &str, file: &SourceFile) {
+        let why = format!("the counts are from another version of {path}; measure again");
+        self.affected.widen(self.binaries_of_test_file(file), &why);
+    }
+
+    fn compare(&mut self, path: &str, file: &'a SourceFile, old: &str, new: &str) {
+        let Some(measured) =
+            [old, new].iter().position(|text| source::hash(text.as_bytes()) == file.hash)
+        else {
+            return self.note_stale(path, file);
+        };
+        let [Some(old), Some(new)] =
+            [old, new].map(|text| Parts::of(text, self.run.inventory.include_tests))
+        else {
+            return self.affected.widen(None, &format!("{path} has a syntax error"));
+        };
+        self.affected.includes_doc_tests |= old.docs != new.docs;
+        let binaries = self.binaries_of(file);
+        let tests_changed = format!("test code changed in {path}");
+        if old.test_code != new.test_code {
+            self.affected.widen(binaries.clone(), &tests_changed);
+        }
+        let pairs =
+            old.functions.iter().zip(&new.functions).filter(|(old, new)| old.tokens != new.tokens);
+        let is_placeable = old.declarations == new.declarations;
+        match file.treatment {
+            _ if is_placeable && pairs.clone().next().is_none() => {}
+            Treatment::TestCode => self.affected.widen(binaries, &tests_changed),
+            Treatment::Probed if is_placeable => {
+                for (old, new) in pairs {
+                    // An impl inside a function has effects outside it.
+                    if [old, new].iter().any(|body| body.tokens.iter().any(|token| token == "impl"))
+                    {
+                        self.affected.widen(
+                            None,
+                            &format!("`{}` in {path} changed, and holds an impl", new.name),
+                        );
+                    }
+                    let (name, extent) = (new.name.clone(), [old, new][measured].extent);
+                    self.changed.push(ChangedFunction {
+                        path: path.to_owned(),
+                        file,
+                        name,
+                        extent,
+                    });
+                }
+            }
+            Treatment::Probed => {
+                let why = format!(
+                    "{path} changed outside its function bodies (a type, constant, macro, import or signature)"
+                );
+                self.affected.widen(None, &why);
+            }
+            _ => self.affected.widen(None, &format!("{path} changed, and is not measured")),
+        }
+    }
+
+    /// Selects whoever hit any probe of a changed function, or of something nested in one.
+    fn place_functions(&mut self, root: &Path) {
+        let mut function_of_slot = Vec::new();
+        let (mut is_measured, mut has_gap) = (BTreeSet::new(), BTreeSet::new());
+        for unit in &self.run.units {
+            let table =
+                decode(unit.table.clone().leak(), &unit.cfgs, &unit.type_name).unwrap_or_default();
+            let first = table
+                .sites
+                .first()
+                .map(|(site, _)| (site.section(), site.kind() == NodeKind::Function));
+            let first = first.or(table.unmeasured.first().map(|code| (code.section, false)));
+            let function = first.and_then(|(section, has_entry)| {
+                let path = source::display_path(root, Path::new(section.file()));
+                let holds = |own: &ChangedFunction| {
+                    own.path == path && own.extent.contains(own.file.shifts.undo(section.start()))
+                };
+                let index = self.changed.iter().position(holds)?;
+                if has_entry { &mut is_measured } else { &mut has_gap }.insert(index);
+                Some(index)
+            });
+            function_of_slot.extend(std::iter::repeat_n(function, unit.slots as usize));
+        }
+
+        for (index, ChangedFunction { name, path, .. }) in self.changed.iter().enumerate() {
+            if !is_measured.contains(&index) || has_gap.contains(&index) {
+                self.affected
+                    .widen(None, &format!("`{name}` in {path} changed, and is not measured"));
+            }
+        }
+        for (runner, counts) in &self.run.counts {
+            let Some(index) = counts.iter().find_map(|(slot, _)| function_of_slot[slot]) else {
+                continue;
+            };
+            match runner {
+                Runner::Test { binary, name } => {
+                    self.affected.tests.entry(binary.clone()).or_default().insert(name.clone());
+                }
+                Runner::DocTests => self.affected.includes_doc_tests = true,
+                Runner::Unattributed { binary } => {
+                    let ChangedFunction { name, path, .. } = &self.changed[index];
+                    let why = format!(
+                        "`{name}` in {path} changed, and ran unattributed, on a spawned thread or in another process"
+                    );
+                    self.affected.widen(binary.clone().map(|binary| vec![binary]), &why);
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> Affected {
+        let affected = &mut self.affected;
+        for runner in self.run.counts.keys() {
+            if let Runner::Test { binary, name } = runner
+                && (affected.is_everything || affected.whole_binaries.contains(binary))
+            {
+                affected.tests.entry(binary.clone()).or_default().insert(name.clone());
+            }
+        }
+        self.affected
+    }
+}

@@ -1,0 +1,116 @@
+//! Adds runs up. The sum does not depend on their order.
+
+use super::run::{Counts, Run, Unit};
+use super::run_file::REMEDY;
+use crate::report::Runner;
+use crate::source::{Inventory, SourceFile, Treatment};
+use anyhow::{Result, bail};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Sum {
+    pub run: Run,
+    /// For each source file, the first data file that has it.
+    pub origins: BTreeMap<String, PathBuf>,
+    first_slots: HashMap<Unit, u32>,
+    slots: u32,
+}
+
+impl Sum {
+    /// Adds the run that was read from `origin`.
+    pub fn add(&mut self, run: Run, origin: &Path) -> Result<()> {
+        if run.is_incomplete {
+            bail!(
+                "{} lacks counts that a program could not record: check that its folder is writable and the disk has room, then {REMEDY}",
+                origin.display()
+            );
+        }
+        if !run.ids.is_disjoint(&self.run.ids) {
+            bail!(
+                "{} holds a run that has been added already: name each shard once",
+                origin.display()
+            );
+        }
+        self.run.ids.extend(run.ids);
+        self.add_inventory(run.inventory, origin)?;
+
+        let mut slots = Vec::new();
+        for unit in run.units {
+            let length = unit.slots;
+            let first = self.first_slot(unit);
+            slots.extend(first..first + length);
+        }
+        for (runner, counts) in run.counts {
+            self.add_counts(
+                runner,
+                counts.iter().map(|(slot, count)| (slots[slot], count)).collect(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Where the slots of `unit` start in the sum, which gains the unit if it is new.
+    pub fn first_slot(&mut self, unit: Unit) -> u32 {
+        *self.first_slots.entry(unit).or_insert_with_key(|unit| {
+            self.run.units.push(unit.clone());
+            self.slots += unit.slots;
+            self.slots - unit.slots
+        })
+    }
+
+    pub fn add_counts(&mut self, runner: Runner, mut counts: Vec<(u32, u64)>) {
+        let sum = self.run.counts.entry(runner).or_default();
+        counts.extend(sum.iter().map(|(slot, count)| (slot as u32, count)));
+        *sum = Counts::new(counts);
+    }
+
+    fn add_inventory(&mut self, inventory: Inventory, origin: &Path) -> Result<()> {
+        let known = &mut self.run.inventory;
+        known.include_tests |= inventory.include_tests;
+        let mut indices = Vec::new();
+        for new in inventory.crates {
+            let is_same = |old: &crate::source::Crate| {
+                old.package == new.package && old.root_file == new.root_file
+            };
+            let index = known.crates.iter().position(is_same);
+            indices.push(index.unwrap_or(known.crates.len()));
+            match index {
+                Some(index) => known.crates[index].is_selected |= new.is_selected,
+                None => known.crates.push(new),
+            }
+        }
+        for (path, mut file) in inventory.files {
+            file.crates.iter_mut().for_each(|index| *index = indices[*index]);
+            let Some(old) = known.files.get_mut(&path) else {
+                self.origins.insert(path.clone(), origin.to_owned());
+                known.files.insert(path, file);
+                continue;
+            };
+            if let Some(difference) = conflict(old, &file) {
+                let (first, second) = (self.origins[&path].display(), origin.display());
+                bail!(
+                    "{first} and {second} were measured {difference} {path}: merge only runs of one commit, or {REMEDY}"
+                );
+            }
+            if old.hash != file.hash {
+                // Tests may be edited between runs that add up. Which version ran is then unknown.
+                old.hash = 0;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why the counts of two runs cannot be added for this file.
+fn conflict(a: &SourceFile, b: &SourceFile) -> Option<&'static str> {
+    if a.treatment != Treatment::Probed && b.treatment != Treatment::Probed {
+        None
+    } else if a.hash != b.hash {
+        Some("on different versions of")
+    } else {
+        let is_alike =
+            a.treatment == b.treatment && a.shifts == b.shifts && a.exclusions == b.exclusions;
+        (!is_alike).then_some("with different settings for")
+    }
+}

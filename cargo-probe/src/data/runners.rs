@@ -1,0 +1,89 @@
+//! Tells which test a recorded thread belongs to.
+//!
+//! libtest names each test's thread after the test. Any thread can have a name, so one counts as a
+//! test's only if its program lists a test of that name.
+
+use crate::report::Runner;
+use crate::source::{Inventory, display_path};
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// What a process says of itself.
+#[derive(Default)]
+pub struct Identity {
+    pub program: PathBuf,
+    pub nextest_binary: Option<String>,
+    pub nextest_test: Option<String>,
+    pub thread_names: HashMap<u64, String>,
+}
+
+pub struct Runners<'a> {
+    inventory: &'a Inventory,
+    programs: HashMap<PathBuf, Option<TestProgram>>,
+}
+
+struct TestProgram {
+    binary: String,
+    tests: BTreeSet<String>,
+}
+
+impl<'a> Runners<'a> {
+    pub fn new(inventory: &'a Inventory) -> Self {
+        Self { inventory, programs: HashMap::new() }
+    }
+
+    /// Who ran what `owner` counted in `process`.
+    pub fn of(&mut self, process: &Identity, owner: u64) -> Runner {
+        if let (Some(binary), Some(name)) = (&process.nextest_binary, &process.nextest_test) {
+            return Runner::Test { binary: binary.clone(), name: name.clone() };
+        }
+        if process.program.file_stem().is_some_and(|name| name == "rust_out") {
+            return Runner::DocTests;
+        }
+        let program = self.programs.entry(process.program.clone());
+        let Some(program) =
+            program.or_insert_with_key(|path| TestProgram::at(path, self.inventory))
+        else {
+            return Runner::Unattributed { binary: None };
+        };
+        let binary = program.binary.clone();
+        match process.thread_names.get(&owner).filter(|name| program.tests.contains(*name)) {
+            Some(name) => Runner::Test { binary, name: name.clone() },
+            None => Runner::Unattributed { binary: Some(binary) },
+        }
+    }
+
+    /// Every test of the programs seen so far, also those that ran no probe.
+    pub fn listed(self) -> impl Iterator<Item = Runner> {
+        self.programs.into_values().flatten().flat_map(|TestProgram { binary, tests }| {
+            tests.into_iter().map(move |name| Runner::Test { binary: binary.clone(), name })
+        })
+    }
+}
+
+impl TestProgram {
+    fn at(path: &Path, inventory: &Inventory) -> Option<Self> {
+        // Cargo runs tests from `deps`, where rustc's list of a program's sources lies beside it.
+        path.parent()?.file_name().filter(|folder| *folder == "deps")?;
+        let sources = fs::read_to_string(path.with_extension("d")).ok()?;
+        let first_source = sources.lines().next()?.split_once(": ")?.1.replace("\\ ", "\0");
+        let first_source = first_source.split(' ').next()?.replace('\0', " ");
+        let root_file = display_path(Path::new(""), Path::new(&first_source));
+        let own = inventory.crates.iter().find(|own| own.root_file == root_file)?;
+        Some(Self { binary: own.binary_id.clone()?, tests: list_tests(path).unwrap_or_default() })
+    }
+}
+
+fn list_tests(program: &Path) -> Option<BTreeSet<String>> {
+    // A program with a harness of its own may ignore `--list` and run again.
+    memchr::memmem::find(&fs::read(program).ok()?, b"RUST_TEST_TIME_UNIT")?;
+    let mut command = Command::new(program);
+    let output =
+        command.args(["--list", "--format", "terse"]).stdin(Stdio::null()).output().ok()?;
+    let listing = String::from_utf8_lossy(&output.stdout);
+    Some(
+        listing.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect(),
+    )
+}
