@@ -8,9 +8,9 @@ use probe_tools::CoverageReport;
 #[test]
 fn the_table_has_a_row_for_each_file_and_a_total() {
     let expected = "\
-File              Lines  Functions  Branches  Conditions
-src/lib.rs  2/3 (66.7%)          -         -           -
-TOTAL       2/3 (66.7%)          -         -           -
+File              Lines  Functions  Branches  Conditions  MC/DC
+src/lib.rs  2/3 (66.7%)          -         -           -      -
+TOTAL       2/3 (66.7%)          -         -           -      -
 ";
     let emitted = emit(&reports::with_lines([1, 0, 7]), &[]);
     assert_eq!(plain(&emitted.stdout), expected);
