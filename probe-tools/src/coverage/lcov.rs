@@ -1,7 +1,7 @@
 //! The report in the oldest dialect of LCOV, which every reader takes.
 
-use super::{Branch, CoverageReport, FileCoverage};
-use std::collections::{BTreeMap, HashSet};
+use super::{CoverageReport, FileCoverage};
+use std::collections::HashSet;
 use std::fmt;
 
 /// A report that displays as an LCOV trace file, from [`CoverageReport::lcov`].
@@ -67,14 +67,10 @@ fn functions(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     pairs.try_for_each(|(function, name)| writeln!(f, "FNDA:{},{name}", function.count))
 }
 
-/// genhtml 2 stops unless a line's branches were evaluated exactly when the line ran. Both ways of
-/// satisfying it here leave every count and total as it is.
+/// genhtml 2 stops at a line that ran and has only `-` for its branches, so those get zeros.
 fn branches(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let mut by_line: BTreeMap<u32, Vec<&Branch>> = BTreeMap::new();
-    for branch in &file.branches {
-        by_line.entry(line_of(file, branch)).or_default().push(branch);
-    }
-    for (number, on_line) in by_line {
+    for on_line in file.branches.chunk_by(|a, b| a.section.line() == b.section.line()) {
+        let number = on_line[0].section.line();
         let has_run = file.line(number).is_some_and(|line| line.count > 0);
         let needs_zeros = has_run && on_line.iter().all(|branch| branch.count() == 0);
         for (block, branch) in on_line.iter().enumerate() {
@@ -86,17 +82,6 @@ fn branches(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         }
     }
     Ok(())
-}
-
-/// The branch's own line, unless the branch was evaluated and that line's count is zero, as for
-/// `.map_err(|error| never_ran(error))?` in a chain. Then it is the last line before it that ran.
-fn line_of(file: &FileCoverage, branch: &Branch) -> u32 {
-    let own = branch.section.line();
-    if branch.count() == 0 {
-        return own;
-    }
-    let so_far = &file.lines[..file.lines.partition_point(|line| line.number <= own)];
-    so_far.iter().rfind(|line| line.count > 0).map_or(own, |line| line.number)
 }
 
 fn lines(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
