@@ -18,10 +18,11 @@ pub fn add_to(run: &mut Run, folder: &Path) -> Result<()> {
     let mut runners = Runners::new(&run.inventory);
     for path in super::files_in(folder, "counts")? {
         let words = read_words(&path)?;
-        let process = Process::read(&words).ok_or_else(|| damaged(&path))?;
+        let mut process = Process::read(&words).ok_or_else(|| damaged(&path))?;
         if process.is_part_of_the_build() {
             continue;
         }
+        runners.vet(&mut process.identity);
         run.is_incomplete |= words[format::LOST_WORD] != 0;
         for map in &process.maps {
             units.load(folder, map)?;
@@ -95,6 +96,10 @@ impl<'a> Process<'a> {
                 format::THREAD => drop(process.identity.thread_names.insert(owner, text(contents))),
                 format::NEXTEST_BINARY => process.identity.nextest_binary = Some(text(contents)),
                 format::NEXTEST_TEST => process.identity.nextest_test = Some(text(contents)),
+                format::PROCESS_IDS => {
+                    let mut ids = contents.iter().map(|&id| id as u32);
+                    (process.identity.id, process.identity.parent) = (ids.next(), ids.next());
+                }
                 format::MAP => process.maps.push(text(contents)),
                 _ => {}
             }
@@ -138,7 +143,9 @@ impl Units {
         while rest != "end\n" {
             let (first_in_process, unit) = take_unit(&mut rest).ok_or_else(|| damaged(&path))?;
             let slots = unit.slots;
-            map.insert(first_in_process, (self.sum.first_slot(unit), slots));
+            let first_in_run = self.sum.first_slot(unit);
+            // A unit without probes, such as a `const fn`, starts where the next one does.
+            map.extend((slots > 0).then_some((first_in_process, (first_in_run, slots))));
         }
         self.maps.insert(name.to_owned(), map);
         Ok(())
