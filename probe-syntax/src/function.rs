@@ -12,7 +12,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Expr, Stmt, token};
+use syn::{Attribute, Block, Expr, Meta, Stmt, token};
 
 /// The new contents of the function's braces, or `None` if they stay as they are.
 pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<TokenStream> {
@@ -34,7 +34,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         return Some(prepend(unmeasured("UnknownSyntax"), body));
     };
     let mut block = Block { brace_token: token::Brace(body.span()), stmts };
-    let declaration = if function.has_qualifier("const") {
+    let declaration = if may_be_const(function) {
         Constant::already_listed(options).visit_block_mut(&mut block);
         unmeasured("ConstFn")
     } else {
@@ -48,6 +48,25 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     let statements = block.stmts;
     let contents = quote!(#(#attributes)* #declaration #(#statements)*);
     Some(if is_2015 { keywords::restore(contents) } else { contents })
+}
+
+/// An attribute that expands after ours can add the `const`, as `#[rustversion::attr(.., const)]`
+/// and `#[const_fn]` do.
+fn may_be_const(function: &Item) -> bool {
+    let adds_const = |meta: &Meta| {
+        let is_last = |last: TokenTree| is_word(&last, &["const"]);
+        meta.path().segments.last().is_some_and(|name| name.ident == "const_fn")
+            || matches!(meta, Meta::List(list) if list.tokens.clone().into_iter().last().is_some_and(is_last))
+    };
+    let mut is_const = function.has_qualifier("const");
+    for attribute in &function.attributes {
+        if attribute.mentions(|token| is_word(token, &["const", "const_fn"]))
+            && let Some(meta) = attribute.meta()
+        {
+            attributes::each_applied(&meta, &mut |_, meta| is_const |= adds_const(meta));
+        }
+    }
+    is_const
 }
 
 /// Turns a last `call();` into `match () { () => { call(); } }`. If the call's type is uninhabited,

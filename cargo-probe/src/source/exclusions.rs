@@ -168,7 +168,7 @@ pub(super) fn marks_test_code(brackets: &Group) -> bool {
     found
 }
 
-fn requires_test(predicate: TokenStream) -> bool {
+pub(super) fn requires_test(predicate: TokenStream) -> bool {
     let tokens: Vec<TokenTree> = predicate.into_iter().collect();
     let [name, TokenTree::Group(list)] = &tokens[..] else {
         return matches!(&tokens[..], [only] if is_word(only, &["test", "doctest"]));
@@ -192,9 +192,10 @@ fn construct_at(tokens: &[TokenTree]) -> Extent {
     let end = end_of::<syn::Arm>(&stream)
         .or_else(|| end_of::<syn::Stmt>(&stream))
         .or_else(|| {
-            end_of::<syn::FieldValue>(&stream).filter(|span| span.end() > tokens[0].span().end())
+            // Each of these also accepts the first word of the other.
+            let ends = [end_of::<syn::FieldValue>(&stream), end_of::<syn::Expr>(&stream)];
+            ends.into_iter().flatten().max_by_key(Span::end)
         })
-        .or_else(|| end_of::<syn::Expr>(&stream))
         .or_else(|| item::split(stream).first().and_then(super::outline::last_span));
     Extent::between(tokens[0].span(), end.unwrap_or(tokens[0].span()))
 }

@@ -1,11 +1,13 @@
 //! Reads the user's source: which files there are, where the attribute goes, and what is left out.
 
 mod exclusions;
+mod macros;
 mod modules;
 mod outline;
 mod parts;
 mod sites;
 mod splice;
+mod strays;
 mod text;
 
 pub use exclusions::{Exclusions, Why};

@@ -3,7 +3,7 @@
 use super::exclusions::Why;
 use super::outline::{self, Link, LinkTarget, Outline};
 use super::text::{self, normalised};
-use super::{Target, Treatment, Wanted};
+use super::{Target, Treatment, Wanted, strays};
 use anyhow::{Context, Result};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
@@ -60,7 +60,7 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
             let is_excluded = wanted.excluded_files.is_match(&path);
             let found = match files.entry(path) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(read(&visit.file, root, wanted)?),
+                Entry::Vacant(entry) => entry.insert(read(&visit.file, wanted)?),
             };
             if found.outline.is_test_code {
                 visit.treatment = Treatment::TestCode;
@@ -72,6 +72,7 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
             found.add(visit, index, target);
         }
     }
+    add_strays(&mut files, root, targets, wanted);
     for found in files.values_mut() {
         if let (Treatment::Probed, Some(obstacle)) = (&found.treatment, found.obstacle.take()) {
             found.treatment = Treatment::Unchanged(obstacle);
@@ -80,7 +81,34 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
     Ok(files)
 }
 
-fn read(file: &Path, root: &Path, wanted: &Wanted) -> Result<Found> {
+/// Names the files that no module led to: a macro may still declare them.
+fn add_strays(
+    files: &mut BTreeMap<String, Found>,
+    root: &Path,
+    targets: &[Target],
+    wanted: &Wanted,
+) {
+    for (index, target) in targets.iter().enumerate().filter(|(_, target)| !target.is_test_code) {
+        for file in strays::beside(&normalised(&target.root_file)) {
+            let path = text::display_path(root, &file);
+            let is_excluded = wanted.excluded_files.is_match(&path);
+            if let Entry::Vacant(entry) = files.entry(path)
+                && let Ok(mut found) = read(&file, wanted)
+                && !(found.outline.probed.is_empty() && found.outline.unreached.is_empty())
+            {
+                found.crates.push(index);
+                found.treatment = if is_excluded || found.outline.is_skipped {
+                    Treatment::Excluded
+                } else {
+                    Treatment::Unchanged("no `mod` item names it".to_owned())
+                };
+                entry.insert(found);
+            }
+        }
+    }
+}
+
+fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
     let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let hash = text::hash(&bytes);
     let parsed =
@@ -92,9 +120,7 @@ fn read(file: &Path, root: &Path, wanted: &Wanted) -> Result<Found> {
                 }
             }
         });
-    let outside =
-        || (!file.starts_with(root)).then(|| "it is outside the workspace's folder".to_owned());
-    let obstacle = parsed.as_ref().err().cloned().or_else(outside);
+    let obstacle = parsed.as_ref().err().cloned();
     let (text, outline) = parsed.unwrap_or_default();
     Ok(Found {
         text,

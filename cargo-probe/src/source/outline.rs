@@ -2,6 +2,7 @@
 
 use super::Unreached;
 use super::exclusions::{Exclusions, Markers, Why, marks_test_code};
+use super::macros::{self, CfgBranch};
 use super::splice::Insertion;
 use super::text::{self, Extent};
 use probe_syntax::attributes::each_applied;
@@ -49,7 +50,8 @@ pub struct Place {
     pub owner: Option<Vec<TokenTree>>,
     pub is_conditional: bool,
     pub left_out: Option<Why>,
-    in_macro: bool,
+    /// No attribute can go here, so only the modules are of interest.
+    is_opaque: bool,
 }
 
 pub fn read(text: &str, include_tests: bool) -> Result<Outline, LexError> {
@@ -102,8 +104,10 @@ impl Reader<'_> {
         let mut place = outer.clone();
         let mut starts =
             item.attributes.iter().map(|attribute| attribute.pound.span()).chain([head]);
+        // rustfmt puts the brace of a long signature on a later line.
+        let brace = item.body.as_ref().map_or(head, |body| body.span_open());
         if starts.any(|start| self.markers.precedes(start))
-            || [first, head].iter().any(|&start| self.markers.ends_line_of(start))
+            || [first, head, brace].iter().any(|&start| self.markers.ends_line_of(start))
         {
             place.left_out.get_or_insert(Why::Comment);
         }
@@ -136,7 +140,7 @@ impl Reader<'_> {
 
     /// Returns whether the item needs the attribute.
     fn item(&mut self, item: Item, extent: Extent, mut place: Place) -> bool {
-        let is_measured = place.left_out.is_none() && !place.in_macro;
+        let is_measured = place.left_out.is_none() && !place.is_opaque;
         match (item.kind, &item.body) {
             (ItemKind::Module, body) => {
                 let module = module_of(&item);
@@ -153,6 +157,11 @@ impl Reader<'_> {
                 false
             }
             (ItemKind::Use, _) => false,
+            // Even without probes here, the file of a `mod` in a body must be accounted for.
+            (_, Some(body)) if !is_measured && breaks_under_an_attribute(body.stream()) => {
+                self.items(body.stream(), None, &Place { is_opaque: true, owner: None, ..place });
+                false
+            }
             _ if !is_measured => false,
             (_, body)
                 if body.iter().any(|body| breaks_under_an_attribute(body.stream()))
@@ -160,6 +169,9 @@ impl Reader<'_> {
             {
                 let name = name_of(&item).unwrap_or_else(|| "impl".to_owned());
                 self.outline.unreached.push(Unreached { extent, name, is_macro: false });
+                let inside = Place { is_opaque: true, owner: None, ..place };
+                self.modules_among(&item.head, &inside);
+                self.modules_among(&Vec::from_iter(body.clone().map(TokenTree::from)), &inside);
                 false
             }
             (ItemKind::ImplOrTrait, Some(body)) => {
@@ -185,43 +197,55 @@ impl Reader<'_> {
         }
     }
 
-    /// A macro's arguments get no probes, but they may declare modules, as those of `cfg_if!` do.
+    /// A macro's arguments get no probes, but they may declare modules.
     fn macro_call(&mut self, item: &Item, extent: Extent, place: Place) {
         let Some(bang) =
             item.head.iter().position(|token| is_punct(token, '!')).filter(|&at| at > 0)
         else {
-            return self.modules_in_macro(&item.head, &place);
+            return self.modules_among(&item.head, &place);
         };
         let (name, rest) = (&item.head[bang - 1], &item.head[bang + 1..]);
         if !matches!(name, TokenTree::Ident(_)) {
-            return self.modules_in_macro(rest, &place);
+            return self.modules_among(rest, &place);
         }
-        if is_word(name, &["include"])
-            && let [TokenTree::Group(arguments), ..] = rest
-            && let Ok(path) = syn::parse2::<syn::LitStr>(arguments.stream())
-        {
-            return self.outline.links.push(Link { to: LinkTarget::Included(path.value()), place });
+        let is_include = is_word(name, &["include"]);
+        if is_include && let Some(path) = macros::included_path(rest) {
+            return self.outline.links.push(Link { to: LinkTarget::Included(path), place });
         }
-        let has = |test| tokens::contains(rest.iter().cloned(), test);
-        if place.left_out.is_none() && !place.in_macro && defines_function(rest) {
-            self.outline.exclusions.scan(
-                rest.iter().cloned().collect(),
-                &self.markers,
-                self.include_tests,
-            );
-            if !has(|token| is_word(token, &["probe", "test"])) {
+        // An impl's attribute does not reach into a macro among its members.
+        if let Some(branches) = macros::cfg_branches(name, rest).filter(|_| place.owner.is_none()) {
+            return branches.iter().for_each(|branch| self.cfg_branch(branch, &place));
+        }
+        if place.left_out.is_none() && !place.is_opaque {
+            let exclusions = &mut self.outline.exclusions;
+            exclusions.scan(rest.iter().cloned().collect(), &self.markers, self.include_tests);
+            if is_include || macros::holds_unmeasured_code(rest, exclusions) {
                 let defined = rest.first().filter(|_| is_word(name, &["macro_rules"]));
                 let name = format!("{}!", defined.unwrap_or(name));
                 self.outline.unreached.push(Unreached { extent, name, is_macro: true });
             }
         }
-        if has(|token| is_word(token, &["mod"])) {
-            self.modules_in_macro(rest, &Place { in_macro: true, is_conditional: true, ..place });
+        if tokens::contains(rest.iter().cloned(), |token| is_word(token, &["mod", "include"])) {
+            self.modules_among(rest, &Place { is_opaque: true, is_conditional: true, ..place });
         }
     }
 
-    fn modules_in_macro(&mut self, tokens: &[TokenTree], place: &Place) {
-        for token in tokens.iter().filter(|_| place.in_macro) {
+    fn cfg_branch(&mut self, branch: &CfgBranch, outer: &Place) {
+        let mut place = Place { is_conditional: true, ..outer.clone() };
+        if branch.is_for_tests && !self.include_tests {
+            place.left_out.get_or_insert(Why::TestCode);
+        } else if self.markers.ends_line_of(branch.items.span_open()) {
+            place.left_out.get_or_insert(Why::Comment);
+        }
+        if let (Some(why), None) = (place.left_out, outer.left_out) {
+            let span = branch.items.span();
+            self.outline.exclusions.add(Extent::between(span, span), why);
+        }
+        self.items(branch.items.stream(), Some(branch.items.span_open()), &place);
+    }
+
+    fn modules_among(&mut self, tokens: &[TokenTree], place: &Place) {
+        for token in tokens.iter().filter(|_| place.is_opaque) {
             if let TokenTree::Group(inner) = token {
                 self.items(inner.stream(), None, place);
             }
@@ -264,14 +288,6 @@ fn module_of(item: &Item) -> Module {
     }
     paths.extend((!always_has_path).then_some(None));
     Module { name: name_of(item).unwrap_or_default(), paths }
-}
-
-/// Whether `tokens` hold `fn` and then a name or a `$name`, which a function pointer does not.
-fn defines_function(tokens: &[TokenTree]) -> bool {
-    any_run(
-        tokens,
-        |run| matches!(run, [keyword, name, ..] if is_word(keyword, &["fn"]) && group(name, Delimiter::Parenthesis).is_none()),
-    )
 }
 
 /// An attribute macro may not be given `mod name;`, and a macro that it exports loses its path.

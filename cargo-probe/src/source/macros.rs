@@ -1,0 +1,104 @@
+//! What can be told of a macro's arguments without expanding it.
+
+use super::exclusions::{Exclusions, requires_test};
+use super::text::position;
+use probe_syntax::item;
+use probe_syntax::tokens::{self, group, is_punct, is_word};
+use proc_macro2::{Delimiter, Group, TokenTree};
+
+/// Items that a macro passes on as they are, if a `cfg` holds.
+pub struct CfgBranch {
+    pub items: Group,
+    pub is_for_tests: bool,
+}
+
+/// The branches of a `cfg_if!` or a `cfg_select!`. `rest` follows the `!`.
+pub fn cfg_branches(name: &TokenTree, rest: &[TokenTree]) -> Option<Vec<CfgBranch>> {
+    let [TokenTree::Group(arguments), ..] = rest else { return None };
+    if !is_word(name, &["cfg_if", "cfg_select"]) {
+        return None;
+    }
+    let tokens: Vec<TokenTree> = arguments.stream().into_iter().collect();
+    let branch = |tokens: &[TokenTree]| {
+        let (items, condition) = tokens.split_last()?;
+        let predicate = match condition {
+            [.., keyword, _, TokenTree::Group(attribute)] if is_word(keyword, &["if"]) => {
+                group(&attribute.stream().into_iter().nth(1)?, Delimiter::Parenthesis)?.stream()
+            }
+            [keyword] if is_word(keyword, &["else"]) => Default::default(),
+            [predicate @ .., _, arrow] if is_punct(arrow, '>') => {
+                let predicate = predicate.iter().skip_while(|token| is_punct(token, ','));
+                predicate.cloned().collect()
+            }
+            _ => return None,
+        };
+        let items = group(items, Delimiter::Brace)?.clone();
+        Some(CfgBranch { items, is_for_tests: requires_test(predicate) })
+    };
+    tokens
+        .split_inclusive(|token| group(token, Delimiter::Brace).is_some())
+        .filter(|tokens| !matches!(tokens, [comma] if is_punct(comma, ',')))
+        .map(branch)
+        .collect()
+}
+
+/// The path of an `include!`, if it is written out. `rest` follows the `!`.
+pub fn included_path(rest: &[TokenTree]) -> Option<String> {
+    let [TokenTree::Group(arguments), ..] = rest else { return None };
+    let first = arguments.stream().into_iter().take(1).collect();
+    syn::parse2::<syn::LitStr>(first).ok().map(|path| path.value())
+}
+
+/// Whether `tokens` hold a function or a branch that is neither left out nor under a `#[probe]`.
+pub fn holds_unmeasured_code(tokens: &[TokenTree], exclusions: &Exclusions) -> bool {
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        if let Some(length) = length_of_item_passed_over(&tokens[at..], exclusions) {
+            at += length;
+            continue;
+        }
+        let found = match token {
+            TokenTree::Group(inner) => {
+                holds_unmeasured_code(&Vec::from_iter(inner.stream()), exclusions)
+            }
+            _ => {
+                starts_code(&tokens[at..])
+                    && exclusions.why(position(token.span().start())).is_none()
+            }
+        };
+        if found {
+            return true;
+        }
+        at += 1;
+    }
+    false
+}
+
+/// The length of the item that `tokens` start with, if its first attribute is a `#[probe]` or leaves
+/// it out. With its `$name`s such an item need not parse, so its exclusion may end too early.
+fn length_of_item_passed_over(tokens: &[TokenTree], exclusions: &Exclusions) -> Option<usize> {
+    let [pound, TokenTree::Group(brackets), ..] = tokens else { return None };
+    let is_passed_over = is_punct(pound, '#')
+        && (tokens::contains(brackets.stream(), |token| is_word(token, &["probe"]))
+            || exclusions.why(position(pound.span().start())).is_some());
+    let items = is_passed_over.then(|| item::split(tokens.iter().cloned().collect()))?;
+    let item = items.first()?;
+    Some(2 * item.attributes.len() + item.head.len() + usize::from(item.body.is_some()))
+}
+
+fn starts_code(tokens: &[TokenTree]) -> bool {
+    let [keyword, next, ..] = tokens else { return false };
+    let is_braces = |token: &TokenTree| group(token, Delimiter::Brace).is_some();
+    let mut statement = tokens.iter().take_while(|token| !is_punct(token, ';'));
+    if is_word(keyword, &["fn"]) {
+        // Neither a function pointer nor a declaration. A body may be a `$block`.
+        let is_declaration =
+            tokens.iter().any(|token| is_punct(token, ';')) && !statement.any(is_braces);
+        group(next, Delimiter::Parenthesis).is_none() && !is_declaration
+    } else if is_word(keyword, &["for"]) {
+        statement.take_while(|token| !is_braces(token)).any(|token| is_word(token, &["in"]))
+    } else {
+        // `if #[cfg(..)]` is decided by the compiler.
+        is_word(keyword, &["if", "match", "while", "loop"]) && !is_punct(next, '#')
+    }
+}
