@@ -6,8 +6,9 @@
 
 use crate::counters::hot::{self, Counter};
 use crate::counters::thread;
-use crate::events::{self, Call};
+use crate::events::{self, Announced, Call};
 use crate::unit::UnitRef;
+use std::mem::ManuallyDrop;
 
 /// The current thread's counters for one function. It must not leave the thread, so a closure
 /// makes its own and async code makes one for each probe.
@@ -32,7 +33,7 @@ impl UnitRef {
     #[inline]
     pub fn enter(self) -> Call {
         let frame = self.frame();
-        if frame.count_entry() { frame.announce_entry() } else { Call::unheard() }
+        if frame.count_entry() { events::enter(self) } else { Call::unheard() }
     }
 }
 
@@ -67,7 +68,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn announce_entry(self) -> Call {
-        events::enter(self.unit)
+    pub fn announce_entry(self) -> Announced {
+        Announced(ManuallyDrop::new(events::enter(self.unit)))
     }
 }

@@ -4,6 +4,7 @@ use super::{Event, EventKind, attachment, delivering, enter_each};
 use crate::Probe;
 use crate::unit::UnitRef;
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
@@ -117,5 +118,16 @@ impl Drop for Call {
         if self.probe.is_some() {
             self.end();
         }
+    }
+}
+
+/// The guard of a call that was announced. It always takes the cold path, so the compiler's drop
+/// flag is the only test on the way out of a function.
+pub struct Announced(pub(crate) ManuallyDrop<Call>);
+
+impl Drop for Announced {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.end();
     }
 }

@@ -5,7 +5,7 @@ mod call;
 mod listeners;
 
 pub(crate) use attachment::attach;
-pub(crate) use call::enter;
+pub(crate) use call::{Announced, enter};
 pub use call::{Call, CallId};
 pub(crate) use listeners::Listeners;
 
