@@ -32,6 +32,7 @@
 //! [`Tool`] gives it the life cycle that all tools share.
 
 mod binding;
+mod capture;
 mod counters;
 mod decision;
 mod events;
@@ -53,7 +54,7 @@ mod unit;
 pub use binding::Binding;
 pub use counters::Counts;
 pub use decision::{Decision, DecisionSite, EvaluationPath};
-pub use events::{Call, CallId, Event, EventKind, ExecutionListener, without_events};
+pub use events::{Call, CallId, Event, EventKind, ExecutionListener, Value, without_events};
 pub use probe::{Probe, ProbeId};
 pub use registry::{
     ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,
@@ -65,9 +66,9 @@ pub use tally::Tally;
 pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
 
 #[cfg(not(probe_off))]
-pub use probe_macros::probe;
+pub use probe_macros::{event, event_span, probe};
 #[cfg(probe_off)]
-pub use probe_macros::probe_off as probe;
+pub use probe_macros::{event_off as event, event_span_off as event_span, probe_off as probe};
 
 /// What generated code and `cargo probe` call. It changes without notice.
 #[doc(hidden)]
@@ -76,6 +77,12 @@ pub mod __private {
     pub use crate::recording::format as recording;
     pub use crate::table::{Table, decode};
     pub use crate::unit::{Storage, UnitRef, constructor};
+
+    /// The guard of a span that is compiled out.
+    #[inline]
+    pub fn no_span() -> crate::Call {
+        crate::Call::unheard()
+    }
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

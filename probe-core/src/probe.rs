@@ -1,6 +1,6 @@
 //! The handle to one probe.
 
-use crate::events::{Call, Listeners};
+use crate::events::{Call, Listeners, Value};
 use crate::unit::UnitRef;
 use crate::{NodeKind, Site, SourceSection, SyntaxTag};
 use std::hash::{Hash, Hasher};
@@ -93,6 +93,17 @@ impl Probe {
     #[track_caller]
     pub fn enter(self) -> Call {
         self.run_time_unit().enter()
+    }
+
+    /// Like [`enter`](Self::enter), with arguments for listeners to see.
+    ///
+    /// # Panics
+    ///
+    /// If `#[probe]` made the probe.
+    #[track_caller]
+    pub fn enter_with(self, arguments: &[Value<'_>]) -> Call {
+        let unit = self.run_time_unit();
+        if unit.frame().count_entry() { unit.announce_call(arguments) } else { Call::unheard() }
     }
 
     #[inline]

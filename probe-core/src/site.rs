@@ -33,6 +33,8 @@ pub enum NodeKind {
     Expression,
     /// One way that a branch or condition can go. [`Site::outcome`] says which.
     Outcome,
+    /// An [`event!`](crate::event) or [`event_span!`](crate::event_span).
+    Event,
 }
 
 impl fmt::Display for NodeKind {
@@ -57,6 +59,8 @@ pub enum SyntaxTag {
     Call,
     /// A statement that is a loop.
     Loop,
+    /// The user's own event. Its category is its label.
+    Event,
     /// A label from `#[probe(label = "...")]` or [`Site::with_label`].
     Label(&'static str),
 }
@@ -128,6 +132,7 @@ pub struct Site {
     pub(crate) pattern: Option<Box<SourceSection>>,
     pub(crate) function: &'static str,
     pub(crate) labels: Vec<&'static str>,
+    pub(crate) event_name: Option<&'static str>,
     pub(crate) hides_suspensions: bool,
 }
 
@@ -141,6 +146,7 @@ impl Site {
             pattern: None,
             function,
             labels: Vec::new(),
+            event_name: None,
             hides_suspensions: false,
         }
     }
@@ -196,6 +202,11 @@ impl Site {
         self.function
     }
 
+    /// For the user's own event, `category:name`.
+    pub fn event_name(&self) -> Option<&'static str> {
+        self.event_name
+    }
+
     /// Whether this is the entry of an `async fn` whose body calls a macro that may hide an
     /// `.await`. Such a function can be suspended without a [`Suspend`](crate::EventKind) event.
     pub fn hides_suspensions(&self) -> bool {
@@ -208,6 +219,7 @@ impl Site {
             (NodeKind::Function, _) => &[SyntaxTag::Function],
             (NodeKind::Outcome, Some(Outcome::True | Outcome::False)) => &[SyntaxTag::Condition],
             (NodeKind::Outcome, _) => &[SyntaxTag::Branch],
+            (NodeKind::Event, _) => &[SyntaxTag::Event],
             (NodeKind::Call, _) => &[SyntaxTag::Statement, SyntaxTag::Call],
             (NodeKind::Loop, _) => &[SyntaxTag::Statement, SyntaxTag::Loop],
             _ => &[SyntaxTag::Statement],

@@ -36,13 +36,14 @@ pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Tabl
     let function: &'static str = crate::name::function_name(type_name).leak();
     let mut table = Table::default();
     let (mut file, mut labels, mut compiled) = ("", Vec::new(), true);
-    let mut hides_suspensions = false;
+    let (mut hides_suspensions, mut event_name) = (false, None);
     for record in text.split_terminator('\n') {
         let (word, rest) = record.split_once(' ').unwrap_or((record, ""));
         let mut fields = Fields { numbers: rest.split(' '), file };
         match word {
             "file" => file = rest,
             "label" => labels.push(rest),
+            "event" => event_name = Some(rest),
             "hides-suspensions" => hides_suspensions = true,
             "recorded" => table.is_only_recorded = true,
             "always" => compiled = true,
@@ -75,6 +76,7 @@ pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Tabl
                 None => {
                     let slot = fields.number()?;
                     let mut site = fields.site(word, function)?;
+                    site.event_name = event_name;
                     site.labels.clone_from(&labels);
                     site.hides_suspensions = hides_suspensions && site.kind == NodeKind::Function;
                     table.sites.push((site, slot));
@@ -128,7 +130,7 @@ macro_rules! by_name {
 }
 
 by_name!(node_kind -> NodeKind:
-    Function Let Assign Call If Match Loop Return Break Continue Macro Expression);
+    Function Let Assign Call If Match Loop Return Break Continue Macro Expression Event);
 by_name!(outcome -> Outcome:
     Then Else Repeat Exit Next Exhausted GuardPassed GuardFailed Matched Unmatched Unwrapped
     Propagated True False);

@@ -2,7 +2,7 @@
 
 mod compiler;
 
-use probe_syntax::Mode;
+use probe_syntax::{EventForm, Mode};
 use proc_macro::TokenStream;
 
 /// Inserts a probe at every function, statement, branch outcome and condition outcome of a
@@ -13,6 +13,7 @@ use proc_macro::TokenStream;
 /// | `skip` | Leave this item out of the annotated one around it. |
 /// | `only(functions, ...)` | Insert only these of `functions`, `statements`, `branches` and `conditions`. |
 /// | `label = "name"` | Tag every probe with `SyntaxTag::Label("name")`. May be repeated. |
+/// | `values`, `values(skip(name, ...))` | Let tools see arguments and return values, but not the named ones or `return`. This can change drop order. |
 /// | `crate = path` | The path of probe-core, if it has been renamed. |
 ///
 /// An inner item inherits the arguments of the one around it: its labels are added, and its own
@@ -27,6 +28,34 @@ pub fn probe(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
     probe_syntax::expand(arguments.into(), item.into(), Mode::Off).into()
+}
+
+/// Announces an event of your own: `event!("cache", "miss", key)`.
+///
+/// The arguments are a category, a name and, if you like, a value. The value is evaluated only
+/// when a tool listens, and needs no `Debug`. `--cfg 'probe_off="cache"'` compiles a category out.
+/// With a renamed probe-core, start with `crate = path,`.
+#[proc_macro]
+pub fn event(arguments: TokenStream) -> TokenStream {
+    probe_syntax::expand_event(arguments.into(), EventForm::Moment, compiler::omits_category).into()
+}
+
+/// Like [`event!`], for something that lasts: it ends when the returned guard is dropped.
+#[proc_macro]
+pub fn event_span(arguments: TokenStream) -> TokenStream {
+    probe_syntax::expand_event(arguments.into(), EventForm::Span, compiler::omits_category).into()
+}
+
+/// `event!` as it is under `--cfg probe_off`.
+#[proc_macro]
+pub fn event_off(arguments: TokenStream) -> TokenStream {
+    probe_syntax::expand_event(arguments.into(), EventForm::Moment, |_| true).into()
+}
+
+/// `event_span!` as it is under `--cfg probe_off`.
+#[proc_macro]
+pub fn event_span_off(arguments: TokenStream) -> TokenStream {
+    probe_syntax::expand_event(arguments.into(), EventForm::Span, |_| true).into()
 }
 
 /// Where `cargo probe`'s build script finds the sources to embed.

@@ -38,8 +38,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         Constant::already_listed(options).visit_block_mut(&mut block);
         unmeasured("ConstFn")
     } else {
-        let is_async = function.has_qualifier("async");
-        let table = Rewriter::function(&mut block, &section, is_async, options)?;
+        let table = Rewriter::function(&mut block, &section, function, options)?;
         if !function.has_return_type() {
             separate_last_call(&mut block);
         }

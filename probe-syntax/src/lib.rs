@@ -11,6 +11,7 @@ pub mod attributes;
 mod body;
 mod constants;
 mod emit;
+mod event;
 mod fragments;
 mod function;
 #[doc(hidden)]
@@ -22,6 +23,8 @@ mod table;
 #[doc(hidden)]
 pub mod tokens;
 mod walk;
+
+pub use event::{EventForm, expand_event};
 
 use options::Options;
 use proc_macro2::TokenStream;

@@ -23,7 +23,7 @@ const KINDS: [(&str, Kind); 4] = [
     ("conditions", Kind::Conditions),
 ];
 
-const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"` or `crate = path`";
+const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"`, `values` or `crate = path`";
 const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`";
 
 #[derive(Clone, Default)]
@@ -33,6 +33,10 @@ pub struct Options {
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
+    /// With `values`: the arguments to keep secret, and perhaps `return`.
+    values: Option<Vec<String>>,
+    /// The names that this very attribute skips, which must exist.
+    pub secrets: Vec<Ident>,
     only: Option<Vec<Kind>>,
     krate: Option<Path>,
 }
@@ -40,6 +44,11 @@ pub struct Options {
 impl Options {
     pub fn inserts(&self, kind: Kind) -> bool {
         self.only.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+    }
+
+    /// The names to skip, if values are captured.
+    pub fn captured_values(&self) -> Option<&[String]> {
+        self.values.as_deref().filter(|_| self.inserts(Kind::Functions) && !self.recorded)
     }
 
     /// The path of probe-core. Its span has this crate's edition, so it works in edition 2015.
@@ -57,6 +66,9 @@ impl Options {
     /// Fills what is not set here from the arguments of an outer or later attribute.
     pub fn inherit(&mut self, outer: Options) {
         self.skip |= outer.skip;
+        if let Some(skipped) = outer.values {
+            self.values.get_or_insert_default().extend(skipped);
+        }
         self.only = self.only.take().or(outer.only);
         self.krate = self.krate.take().or(outer.krate);
         for label in outer.labels {
@@ -71,8 +83,9 @@ impl Options {
         let kinds = kinds.map(|(name, _)| Ident::new(name, Span::call_site()));
         let only = self.only.is_some().then(|| quote!(only(#(#kinds),*),));
         let krate = self.krate.as_ref().map(|path| quote!(crate = #path,));
+        let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
         let recorded = self.recorded.then(|| quote!(__recorded,));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #recorded #(label = #labels),*)])
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -93,6 +106,10 @@ impl Parse for Options {
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
                 "__recorded" => options.recorded = true,
+                "values" if options.values.is_some() => return Err(repeated()),
+                "values" => {
+                    options.values = Some(skipped_values(input, &name, &mut options.secrets)?)
+                }
                 "only" if options.only.is_some() => return Err(repeated()),
                 "only" => options.only = Some(kinds(input, &name)?),
                 "label" => options.add_label(label(input, &name)?),
@@ -138,6 +155,33 @@ fn kinds(input: ParseStream, name: &Ident) -> Result<Vec<Kind>> {
         })
     };
     words.iter().map(kind).collect()
+}
+
+/// Reads `(skip(a, b))`, if it is there. An outer attribute hands its names on as strings.
+fn skipped_values(input: ParseStream, name: &Ident, own: &mut Vec<Ident>) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let mut read = || {
+        let (arguments, list);
+        parenthesized!(arguments in input);
+        if arguments.parse::<Ident>()? != "skip" {
+            return Err(arguments.error(""));
+        }
+        parenthesized!(list in arguments);
+        while !list.is_empty() {
+            match list.parse::<Option<LitStr>>()? {
+                Some(inherited) => names.push(inherited.value()),
+                None => own.push(Ident::parse_any(&list)?.unraw()),
+            }
+            list.parse::<Option<Token![,]>>()?;
+        }
+        Ok(())
+    };
+    if input.peek(token::Paren) {
+        let usage =
+            "write `values`, or `values(skip(name, ...))` with arguments' names or `return`";
+        read().map_err(|_: Error| Error::new(name.span(), usage))?;
+    }
+    Ok(names.into_iter().chain(own.iter().map(Ident::to_string)).collect())
 }
 
 fn label(input: ParseStream, name: &Ident) -> Result<String> {

@@ -7,6 +7,7 @@
 //! | `file PATH` | Later sections are in this file |
 //! | `label TEXT` | Later sites have this label |
 //! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
+//! | `event NAME` | The next site is the user's own event |
 //! | `recorded` | `cargo probe` inserted the probes |
 //! | `hides-suspensions` | The function may be suspended inside a macro call |
 //! | `KIND SLOT SECTION` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
@@ -81,6 +82,12 @@ impl Table {
     pub fn arm(&mut self, slot: Slot, section: &Section, index: usize, pattern: &Section) {
         let pattern = if pattern.file == section.file { numbers(pattern) } else { String::new() };
         self.record(&format!("Arm {slot}"), section, &format!(" {index}{pattern}"));
+    }
+
+    pub fn event(&mut self, name: &str, section: &Section) {
+        self.text.extend(["event ", name, "\n"]);
+        let slot = self.new_slots(1);
+        self.site("Event", slot, section);
     }
 
     pub fn note_unmeasured(&mut self, reason: &str, section: &Section) {

@@ -30,6 +30,7 @@ pub fn annotated_item(
         None
     } else {
         check_target(&item)?;
+        check_secrets(&item, &options)?;
         Walk { options: &options, mode }.item(&item)
     };
     Ok(rewritten.or_else(|| took_others.then(|| item.unchanged())))
@@ -60,6 +61,22 @@ fn check_target(item: &Item) -> Result<()> {
         }
         _ => Err(misplaced(span)),
     }
+}
+
+/// A misspelt name would put the secret in every trace.
+fn check_secrets(item: &Item, options: &Options) -> Result<()> {
+    fn names(item: &Item) -> Vec<String> {
+        match (item.kind, &item.body) {
+            (ItemKind::Function, _) => crate::body::values::argument_names(&item.head),
+            (_, Some(body)) => item::split(body.stream()).iter().flat_map(names).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let is_unknown =
+        |secret: &&syn::Ident| *secret != "return" && !names(item).contains(&secret.to_string());
+    options.secrets.iter().find(is_unknown).map_or(Ok(()), |secret| {
+        Err(Error::new(secret.span(), format!("no argument here is named `{secret}`")))
+    })
 }
 
 fn take_other_probe_attributes(item: &mut Item, options: &mut Options) -> Result<bool> {

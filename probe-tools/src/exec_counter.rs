@@ -1,5 +1,6 @@
 //! Counts executions by kind of syntax.
 
+use crate::Filter;
 use probe_core::{LifeCycle, NodeKind, Probe, SyntaxTag, Tally, ToolState};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -32,6 +33,7 @@ use std::fmt;
 pub struct NodeExecCounter {
     life_cycle: LifeCycle<Tally>,
     tag: Option<SyntaxTag>,
+    filter: Filter,
 }
 
 tool!(NodeExecCounter);
@@ -40,6 +42,12 @@ impl NodeExecCounter {
     /// Like [`new`](Self::new), but counts only the probes that have `tag`.
     pub fn with_tag(tag: SyntaxTag) -> Self {
         Self { tag: Some(tag), ..Self::default() }
+    }
+
+    /// Counts only the probes that pass `filter`.
+    #[must_use]
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
     }
 
     /// See [`ExecCounts::count`].
@@ -57,7 +65,9 @@ impl NodeExecCounter {
         let counts = self
             .life_cycle
             .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()));
-        let is_chosen = |probe: Probe| self.tag.is_none_or(|tag| probe.is_tagged(tag));
+        let is_chosen = |probe: Probe| {
+            self.tag.is_none_or(|tag| probe.is_tagged(tag)) && self.filter.matches(probe)
+        };
         let counted = counts.iter().flat_map(|counts| counts.iter());
         ExecCounts::new(counted.filter(|&(probe, _)| is_chosen(probe)))
     }

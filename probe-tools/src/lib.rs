@@ -57,9 +57,11 @@ macro_rules! tool {
 pub mod coverage;
 mod exec_counter;
 mod files;
+mod filter;
 mod line_map;
 
 pub use coverage::{CoverageReport, CoverageTracker};
 pub use exec_counter::*;
 pub use files::FileError;
+pub use filter::{Filter, FilterError};
 pub use line_map::*;

@@ -1,5 +1,6 @@
 //! Finds the probes of a source line.
 
+use crate::Filter;
 use crate::files::{self, FileError};
 use dashmap::DashMap;
 use probe_core::{Binding, Hooks, LifeCycle, LineLocation, NodeKind, Probe, ProbeListener, Scope};
@@ -37,6 +38,13 @@ pub struct LineToProbesMap {
 tool!(LineToProbesMap);
 
 impl LineToProbesMap {
+    /// Maps only the probes that pass `filter`, from the next `install` or `enable` on.
+    #[must_use]
+    pub fn with_filter(self, filter: Filter) -> Self {
+        self.life_cycle.with(|indexer, _| indexer.filter = filter);
+        self
+    }
+
     /// The first of [`find_probes`](Self::find_probes).
     #[track_caller]
     pub fn find_first_probe(&self, location: impl Into<LineLocation>) -> Option<Probe> {
@@ -178,6 +186,7 @@ impl ProbeListener for Index {
 #[derive(Debug, Default)]
 struct Indexer {
     index: Index,
+    filter: Filter,
     binding: Option<Binding>,
 }
 
@@ -195,6 +204,11 @@ impl Hooks for Indexer {
     }
 
     fn refresh(&mut self) {
-        self.binding = Some(probe_core::add_probe_listener(self.index.clone()));
+        let (index, filter) = (self.index.clone(), self.filter.clone());
+        self.binding = Some(probe_core::add_probe_listener(move |probe| {
+            if filter.matches(probe) {
+                index.new_probe_inserted(probe);
+            }
+        }));
     }
 }

@@ -1,9 +1,10 @@
 //! The events of one call of a function.
 
-use super::{Event, EventKind, attachment, delivering, enter_each};
-use crate::Probe;
+use super::{Event, EventKind, Value, attachment, delivering, enter_each};
 use crate::unit::UnitRef;
+use crate::{NodeKind, Probe};
 use std::cell::Cell;
+use std::fmt::Debug;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
@@ -29,7 +30,8 @@ impl CallId {
     }
 }
 
-/// A call in progress, from [`Probe::enter`]. Dropping it ends the call.
+/// A call in progress, from [`Probe::enter`], or a span from [`event_span!`](crate::event_span).
+/// Dropping it ends the call.
 #[derive(Debug)]
 #[must_use = "dropping the guard ends the call"]
 #[repr(C)]
@@ -50,11 +52,17 @@ pub struct Call {
 #[inline(never)]
 #[expect(improper_ctypes_definitions, reason = "only Rust calls it; the ABI rules out unwinding")]
 pub(crate) extern "C" fn enter(unit: UnitRef) -> Call {
+    begin(unit, EventKind::Enter, &[])
+}
+
+/// Announces the start of a call or a span.
+#[inline]
+pub(crate) fn begin(unit: UnitRef, kind: EventKind, values: &[Value<'_>]) -> Call {
     let mut call = Call::unheard();
     delivering(|| {
         let Some((&probe, others)) = unit.probes_in(0).split_first() else { return };
         let id = CallId::next();
-        let event = Event { kind: EventKind::Enter, probe, call: Some(id) };
+        let event = Event { kind, probe, call: Some(id), values };
         if let Some(newest_listener) = attachment::deliver(&event, u32::MAX) {
             (call.probe, call.id, call.newest_listener) = (Some(probe), id, newest_listener);
             call.began_in_panic.store(thread::panicking(), Relaxed);
@@ -77,10 +85,27 @@ impl Call {
     }
 
     #[inline]
+    pub(crate) fn is_heard(&self) -> bool {
+        self.probe.is_some()
+    }
+
+    /// Ends the call of a guest function with its result, which listeners can then see.
+    pub fn end_with(mut self, result: Result<&dyn Debug, &dyn Debug>) {
+        let (Ok(value) | Err(value)) = result;
+        self.finish(Value::new("", value), result.is_err());
+    }
+
+    pub(crate) fn finish(&mut self, value: Value<'_>, is_error: bool) {
+        let kind = if is_error { EventKind::ErrorReturn } else { EventKind::Return };
+        delivering(|| self.deliver(kind, &[value]));
+        self.probe = None;
+    }
+
+    #[inline]
     pub(crate) fn suspend(&self) {
         if self.probe.is_some() {
             self.suspended.store(true, Relaxed);
-            delivering(|| self.deliver(EventKind::Suspend));
+            delivering(|| self.deliver(EventKind::Suspend, &[]));
         }
     }
 
@@ -88,26 +113,31 @@ impl Call {
     pub(crate) fn resume(&self) {
         if self.probe.is_some() && self.suspended.swap(false, Relaxed) {
             self.began_in_panic.store(thread::panicking(), Relaxed);
-            delivering(|| self.deliver(EventKind::Resume));
+            delivering(|| self.deliver(EventKind::Resume, &[]));
         }
     }
 
     #[cold]
     #[inline(never)]
     extern "C" fn end(&self) {
-        let kind = if self.suspended.load(Relaxed) {
+        let kind = if self.probe.is_some_and(|probe| probe.kind() == NodeKind::Event) {
+            EventKind::End
+        } else if self.suspended.load(Relaxed) {
             EventKind::Cancel
         } else if thread::panicking() && !self.began_in_panic.load(Relaxed) {
             EventKind::Unwind
         } else {
             EventKind::Return
         };
-        delivering(|| self.deliver(kind));
+        delivering(|| self.deliver(kind, &[]));
     }
 
-    fn deliver(&self, kind: EventKind) {
+    fn deliver(&self, kind: EventKind, values: &[Value<'_>]) {
         if let Some(probe) = self.probe {
-            attachment::deliver(&Event { kind, probe, call: Some(self.id) }, self.newest_listener);
+            attachment::deliver(
+                &Event { kind, probe, call: Some(self.id), values },
+                self.newest_listener,
+            );
         }
     }
 }

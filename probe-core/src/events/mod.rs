@@ -3,11 +3,14 @@
 mod attachment;
 mod call;
 mod listeners;
+mod value;
 
 pub(crate) use attachment::attach;
-pub(crate) use call::{Announced, enter};
+pub(crate) use call::{Announced, begin, enter};
 pub use call::{Call, CallId};
 pub(crate) use listeners::Listeners;
+pub(crate) use value::Peek;
+pub use value::Value;
 
 use crate::unit::UnitRef;
 use crate::{Probe, sys};
@@ -34,17 +37,26 @@ pub enum EventKind {
     /// The suspended `async fn` was dropped. One that is dropped at an `.await`
     /// [hidden in a macro call](crate::Site::hides_suspensions) seems to return instead.
     Cancel,
+    /// A function with `#[probe(values)]` returned an `Err`. This takes the place of `Return`.
+    ErrorReturn,
+    /// An [`event!`](crate::event) was reached.
+    Occur,
+    /// An [`event_span!`](crate::event_span) began.
+    Begin,
+    /// The guard of an [`event_span!`](crate::event_span) was dropped.
+    End,
 }
 
 /// One thing that happened at one probe, on the thread that is told of it.
 #[derive(Clone, Copy, Debug)]
-pub struct Event {
+pub struct Event<'a> {
     kind: EventKind,
     probe: Probe,
     call: Option<CallId>,
+    values: &'a [Value<'a>],
 }
 
-impl Event {
+impl<'a> Event<'a> {
     /// What happened.
     pub fn kind(&self) -> EventKind {
         self.kind
@@ -55,9 +67,19 @@ impl Event {
         self.probe
     }
 
-    /// For a function's events, the call that they belong to.
+    /// For the events of a function or a span, the call that they belong to.
     pub fn call(&self) -> Option<CallId> {
         self.call
+    }
+
+    /// The arguments, `self` first, if a function with `#[probe(values)]` is being entered.
+    pub fn arguments(&self) -> &'a [Value<'a>] {
+        if self.kind == EventKind::Enter { self.values } else { &[] }
+    }
+
+    /// What a function with `#[probe(values)]` returned, or the value of the user's own event.
+    pub fn value(&self) -> Option<Value<'a>> {
+        self.values.first().filter(|_| self.kind != EventKind::Enter).copied()
     }
 }
 
@@ -107,8 +129,25 @@ pub(crate) extern "C" fn hit(unit: UnitRef, slot: usize) {
     delivering(|| enter_each(unit.probes_in(slot as u32)));
 }
 
+/// Announces the user's own event.
+#[cold]
+#[inline(never)]
+pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
+    delivering(|| {
+        for &probe in unit.probes_in(0) {
+            attachment::deliver(
+                &Event { kind: EventKind::Occur, probe, call: None, values },
+                u32::MAX,
+            );
+        }
+    });
+}
+
 fn enter_each(probes: &[Probe]) {
     for &probe in probes {
-        attachment::deliver(&Event { kind: EventKind::Enter, probe, call: None }, u32::MAX);
+        attachment::deliver(
+            &Event { kind: EventKind::Enter, probe, call: None, values: &[] },
+            u32::MAX,
+        );
     }
 }

@@ -10,10 +10,12 @@ mod matches;
 mod paths;
 mod statements;
 mod suspensions;
+pub mod values;
 
 use crate::attributes;
 use crate::constants::Constant;
 use crate::emit::{self, generated, number};
+use crate::item::Item;
 use crate::options::{Kind, Options};
 use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
@@ -60,10 +62,10 @@ impl<'a> Rewriter<'a> {
     pub fn function(
         body: &mut Block,
         section: &Section,
-        is_async: bool,
+        function: &Item,
         options: &'a Options,
     ) -> Option<Table> {
-        let (body, is_async) = suspensions::real_body(body, is_async);
+        let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
         let mut rewriter = Rewriter {
             options,
             table: Table::new(options),
@@ -73,6 +75,13 @@ impl<'a> Rewriter<'a> {
         };
         let entry = rewriter.entry(section, body.brace_token.span.open());
         rewriter.block(body, entry);
+        if let Some(skipped) = options.captured_values() {
+            let mut capture = values::Capture::new(function, skipped);
+            if is_async != function.has_qualifier("async") {
+                capture.infer_return_type();
+            }
+            capture.wrap(body, &rewriter.frame(body.brace_token.span.open()), is_async);
+        }
         body.stmts
             .insert(0, emit::statements(rewriter.frame_declaration(body.brace_token.span.open())));
         if rewriter.hides_suspensions {
@@ -90,6 +99,12 @@ impl<'a> Rewriter<'a> {
         self.table.site("Function", slot, section);
         let code = if self.options.recorded {
             self.hit(slot, place)
+        } else if self.options.captured_values().is_some() {
+            if let Context::Async { has_call } = &mut self.context {
+                *has_call = true;
+            }
+            // The capture makes the guard, once it has the finished body.
+            TokenStream::new()
         } else if let Context::Async { has_call } = &mut self.context {
             *has_call = true;
             quote_spanned!(generated(place)=> let __probe_call = __PROBE.enter();)

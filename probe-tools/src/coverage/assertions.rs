@@ -1,6 +1,5 @@
 //! Assertions about coverage, for tests.
 
-use super::tracker::report_of;
 use super::{CoverageTracker, FileCoverage};
 use probe_core::{LineLocation, Unmeasured, UnmeasuredReason};
 use std::collections::BTreeSet;
@@ -29,8 +28,8 @@ impl CoverageTracker {
             panic!("`{name}` is not measured ({}) at {}", code.reason, code.section);
         }
         let counts = self.counts().expect("the tracker is not installed");
-        let report = report_of(&counts, |probe| probe.function() == name, Vec::new());
-        assert!(!report.files.is_empty(), "`{name}` has no source");
+        let report = self.report_of(&counts, |probe| probe.function() == name);
+        assert!(report.lines().total() > 0, "`{name}` has no source, or the filter leaves it out");
         let incomplete = report.files.iter().filter(|file| !file.misses().is_empty());
         let shown: String = incomplete.map(whole_extent).collect();
         assert!(shown.is_empty(), "`{name}` is not fully covered\n{shown}");

@@ -50,6 +50,8 @@ impl Sums {
                 .or_default()
                 .entry((outcome, site.pattern()))
                 .or_default(),
+            // The macro call is a statement already.
+            (NodeKind::Event, _) => return,
             (NodeKind::Function, _) => self.functions.entry((extent, site.function())).or_default(),
             (kind, _) => self.statements.entry((extent, kind)).or_default(),
         };

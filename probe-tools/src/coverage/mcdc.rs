@@ -95,6 +95,7 @@ impl fmt::Display for NeededTest {
 
 impl CoverageReport {
     /// Adds MC/DC from decisions and the counts of their paths. Those at one place add up.
+    /// A decision is left out unless the report has all its conditions.
     #[must_use]
     pub fn with_decisions<'a>(
         mut self,
@@ -108,7 +109,14 @@ impl CoverageReport {
             sum.iter_mut().zip(counts).for_each(|(sum, count)| *sum = sum.saturating_add(count));
         }
         for ((section, conditions, paths), counts) in sums {
-            if let Ok(at) = self.files.binary_search_by_key(&section.file(), |file| file.path) {
+            if let Ok(at) = self.files.binary_search_by_key(&section.file(), |file| file.path)
+                && conditions.iter().all(|own| {
+                    self.files[at]
+                        .conditions
+                        .binary_search_by_key(own, |known| known.section)
+                        .is_ok()
+                })
+            {
                 let paths = paths.iter().copied().zip(counts).collect();
                 self.files[at].decisions.push(DecisionCoverage {
                     section,

@@ -1,6 +1,7 @@
 //! The tool that gathers coverage.
 
 use super::CoverageReport;
+use crate::Filter;
 use probe_core::{Counts, Decision, LifeCycle, LineLocation, Probe, Tally, ToolState};
 use std::fmt;
 
@@ -23,16 +24,23 @@ use std::fmt;
 #[derive(Debug, Default)]
 pub struct CoverageTracker {
     life_cycle: LifeCycle<Tally>,
+    filter: Filter,
 }
 
 tool!(CoverageTracker);
 
 impl CoverageTracker {
+    /// Reports only the probes that pass `filter`.
+    #[must_use]
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+
     /// A snapshot of the coverage of every probe in the process. It is empty before `install`.
     pub fn report(&self) -> CoverageReport {
         let Some(counts) = self.counts() else { return CoverageReport::default() };
         let paths = |decision: Decision| (decision.site(), counts.paths(decision));
-        report_of(&counts, |_| true, probe_core::unmeasured())
+        self.report_of(&counts, |_| true)
             .with_decisions(probe_core::decisions().into_iter().map(paths))
     }
 
@@ -48,22 +56,27 @@ impl CoverageTracker {
             let is_first = std::mem::replace(&mut last_file, section.file()) != section.file();
             is_first || section.line() == location.line()
         };
-        report_of(&self.counts()?, is_needed, probe_core::unmeasured()).line_count(location)
+        self.report_of(&self.counts()?, is_needed).line_count(location)
     }
 
     pub(super) fn counts(&self) -> Option<Counts> {
         self.life_cycle
             .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()))
     }
-}
 
-pub(super) fn report_of(
-    counts: &Counts,
-    mut select: impl FnMut(Probe) -> bool,
-    unmeasured: Vec<probe_core::Unmeasured>,
-) -> CoverageReport {
-    let selected = counts.iter().filter(|&(probe, _)| probe.is_measured() && select(probe));
-    CoverageReport::from_sites(selected.map(|(probe, count)| (probe.site(), count)), unmeasured)
+    pub(super) fn report_of(
+        &self,
+        counts: &Counts,
+        mut select: impl FnMut(Probe) -> bool,
+    ) -> CoverageReport {
+        let selected = counts.iter().filter(|&(probe, _)| {
+            probe.is_measured() && self.filter.matches(probe) && select(probe)
+        });
+        let unmeasured = probe_core::unmeasured()
+            .into_iter()
+            .filter(|code| self.filter.matches_unmeasured(code));
+        CoverageReport::from_sites(selected.map(|(probe, count)| (probe.site(), count)), unmeasured)
+    }
 }
 
 impl fmt::Display for CoverageTracker {

@@ -1,0 +1,161 @@
+//! `#[probe(values)]`: lends arguments and return values to listeners.
+//!
+//! A `return` can hide in `?` or a macro, so the body becomes a closure or an async block, and its
+//! result is looked at outside. That changes drop order, which is why this mode is opt-in.
+
+use crate::emit::{self, generated};
+use crate::item::Item;
+use crate::tokens::{self, is_punct, is_word};
+use crate::{attributes, fragments};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, FnArg, ReturnType, Token, Type};
+
+/// What a function's signature offers to capture.
+pub struct Capture {
+    /// An expression for each argument's `Value`, under the argument's `cfg`s.
+    arguments: Vec<TokenStream>,
+    /// `None` if the function returns `()` or `!`.
+    return_type: Option<Type>,
+    skips_return: bool,
+}
+
+impl Capture {
+    pub fn new(function: &Item, skipped: &[String]) -> Self {
+        let (parameters, output) =
+            signature(&function.head).unwrap_or((Vec::new(), ReturnType::Default));
+        let mut arguments = Vec::new();
+        for parameter in parameters {
+            let mut bindings = Bindings::default();
+            let attributes = match parameter {
+                FnArg::Receiver(receiver) => {
+                    bindings.0.push(Ident::new("self", receiver.self_token.span));
+                    receiver.attrs
+                }
+                FnArg::Typed(mut typed) => {
+                    bindings.visit_pat_mut(&mut typed.pat);
+                    typed.attrs
+                }
+            };
+            let cfgs = attributes::cfg_predicates(&attributes);
+            arguments.extend(bindings.0.iter().map(|binding| {
+                let name = binding.unraw().to_string();
+                let value = value(binding, &name, skipped.contains(&name), binding.span());
+                quote!(#(#[cfg(#cfgs)])* #value)
+            }));
+        }
+        let return_type = match output {
+            ReturnType::Type(_, mut written) if !matches!(*written, Type::Never(_)) => {
+                InferOpaque.visit_type_mut(&mut written);
+                Some(*written)
+            }
+            _ => None,
+        };
+        Self { arguments, return_type, skips_return: skipped.iter().any(|name| name == "return") }
+    }
+
+    /// For a body that another attribute has moved into a future, whose type the signature hides.
+    pub fn infer_return_type(&mut self) {
+        self.return_type = Some(syn::parse_quote!(_));
+    }
+
+    /// Makes `body` count its entry, and announce its arguments and its result.
+    pub fn wrap(self, body: &mut Block, frame: &TokenStream, is_async: bool) {
+        let place = body.brace_token.span.open();
+        let (span, arguments) = (generated(place), &self.arguments);
+        let entry = quote_spanned! {span=>
+            let mut __probe_call = if #frame.count_entry() {
+                __PROBE.announce_call(&[#(#arguments),*])
+            } else {
+                __PROBE.unheard()
+            };
+        };
+        let Some(return_type) = &self.return_type else {
+            return body.stmts.insert(0, emit::statements(entry));
+        };
+        let run = if is_async {
+            let typed = quote_spanned!(span=> if false { return __PROBE.never::<#return_type>(); });
+            body.stmts.insert(0, emit::statements(typed));
+            quote_spanned!(span=> { let __probe_call = &__probe_call; async move #body.await })
+        } else {
+            quote_spanned!(span=> __PROBE.once(move || -> #return_type #body))
+        };
+        let result = Ident::new("__probe_result", span);
+        let value = value(&result, "", self.skips_return, place);
+        body.stmts = vec![emit::statements(quote_spanned! {span=>
+            #entry
+            let #result = #run;
+            if __PROBE.is_heard(&__probe_call) {
+                __PROBE.announce_return(&mut __probe_call, #value, __PROBE.peek(&#result).__probe_is_error());
+            }
+            #result
+        })];
+    }
+}
+
+/// An expression for the `Value` of `variable`.
+pub fn value(variable: impl ToTokens, name: &str, is_skipped: bool, place: Span) -> TokenStream {
+    if is_skipped {
+        quote_spanned!(generated(place)=> __PROBE.skipped(#name))
+    } else {
+        quote_spanned!(generated(place)=> __PROBE.peek(&#variable).__probe_value(#name))
+    }
+}
+
+/// The names that the parameters in `head` bind, and `self`.
+pub fn argument_names(head: &[TokenTree]) -> Vec<String> {
+    let mut bindings = Bindings::default();
+    let mut names = Vec::new();
+    for parameter in signature(head).map(|(parameters, _)| parameters).unwrap_or_default() {
+        match parameter {
+            FnArg::Receiver(_) => names.push("self".to_owned()),
+            FnArg::Typed(mut typed) => bindings.visit_pat_mut(&mut typed.pat),
+        }
+    }
+    names.extend(bindings.0.iter().map(|name| name.unraw().to_string()));
+    names
+}
+
+fn signature(head: &[TokenTree]) -> Option<(Vec<FnArg>, ReturnType)> {
+    let head = &head[head.iter().position(|token| is_word(token, &["fn"]))?..];
+    let mut depth = 0;
+    let at = head.windows(2).position(|pair| {
+        depth += i32::from(is_punct(&pair[1], '<'))
+            - i32::from(is_punct(&pair[1], '>') && !is_punct(&pair[0], '-'));
+        depth == 0 && tokens::group(&pair[1], Delimiter::Parenthesis).is_some()
+    })? + 1;
+    let list = tokens::group(&head[at], Delimiter::Parenthesis)?.stream();
+    let parameters =
+        Punctuated::<FnArg, Token![,]>::parse_terminated.parse2(fragments::protect_deep(list));
+    let output =
+        |input: ParseStream| Ok((input.parse::<ReturnType>()?, input.parse::<TokenStream>()?));
+    let (output, _where_clause) =
+        output.parse2(fragments::protect_shallow(&head[at + 1..])).ok()?;
+    Some((parameters.into_iter().flatten().collect(), output))
+}
+
+#[derive(Default)]
+struct Bindings(Vec<Ident>);
+
+impl VisitMut for Bindings {
+    fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
+        self.0.push(pattern.ident.clone());
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+}
+
+/// A closure's return type cannot be `impl Trait`.
+struct InferOpaque;
+
+impl VisitMut for InferOpaque {
+    fn visit_type_mut(&mut self, written: &mut Type) {
+        match written {
+            Type::ImplTrait(_) => *written = syn::parse_quote!(_),
+            _ => visit_mut::visit_type_mut(self, written),
+        }
+    }
+}
