@@ -59,9 +59,11 @@ mod exec_counter;
 mod files;
 mod filter;
 mod line_map;
+pub mod tracer;
 
 pub use coverage::{CoverageReport, CoverageTracker};
 pub use exec_counter::*;
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
 pub use line_map::*;
+pub use tracer::{Trace, Tracer};

@@ -1,0 +1,137 @@
+//! One recorded event.
+
+use probe_core::{CallId, EventKind, NodeKind, Probe, Value};
+use std::fmt::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+/// One thing that happened. It displays as a line of a trace, such as `-> app::add(a = 1, b = 2)`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// What happened.
+    pub event: EventKind,
+    /// Where.
+    pub probe: Probe,
+    /// The call or span that it belongs to.
+    pub call: Option<CallId>,
+    /// The thread, numbered from 1 in the order in which threads are first traced.
+    pub thread: u32,
+    /// How many traced calls and spans are open around it on its thread.
+    pub depth: usize,
+    /// The last traced probe in the enclosing call: its current statement if statements are
+    /// traced, and otherwise the function.
+    pub call_site: Option<Probe>,
+    /// On entering a function with `#[probe(values)]`, its arguments.
+    pub arguments: Vec<Captured>,
+    /// What such a function returned, or the value of the user's own event.
+    pub value: Option<Captured>,
+    /// The time since the tracer was installed or reset.
+    pub time: Duration,
+}
+
+/// A value as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Captured {
+    /// The argument's name. It is empty for other values.
+    pub name: &'static str,
+    /// What its `Debug` wrote, ending in `…` if that was cut, or a placeholder.
+    pub text: String,
+    /// Whether `text` is all that its `Debug` writes.
+    pub is_whole: bool,
+}
+
+impl Captured {
+    /// Formatting stops at `limit` characters, so a huge or endless value costs no more.
+    pub(super) fn new(value: Value<'_>, limit: usize) -> Self {
+        let mut output = Limited { text: String::new(), left: limit };
+        let result = catch_unwind(AssertUnwindSafe(|| write!(output, "{value}")));
+        let mut text = output.text;
+        match result {
+            Ok(Ok(())) => {}
+            Ok(Err(_)) => text.push('…'),
+            Err(_) => text = "<its Debug panicked>".to_owned(),
+        }
+        text.shrink_to_fit();
+        Self {
+            name: value.name(),
+            text,
+            is_whole: value.as_debug().is_some() && matches!(result, Ok(Ok(()))),
+        }
+    }
+}
+
+struct Limited {
+    text: String,
+    left: usize,
+}
+
+impl Write for Limited {
+    fn write_str(&mut self, more: &str) -> fmt::Result {
+        for character in more.chars() {
+            self.left = self.left.checked_sub(1).ok_or(fmt::Error)?;
+            self.text.push(character);
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Captured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.name.is_empty() {
+            write!(f, "{} = ", self.name)?;
+        }
+        // A value must not start a line of its own or command the terminal.
+        self.text.chars().try_for_each(|c| {
+            if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
+        })
+    }
+}
+
+impl Entry {
+    /// The name of the user's own event, or else of the function.
+    pub fn name(&self) -> &'static str {
+        self.probe.site().event_name().unwrap_or(self.probe.function())
+    }
+
+    /// Whether this is the start of a call of a function.
+    pub fn is_call(&self) -> bool {
+        self.event == EventKind::Enter && self.probe.kind() == NodeKind::Function
+    }
+
+    /// The argument `self`.
+    pub fn receiver(&self) -> Option<&Captured> {
+        self.arguments.first().filter(|first| first.name == "self")
+    }
+
+    /// The memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let texts = self.arguments.iter().chain(&self.value).map(|value| value.text.capacity());
+        size_of::<Self>() + size_of_val(&self.arguments[..]) + texts.sum::<usize>()
+    }
+}
+
+pub(super) fn listed<'a>(values: impl IntoIterator<Item = &'a Captured>) -> String {
+    values.into_iter().map(Captured::to_string).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name();
+        match self.event {
+            EventKind::Enter if !self.is_call() => write!(f, ".. {}", self.probe),
+            EventKind::Enter if self.arguments.is_empty() => write!(f, "-> {name}"),
+            EventKind::Enter => write!(f, "-> {name}({})", listed(&self.arguments)),
+            EventKind::Return | EventKind::End => write!(f, "<- {name}"),
+            EventKind::ErrorReturn => write!(f, "<- {name} failed"),
+            EventKind::Unwind => write!(f, "<- {name} unwound"),
+            EventKind::Suspend => write!(f, "<- {name} suspended"),
+            EventKind::Cancel => write!(f, "<- {name} cancelled"),
+            EventKind::Resume => write!(f, "-> {name} resumed"),
+            EventKind::Begin => write!(f, "-> {name}"),
+            _ => write!(f, "** {name}"),
+        }?;
+        self.value.iter().try_for_each(|value| write!(f, " = {value}"))
+    }
+}

@@ -1,0 +1,146 @@
+//! Turns events into entries, and keeps the newest.
+
+use super::{Captured, Entry, Trace};
+use probe_core::{CallId, Event, EventKind, ExecutionListener, Probe};
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+pub(super) type EntryFilter = Arc<dyn Fn(&Entry) -> bool + Send + Sync>;
+pub(super) type Receiver = Arc<dyn Fn(&Entry) + Send + Sync>;
+
+/// One lock for all threads puts their entries in one order. No code of the user's runs under it.
+#[derive(Clone, Default)]
+pub(super) struct Recorder(Arc<Mutex<State>>);
+
+pub(super) struct State {
+    pub memory_limit: usize,
+    pub value_limit: usize,
+    pub entry_filter: Option<EntryFilter>,
+    pub receivers: Vec<Receiver>,
+    pub start: Instant,
+    entries: VecDeque<Entry>,
+    bytes: usize,
+    dropped: u64,
+    /// The open calls of each thread that has any.
+    pub stacks: BTreeMap<u32, Vec<Frame>>,
+}
+
+pub(super) struct Frame {
+    call: Option<CallId>,
+    current: Probe,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            memory_limit: super::Tracer::DEFAULT_MEMORY_LIMIT,
+            value_limit: super::Tracer::DEFAULT_VALUE_LIMIT,
+            entry_filter: None,
+            receivers: Vec::new(),
+            start: Instant::now(),
+            entries: VecDeque::new(),
+            bytes: 0,
+            dropped: 0,
+            stacks: BTreeMap::new(),
+        }
+    }
+}
+
+impl Recorder {
+    /// The caller must have its events off.
+    pub(super) fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl ExecutionListener for Recorder {
+    fn on_event(&self, event: &Event) {
+        let thread = thread_number();
+        let mut state = self.lock();
+        let (depth, call_site) = state.follow(thread, event);
+        let (time, limit) = (state.start.elapsed(), state.value_limit);
+        let (filter, receivers) = (state.entry_filter.clone(), state.receivers.clone());
+        drop(state);
+
+        let entry = Entry {
+            event: event.kind(),
+            probe: event.probe(),
+            call: event.call(),
+            thread,
+            depth,
+            call_site,
+            arguments: event.arguments().iter().map(|&value| Captured::new(value, limit)).collect(),
+            value: event.value().map(|value| Captured::new(value, limit)),
+            time,
+        };
+        if filter.is_none_or(|passes| passes(&entry)) {
+            // Stored first, so that a receiver's panic loses nothing.
+            let live = (!receivers.is_empty()).then(|| entry.clone());
+            self.lock().store(entry);
+            live.iter().for_each(|entry| receivers.iter().for_each(|receive| receive(entry)));
+        }
+    }
+}
+
+impl State {
+    /// Updates the thread's stack, and returns the event's depth and call site.
+    fn follow(&mut self, thread: u32, event: &Event) -> (usize, Option<Probe>) {
+        use EventKind::{Begin, Enter, Occur, Resume};
+        let stack = self.stacks.entry(thread).or_default();
+        let opens = matches!(event.kind(), Enter | Begin | Resume);
+        if !opens && let Some(at) = stack.iter().rposition(|frame| frame.call == event.call()) {
+            stack.truncate(at);
+        }
+        let place = (stack.len(), stack.last().map(|frame| frame.current));
+        match (event.call(), stack.last_mut()) {
+            (None, Some(frame)) if event.kind() != Occur => frame.current = event.probe(),
+            // One that can be suspended unseen would adopt whatever its thread runs next.
+            (Some(_), _) if opens && !event.probe().site().hides_suspensions() => {
+                stack.push(Frame { call: event.call(), current: event.probe() });
+            }
+            _ => {}
+        }
+        if stack.is_empty() {
+            self.stacks.remove(&thread);
+        }
+        place
+    }
+
+    fn store(&mut self, entry: Entry) {
+        self.bytes += entry.bytes();
+        // Another thread may have formatted a later event's values sooner.
+        let later = self.entries.iter().rev().take_while(|other| other.time > entry.time).count();
+        self.entries.insert(self.entries.len() - later, entry);
+        while self.bytes > self.memory_limit
+            && let Some(oldest) = self.entries.pop_front()
+        {
+            self.bytes -= oldest.bytes();
+            self.dropped += 1;
+        }
+        // Doubling could take the queue past the limit.
+        if self.entries.len() == self.entries.capacity() {
+            self.entries.reserve_exact(self.entries.len() / 8 + 16);
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.entries, self.bytes, self.dropped) = (VecDeque::new(), 0, 0);
+    }
+
+    pub(super) fn trace(&self) -> Trace {
+        Trace { entries: self.entries.iter().cloned().collect(), dropped: self.dropped }
+    }
+}
+
+/// std's own ids cannot be read while a thread starts or ends, and have no stable number.
+fn thread_number() -> u32 {
+    static LAST: AtomicU32 = AtomicU32::new(0);
+    thread_local!(static NUMBER: Cell<u32> = const { Cell::new(0) });
+    if NUMBER.get() == 0 {
+        NUMBER.set(LAST.fetch_add(1, Relaxed) + 1);
+    }
+    NUMBER.get()
+}
