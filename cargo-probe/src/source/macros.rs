@@ -1,7 +1,8 @@
 //! What can be told of a macro's arguments without expanding it.
 
+use super::Unreached;
 use super::exclusions::{Exclusions, requires_test};
-use super::text::position;
+use super::text::{Extent, position};
 use probe_syntax::item;
 use probe_syntax::tokens::{self, group, is_punct, is_word};
 use proc_macro2::{Delimiter, Group, TokenTree};
@@ -49,7 +50,26 @@ pub fn included_path(rest: &[TokenTree]) -> Option<String> {
     syn::parse2::<syn::LitStr>(first).ok().map(|path| path.value())
 }
 
-/// Whether `tokens` hold a function or a branch that is neither left out nor under a `#[probe]`.
+/// Each `macro_rules!` among `tokens`, at any depth, that holds unmeasured code.
+pub fn definitions_with_code(tokens: &[TokenTree], exclusions: &Exclusions) -> Vec<Unreached> {
+    let mut found = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(inner) = token else { continue };
+        let contents = Vec::from_iter(inner.stream());
+        match &tokens[..at] {
+            [.., keyword, _, name] if is_word(keyword, &["macro_rules"]) => {
+                let extent = Extent::between(keyword.span(), inner.span());
+                let code = Unreached { extent, name: format!("{name}!"), is_macro: true };
+                found.extend(holds_unmeasured_code(&contents, exclusions).then_some(code));
+            }
+            _ => found.extend(definitions_with_code(&contents, exclusions)),
+        }
+    }
+    found
+}
+
+/// Whether `tokens` hold a function, a `let` or a branch that is neither left out nor under a
+/// `#[probe]`.
 pub fn holds_unmeasured_code(tokens: &[TokenTree], exclusions: &Exclusions) -> bool {
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
@@ -92,13 +112,13 @@ fn starts_code(tokens: &[TokenTree]) -> bool {
     let mut statement = tokens.iter().take_while(|token| !is_punct(token, ';'));
     if is_word(keyword, &["fn"]) {
         // Neither a function pointer nor a declaration. A body may be a `$block`.
-        let is_declaration =
-            tokens.iter().any(|token| is_punct(token, ';')) && !statement.any(is_braces);
-        group(next, Delimiter::Parenthesis).is_none() && !is_declaration
+        let ends_in_fragment = matches!(tokens, [.., dollar, _] if is_punct(dollar, '$'));
+        group(next, Delimiter::Parenthesis).is_none()
+            && (ends_in_fragment || statement.any(is_braces))
     } else if is_word(keyword, &["for"]) {
         statement.take_while(|token| !is_braces(token)).any(|token| is_word(token, &["in"]))
     } else {
         // `if #[cfg(..)]` is decided by the compiler.
-        is_word(keyword, &["if", "match", "while", "loop"]) && !is_punct(next, '#')
+        is_word(keyword, &["if", "let", "loop", "match", "while"]) && !is_punct(next, '#')
     }
 }

@@ -183,14 +183,17 @@ impl Reader<'_> {
             (ItemKind::Function, None) | (ItemKind::ImplOrTrait, None) => false,
             (_, body) => {
                 let holds_code = |token: &_| is_punct(token, '|') || is_word(token, &["fn"]);
-                let contents = match body {
+                let contents: TokenStream = match body {
                     Some(body) => TokenTree::from(body.clone()).into(),
                     None if tokens::contains(item.head.iter().cloned(), holds_code) => {
                         item.head.iter().cloned().collect()
                     }
                     None => return false,
                 };
-                self.outline.exclusions.scan(contents, &self.markers, self.include_tests);
+                let Outline { exclusions, unreached, .. } = &mut self.outline;
+                exclusions.scan(contents.clone(), &self.markers, self.include_tests);
+                let contents = Vec::from_iter(contents);
+                unreached.extend(macros::definitions_with_code(&contents, exclusions));
                 self.outline.probed.push((item, place));
                 true
             }

@@ -35,6 +35,7 @@ fn a_macro_with_functions_or_branches_is_listed() {
         "#[test] fn $name() {} fn other() {}",
         "match $e { Some(x) => x, None => return }",
         "for x in $e {}",
+        "let x = $e;",
     ] {
         let package = Package::of(&format!("macro_rules! m {{ () => {{ {rules} }} }}"));
         assert_eq!(package.unmeasured(), ["shop::m! (inside a macro)"], "{rules}");
@@ -46,6 +47,7 @@ fn a_macro_with_nothing_to_measure_is_not_listed() {
     for rules in [
         "impl Marker for $t {}",
         "type F = fn(u8);",
+        "link!(\"libc\" fn abs(x: i32) -> i32);",
         "extern \"C\" { fn abs(x: i32) -> i32; }",
         "#[test] fn $name() { if $e {} }",
         "$(#[$attribute])* #[test] fn $name() $body",
@@ -55,6 +57,17 @@ fn a_macro_with_nothing_to_measure_is_not_listed() {
         let package = Package::of(&format!("macro_rules! m {{ () => {{ {rules} }} }}"));
         assert_eq!(package.list(), "", "{rules}");
     }
+}
+
+#[test]
+fn a_macro_defined_in_a_function_is_listed() {
+    let package = Package::of(
+        "fn f() {
+            loop { macro_rules! next { () => { if done { break } } } }
+            #[cfg(test)] macro_rules! trace { () => { if verbose {} } }
+        }",
+    );
+    assert_eq!(package.unmeasured(), ["shop::next! (inside a macro)"]);
 }
 
 #[test]
