@@ -93,6 +93,11 @@ impl Store {
         Ok(fs::create_dir_all(self.recordings())?)
     }
 
+    /// Call instead of [`Self::finish_run`] if Cargo ran nothing, as when the build failed.
+    pub fn abandon_run(&self) -> Result<()> {
+        remove(&self.pending(), fs::remove_file)
+    }
+
     /// The sum of the saved files in `shards`, or without any, of the stored runs.
     pub fn load(&self, shards: &[PathBuf]) -> Result<Data> {
         let mut files = Vec::new();
