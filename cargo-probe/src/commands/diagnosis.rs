@@ -3,7 +3,7 @@
 use super::runner::Runner;
 use crate::cli::CargoArgs;
 use crate::mirror::Mirror;
-use crate::workspace::Workspace;
+use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, files, status};
 use anyhow::Result;
 use cargo_metadata::Message;
@@ -21,6 +21,7 @@ pub fn code_ran(
     runner: Runner,
     code: i32,
     workspace: &Workspace,
+    resolved: &Resolved,
     mirror: &Mirror,
     args: &CargoArgs,
 ) -> Result<bool> {
@@ -34,20 +35,30 @@ pub fn code_ran(
     if code != CARGO_FAILED {
         return Ok(runner != Runner::Nextest || code == NEXTEST_TESTS_FAILED);
     }
+    let mut binary = None;
+    if runner == Runner::Run && !args.has("--bin") && !args.has("--example") {
+        let Some(name) = workspace.default_binary(resolved) else { return Ok(false) };
+        binary = Some(format!("--bin={name}"));
+    }
+    let build = |mirror| {
+        let mut command = runner.build(workspace, mirror, args);
+        cargo::capture(command.args(&binary).arg("--message-format=json"))
+    };
     // If only a test failed, all is fresh and this takes no time.
-    let mut build = runner.build(workspace, Some(mirror), args);
-    let instrumented = cargo::capture(build.arg("--message-format=json"))?;
+    let instrumented = build(Some(mirror))?;
     if instrumented.status.success() {
         return Ok(true);
     }
 
+    let blamed = blamed_files(&instrumented.stdout, workspace, mirror);
+    let place =
+        if blamed.is_empty() { String::new() } else { format!(" in {}", blamed.join(", ")) };
     status::step("Checking", "whether the build fails without probes too");
-    if !cargo::capture(&mut runner.build(workspace, None, args))?.status.success() {
-        status::error("the build fails without probes too; fix that first");
+    if !build(None)?.status.success() {
+        status::error(format_args!("the build failed{place}, and it fails without probes too"));
         return Ok(false);
     }
-    status::error("the build fails only under `cargo probe`; the plain build succeeds");
-    let blamed = blamed_files(&instrumented.stdout, workspace, mirror);
+    status::error(format_args!("the build failed{place}, but it succeeds without probes"));
     let table = if workspace.is_virtual() { "workspace" } else { "package" };
     let examples = if blamed.is_empty() { vec!["src/the_file.rs".to_owned()] } else { blamed };
     status::note(format_args!(

@@ -33,19 +33,15 @@ pub fn measure(
         store.clear()?;
     }
     store.begin_run(&survey)?;
-    let ended = cargo::status(&mut command);
-    let finished = store.finish_run();
-    let code = cargo::exit_code(ended?);
-    if code != 0 && !diagnosis::code_ran(runner, code, workspace, &mirror, args)? {
+    let code = cargo::exit_code(cargo::status(&mut command)?);
+    let ran = code == 0 || diagnosis::code_ran(runner, code, workspace, &resolved, &mirror, args)?;
+    if !ran || only_builds {
+        store.abandon_run()?;
         return Ok(code);
     }
 
-    let reported = finished.and_then(|()| {
-        if options.no_report || only_builds {
-            Ok(0)
-        } else {
-            super::emit(workspace, &options.reporting, &[])
-        }
+    let reported = store.finish_run().and_then(|()| {
+        if options.no_report { Ok(0) } else { super::emit(workspace, &options.reporting, &[]) }
     });
     if code == 0 {
         reported

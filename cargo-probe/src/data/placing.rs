@@ -40,9 +40,20 @@ impl<'a> Files<'a> {
 
     /// The path in reports of a file that the compiler named, wanted or not.
     pub fn path_of(&mut self, spelled: &'static str) -> &str {
-        self.spellings
-            .entry(spelled)
-            .or_insert_with(|| source::display_path(self.root, Path::new(spelled)))
+        self.spellings.entry(spelled).or_insert_with(|| {
+            // Cargo gives the compiler a full path for a member outside the root. That path is the
+            // mirror's, which ends in the whole of the user's.
+            let spelled = &crate::files::normalize(&self.root.join(spelled));
+            let in_mirror = |path: &&String| {
+                let original = crate::files::normalize(&self.root.join(path));
+                spelled.ends_with(crate::mirror::below_the_top(&original))
+            };
+            let (direct, known) = (source::display_path(self.root, spelled), &self.inventory.files);
+            if known.contains_key(&direct) {
+                return direct;
+            }
+            known.keys().find(in_mirror).cloned().unwrap_or(direct)
+        })
     }
 
     /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
@@ -53,6 +64,17 @@ impl<'a> Files<'a> {
             let [start, end] = [section.start(), section.end()].map(|at| file.shifts.undo(at));
             Some((SourceSection::new(path, start, end), file))
         })
+    }
+
+    /// Whether a `cfg` removed the whole file: it has a function that would have been compiled with
+    /// it, and no table that was placed is from it.
+    pub fn is_compiled_out(&self, path: &str, text: &str) -> bool {
+        let file = &self.inventory.files[path];
+        file.is_conditional
+            && !self.spellings.values().any(|compiled| compiled == path)
+            && source::units_in(text, file, self.inventory.include_tests)
+                .iter()
+                .any(|unit| !unit.is_conditional)
     }
 
     /// The sites of a file, found from its text alone, and whether each unit is under a `cfg`.
@@ -70,7 +92,7 @@ impl<'a> Files<'a> {
             let table = decode(unit.table.leak(), &cfgs, &format!("{}::item", unit.name))?;
             let locate =
                 |at: SourceSection| Some((SourceSection::new(path, at.start(), at.end()), file));
-            Some((place(table, |_| false, locate), unit.is_conditional))
+            Some((place(table, |_| false, locate), file.is_conditional || unit.is_conditional))
         });
         placed.collect()
     }

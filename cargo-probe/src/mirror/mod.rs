@@ -41,22 +41,24 @@ impl Mirror {
 
     /// Where the absolute path `original` is in the mirror.
     pub fn path_of(&self, original: &Path) -> PathBuf {
-        let mut path = self.folder.clone();
-        for component in original.components() {
-            match component {
-                Component::RootDir => {}
-                Component::Prefix(drive) => {
-                    path.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""));
-                }
-                other => path.push(other),
-            }
-        }
-        path
+        self.folder.join(below_the_top(original))
     }
 
     pub fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.folder)
     }
+}
+
+/// An absolute path as a relative one, with a Windows drive as its first folder.
+pub fn below_the_top(path: &Path) -> PathBuf {
+    let names = path.components().filter_map(|component| match component {
+        Component::RootDir => None,
+        Component::Prefix(drive) => {
+            Some(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], "").into())
+        }
+        other => Some(other.as_os_str().to_owned()),
+    });
+    names.collect()
 }
 
 /// Keeps `unused_crate_dependencies` from blaming a crate without probes for our dependency.

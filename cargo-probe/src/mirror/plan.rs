@@ -41,6 +41,12 @@ pub fn make(
     if workspace.target == workspace.root.join("target") {
         // Tests take it for granted as a place for scratch files.
         plan.insert(workspace.target.clone(), Entry::Folder);
+        // nextest writes its JUnit report there, and CI looks for it in the user's folder.
+        if workspace.root.join(".config/nextest.toml").exists() {
+            let reports = workspace.target.join("nextest");
+            files::create_folder(&reports)?;
+            plan.insert(reports.clone(), Entry::Link(reports));
+        }
     }
     surroundings::link(&mut plan, workspace, trees, mirror);
     Ok(plan)
@@ -77,19 +83,18 @@ impl Walk<'_> {
             Some(_) => return,
             None => false,
         };
-        if !kind.is_file() && self.is_build_output(&path) {
+        if (!kind.is_file() && self.is_build_output(&path)) || self.is_config_seen_anyway(&path) {
             return;
         }
         let entry = if path.ends_with(".git") {
             return self.repository(path);
-        } else if self.is_config_seen_anyway(&path) {
-            return;
         } else if kind.is_symlink() && !is_needed {
             Entry::Link(self.destination(&path))
         } else if kind.is_file() {
             Entry::Copy
         } else if !kind.is_dir() && !is_needed {
-            return;
+            // A socket or a pipe.
+            Entry::Link(path.clone())
         } else if (is_needed || !path.ends_with("node_modules")) && self.folder(&path).is_ok() {
             return;
         } else {

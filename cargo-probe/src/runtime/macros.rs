@@ -16,6 +16,7 @@ pub const LIBRARY: &str = "probe_attribute";
 /// Names a folder in which several workspaces share the built attribute.
 const CACHE_VARIABLE: &str = "CARGO_PROBE_CACHE_DIR";
 
+/// Optimised, the attribute takes five times as long to build, and saves no time that shows.
 const MACROS_MANIFEST: &str = r#"
 [lib]
 name = "probe_attribute"

@@ -62,11 +62,11 @@ pub fn normalised(path: &Path) -> PathBuf {
     plain
 }
 
-/// How reports name a file: from `root` if it is inside, and with forward slashes.
+/// How reports name a file: from `root`, even if it is outside, and with forward slashes.
 pub fn display_path(root: &Path, path: &Path) -> String {
     let path = normalised(path);
-    path.strip_prefix(root)
-        .unwrap_or(&path)
+    pathdiff::diff_paths(&path, root)
+        .unwrap_or(path)
         .to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -3,8 +3,22 @@
 use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
 use crate::cli::CargoArgs;
 use crate::{cargo, files};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
+use std::process::Stdio;
+
+const SELECTION_FLAGS: &[&str] = &[
+    "--all",
+    "--all-features",
+    "--color",
+    "--exclude",
+    "--features",
+    "--no-default-features",
+    "--package",
+    "--quiet",
+    "--target",
+    "--workspace",
+];
 
 pub struct Resolved {
     /// The names of the selected packages.
@@ -18,12 +32,15 @@ impl Workspace {
     pub fn resolve(&self, args: &CargoArgs) -> Result<Resolved> {
         // Unlike `cargo metadata`, this downloads nothing that the build does not need.
         let mut tree = cargo::command(&["tree", "--depth=0", "--edges=normal", "--prefix=none"]);
-        tree.args(["--color=never", "--no-default-features"]).args(args.only(CONTEXT_FLAGS));
-        tree.args(args.only(&["--all", "--exclude", "--package", "--target", "--workspace"]).map(
-            // To `cargo tree`, `--all` once meant something else.
-            |word| if word == "--all" { "--workspace".into() } else { word },
-        ));
-        let packages = cargo::stdout(&mut tree)?;
+        tree.args(args.only(CONTEXT_FLAGS));
+        // To `cargo tree`, `--all` once meant something else.
+        let flags = args.only(SELECTION_FLAGS);
+        tree.args(flags.map(|word| if word == "--all" { "--workspace".into() } else { word }));
+        // Downloads take time, and a change to the lock file is news.
+        let output = cargo::capture(tree.stderr(Stdio::inherit()))?;
+        ensure!(output.status.success(), "Cargo cannot resolve the workspace as it is written");
+        let packages = String::from_utf8_lossy(&output.stdout);
+        let packages = anstream::adapter::strip_str(&packages).to_string();
         let names = packages.lines().filter_map(|line| line.split_whitespace().next());
 
         let path = self.root.join("Cargo.lock");

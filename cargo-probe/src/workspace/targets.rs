@@ -34,6 +34,20 @@ impl Workspace {
         }
         targets
     }
+
+    /// The binary that `cargo run` starts when none is named, if it can choose one.
+    pub fn default_binary(&self, resolved: &Resolved) -> Option<&str> {
+        let selected =
+            self.members().iter().filter(|it| resolved.selected.contains(it.name.as_str()));
+        let defaults: Vec<_> =
+            selected.clone().filter_map(|it| it.default_run.as_deref()).collect();
+        let binaries = selected.flat_map(|it| &it.targets).filter(|target| target.is_bin());
+        match (&defaults[..], &binaries.collect::<Vec<_>>()[..]) {
+            ([name], _) => Some(name),
+            (_, [binary]) => Some(&binary.name),
+            _ => None,
+        }
+    }
 }
 
 fn binary_id(package: &Package, target: &cargo_metadata::Target) -> Option<String> {
