@@ -1,11 +1,11 @@
 //! Tells which test a recorded thread belongs to.
 //!
 //! libtest names each test's thread after the test. Any thread can have a name, so one counts as a
-//! test's only if its program lists a test of that name.
+//! test's only if its program lists a test of that name and no other thread has it.
 
 use crate::report::Runner;
 use crate::source::{Inventory, display_path};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,6 +14,8 @@ use std::process::{Command, Stdio};
 #[derive(Default)]
 pub struct Identity {
     pub program: PathBuf,
+    pub id: Option<u32>,
+    pub parent: Option<u32>,
     pub nextest_binary: Option<String>,
     pub nextest_test: Option<String>,
     pub thread_names: HashMap<u64, String>,
@@ -22,6 +24,8 @@ pub struct Identity {
 pub struct Runners<'a> {
     inventory: &'a Inventory,
     programs: HashMap<PathBuf, Option<TestProgram>>,
+    /// The processes seen so far, with their programs. A parent is seen before its children.
+    processes: HashSet<(u32, PathBuf)>,
 }
 
 struct TestProgram {
@@ -31,7 +35,22 @@ struct TestProgram {
 
 impl<'a> Runners<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
-        Self { inventory, programs: HashMap::new() }
+        Self { inventory, programs: HashMap::new(), processes: HashSet::new() }
+    }
+
+    /// Forgets the names of threads that may belong to another test than they say. Call it for
+    /// each process in the order in which they started.
+    pub fn vet(&mut self, process: &mut Identity) {
+        // A test that starts its own program to run a helper test is the one that does the work.
+        let key = |id: Option<u32>| Some((id?, process.program.clone()));
+        if key(process.parent).is_some_and(|parent| self.processes.contains(&parent)) {
+            process.thread_names.clear();
+        }
+        self.processes.extend(key(process.id));
+
+        let mut uses = HashMap::<String, usize>::new();
+        process.thread_names.values().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+        process.thread_names.retain(|_, name| uses[name] == 1);
     }
 
     /// Who ran what `owner` counted in `process`.

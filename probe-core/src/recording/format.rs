@@ -38,6 +38,8 @@ pub const THREAD: u64 = 5;
 pub const NEXTEST_BINARY: u64 = 6;
 /// The value of `NEXTEST_TEST_NAME`.
 pub const NEXTEST_TEST: u64 = 7;
+/// Two words, not text: the ids of the process and of its parent. A fork keeps both.
+pub const PROCESS_IDS: u64 = 8;
 
 /// The word that starts the chunk of a unit's counters.
 pub(crate) fn chunk_header(first_slot: u32, slots: u32) -> u64 {

@@ -10,6 +10,7 @@ use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
 
 struct Recording {
@@ -105,6 +106,10 @@ impl Recording {
     fn start(folder: &'static str) -> io::Result<Self> {
         let mut file = CountsFile::create(folder)?;
         file.append_text(format::PROGRAM, 0, sys::program_path(&mut [0; 4096]))?;
+        let ids = [std::process::id(), std::os::unix::process::parent_id()];
+        for (word, id) in file.append(format::PROCESS_IDS, 0, ids.len())?.iter().zip(ids) {
+            word.store(id.into(), Relaxed);
+        }
         let variables = [
             (format::NEXTEST_BINARY, c"NEXTEST_BINARY_ID"),
             (format::NEXTEST_TEST, c"NEXTEST_TEST_NAME"),
