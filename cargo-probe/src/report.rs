@@ -22,6 +22,16 @@ pub struct Report {
     pub tests: Attribution,
     /// The revision given to `--diff`, if the report has only the lines changed since.
     pub changed_since: Option<String>,
+    /// With `changed_since`, the lines that the report is narrowed to, by path.
+    pub changed_lines: BTreeMap<&'static str, BTreeSet<u32>>,
+}
+
+impl Report {
+    /// Whether `--diff` has left this line out, so that it has no count even if it ran.
+    pub fn leaves_out(&self, path: &str, number: u32) -> bool {
+        self.changed_since.is_some()
+            && !self.changed_lines.get(path).is_some_and(|lines| lines.contains(&number))
+    }
 }
 
 /// Who ran each line.

@@ -2,10 +2,10 @@
 
 use super::print;
 use crate::cli::{Affected, Save, Source, Who};
-use crate::data::{self, Data, Selection};
+use crate::data::{self, Checkout, Data, Selection};
 use crate::report::Runner;
-use crate::status;
 use crate::workspace::Workspace;
+use crate::{files, status};
 use anyhow::Result;
 
 fn load(workspace: &Workspace, source: &Source) -> Result<Data> {
@@ -31,7 +31,17 @@ pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {
 
 pub fn affected(workspace: &Workspace, options: &Affected) -> Result<i32> {
     let data = load(workspace, &options.source)?;
-    let affected = data.affected(&workspace.root, &options.revision, &workspace.target)?;
+    let mut ignored = vec![workspace.target.clone()];
+    for path in &options.source.data {
+        ignored.push(files::normalize(&std::path::absolute(path)?));
+    }
+    let targets = workspace.members().iter().flat_map(|package| &package.targets);
+    let crates = targets.map(|target| target.src_path.as_std_path()).collect();
+    let checkout = Checkout { root: &workspace.root, crates, ignored };
+    let mut affected = data.affected(&checkout, &options.revision)?;
+    if options.nextest_filter {
+        affected.shorten_filter();
+    }
     affected.reasons.iter().for_each(status::note);
     if affected.includes_doc_tests {
         status::note("the doc tests are affected too; run them with `cargo test --doc`");

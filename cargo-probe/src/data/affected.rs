@@ -4,6 +4,7 @@
 //! selection, because a missed test costs more than a needless one.
 
 use super::run::Run;
+use super::selected::Affected;
 use crate::git::Changes;
 use crate::report::Runner;
 use crate::source::{self, Extent, Parts, SourceFile, Treatment};
@@ -12,60 +13,33 @@ use probe_core::__private::decode;
 use probe_core::NodeKind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-#[derive(Default)]
-pub struct Affected {
-    /// Why the selection is wider than the tests of the changed functions.
-    pub reasons: BTreeSet<String>,
-    pub includes_doc_tests: bool,
-    is_everything: bool,
-    whole_binaries: BTreeSet<String>,
-    /// The selected tests that the recorded runs know, by binary.
-    pub tests: BTreeMap<String, BTreeSet<String>>,
+/// Words for items that have effects outside the function that holds them.
+const ESCAPING: [&str; 6] =
+    ["impl", "macro_export", "no_mangle", "export_name", "link_section", "global_allocator"];
+
+/// The workspace as it is now.
+pub struct Checkout<'a> {
+    pub root: &'a Path,
+    /// The root file of each of its crates.
+    pub crates: Vec<&'a Path>,
+    /// Files and folders whose changes do not count: builds and the counts themselves.
+    pub ignored: Vec<PathBuf>,
 }
 
-impl Affected {
-    /// The selection as a filter for `cargo nextest run -E`. Where it has widened, the filter
-    /// takes in tests that are newer than the recorded runs too.
-    pub fn nextest_filter(&self) -> String {
-        let escaped =
-            |name: &str| name.replace('\\', "\\\\").replace(')', "\\)").replace(',', "\\,");
-        let whole =
-            self.whole_binaries.iter().map(|binary| format!("binary_id(={})", escaped(binary)));
-        let parts = self.tests.iter().filter(|(binary, _)| !self.whole_binaries.contains(*binary));
-        let parts = parts.map(|(binary, names)| {
-            let tests: Vec<String> =
-                names.iter().map(|name| format!("test(={})", escaped(name))).collect();
-            format!("(binary_id(={}) & ({}))", escaped(binary), tests.join(" | "))
-        });
-        match whole.chain(parts).collect::<Vec<_>>().join(" | ") {
-            _ if self.is_everything => "all()".to_owned(),
-            none if none.is_empty() => "none()".to_owned(),
-            filter => filter,
-        }
-    }
-
-    /// Selects whole binaries, or every test if they are not known.
-    fn widen(&mut self, binaries: Option<Vec<String>>, why: &str) {
-        let Some(binaries) = binaries else {
-            self.reasons.insert(format!("every test is selected: {why}"));
-            (self.is_everything, self.includes_doc_tests) = (true, true);
-            return;
-        };
-        self.reasons.insert(format!("all of {} is selected: {why}", binaries.join(" and ")));
-        self.whole_binaries.extend(binaries);
-    }
-}
-
-/// `run` may have been measured at the revision or on the files as they are now. Changes under
-/// `ignored`, where builds go, do not count.
-pub fn find(run: &Run, root: &Path, changes: &Changes, ignored: &Path) -> Result<Affected> {
+/// `run` may have been measured at the revision or on the files as they are now.
+pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affected> {
+    let root = checkout.root;
+    let is_ignored = |path: &str| {
+        let path = source::normalised(&root.join(path));
+        checkout.ignored.iter().any(|ignored| path.starts_with(ignored))
+    };
     let mut search = Search { run, affected: Affected::default(), changed: Vec::new() };
     let read = |path: &str| fs::read_to_string(root.join(path)).ok();
     let changed: BTreeMap<&str, _> =
         changes.files.iter().map(|file| (&file.path[..], file)).collect();
-    for (&path, file) in changed.iter().filter(|(path, _)| !root.join(path).starts_with(ignored)) {
+    for (&path, file) in changed.iter().filter(|(path, _)| !is_ignored(path)) {
         match (run.inventory.files.get(path), read(path)) {
             (Some(known), Some(new)) => match changes.old_text(file)? {
                 Some(old) => search.compare(path, known, &old, &new),
@@ -84,6 +58,15 @@ pub fn find(run: &Run, root: &Path, changes: &Changes, ignored: &Path) -> Result
     {
         if fs::read(root.join(path)).ok().map(|bytes| source::hash(&bytes)) != Some(known.hash) {
             search.note_stale(path, known);
+        }
+    }
+    // No file that the counts know has to change for Cargo to find a new test program.
+    for path in checkout.crates.iter().map(|file| source::display_path(root, file)) {
+        let is_known = run.inventory.crates.iter().any(|own| own.root_file == path);
+        if !is_known && !changed.contains_key(&path[..]) {
+            search
+                .affected
+                .widen(None, &format!("the counts are older than {path}; measure again"));
         }
     }
     search.place_functions(root);
@@ -146,13 +129,10 @@ impl<'a> Search<'a> {
             Treatment::TestCode => self.affected.widen(binaries, &tests_changed),
             Treatment::Probed if is_placeable => {
                 for (old, new) in pairs {
-                    // An impl inside a function has effects outside it.
-                    if [old, new].iter().any(|body| body.tokens.iter().any(|token| token == "impl"))
-                    {
-                        self.affected.widen(
-                            None,
-                            &format!("`{}` in {path} changed, and holds an impl", new.name),
-                        );
+                    let mut tokens = old.tokens.iter().chain(&new.tokens);
+                    if let Some(word) = tokens.find(|token| ESCAPING.contains(&&token[..])) {
+                        let why = format!("`{}` in {path} changed, and holds `{word}`", new.name);
+                        self.affected.widen(None, &why);
                     }
                     let (name, extent) = (new.name.clone(), [old, new][measured].extent);
                     self.changed.push(ChangedFunction {
@@ -227,7 +207,7 @@ impl<'a> Search<'a> {
         let affected = &mut self.affected;
         for runner in self.run.counts.keys() {
             if let Runner::Test { binary, name } = runner
-                && (affected.is_everything || affected.whole_binaries.contains(binary))
+                && affected.has_all_of(binary)
             {
                 affected.tests.entry(binary.clone()).or_default().insert(name.clone());
             }

@@ -27,7 +27,8 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
     for (path, file) in files.probed() {
         let is_linked = file.crates.iter().any(|index| linked.contains(index));
         let is_selected = file.crates.iter().any(|&index| inventory.crates[index].is_selected);
-        if is_linked || is_selected {
+        let is_absent = || is_linked && files.is_compiled_out(path, &sources[path]);
+        if (is_linked || is_selected) && !file.unreached.is_empty() && !is_absent() {
             found.unmeasured.extend(placing::unreached(path, file));
         }
         if !is_linked && is_selected {
@@ -45,7 +46,7 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
     }
 
     report.coverage = found.coverage();
-    selection.narrow_to_changes(&mut report)?;
+    selection.narrow_to_changes(&mut report, &sources)?;
     report.tests = attribution::of_lines(&sum.run, &found.counted, &report.coverage);
     let shown = report.coverage.files().iter().filter_map(|file| sources.remove_entry(file.path));
     report.sources = shown.collect();

@@ -5,6 +5,7 @@
 
 mod affected;
 mod attribution;
+mod diff;
 mod list;
 mod measure;
 mod merge;
@@ -13,11 +14,13 @@ mod recordings;
 mod run;
 mod run_file;
 mod runners;
+mod selected;
 mod selection;
 
-pub use affected::Affected;
+pub use affected::Checkout;
 pub use attribution::who;
 pub use list::list;
+pub use selected::Affected;
 pub use selection::Selection;
 
 use crate::git::Changes;
@@ -136,9 +139,9 @@ impl Data {
         run_file::write(path, &self.0.run)
     }
 
-    /// The tests that the changes since `revision` can affect. `target` is Cargo's folder.
-    pub fn affected(&self, root: &Path, revision: &str, target: &Path) -> Result<Affected> {
-        affected::find(&self.0.run, root, &Changes::since(root, revision)?, target)
+    /// The tests that the changes since `revision` can affect.
+    pub fn affected(&self, checkout: &Checkout, revision: &str) -> Result<Affected> {
+        affected::find(&self.0.run, checkout, &Changes::since(checkout.root, revision)?)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::source::Inventory;
 use anyhow::{Result, bail};
 use globset::Glob;
 use regex::Regex;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Which files a report covers.
@@ -36,23 +36,12 @@ impl Selection {
         self.diff.is_some()
     }
 
-    pub(super) fn narrow_to_changes(&self, report: &mut Report) -> Result<()> {
-        let Some(revision) = &self.diff else { return Ok(()) };
-        let changes = Changes::since(&report.root, revision)?;
-        let mut changed = HashMap::new();
-        for file in &changes.files {
-            let is_measured = report.coverage.files().iter().any(|own| own.path == file.path);
-            changed.insert(
-                &file.path[..],
-                if is_measured { changes.new_lines(file)? } else { Vec::new() },
-            );
-        }
-        report.coverage.retain_lines(|path, line| {
-            changed.get(path).is_some_and(|hunks| hunks.iter().any(|hunk| hunk.contains(&line)))
-        });
-        report.unchanged.retain(|file| changed.contains_key(&file.path[..]));
-        report.changed_since = Some(revision.clone());
-        Ok(())
+    pub(super) fn narrow_to_changes(
+        &self,
+        report: &mut Report,
+        sources: &BTreeMap<String, String>,
+    ) -> Result<()> {
+        self.diff.iter().try_for_each(|revision| super::diff::narrow(report, sources, revision))
     }
 
     /// The paths of the files in `inventory` that are wanted.
