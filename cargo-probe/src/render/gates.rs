@@ -1,6 +1,7 @@
 //! The `--fail-under-*` flags.
 
-use probe_tools::coverage::{Ratio, Totals};
+use crate::report::Report;
+use probe_tools::coverage::Ratio;
 use std::fmt;
 use std::str::FromStr;
 
@@ -18,20 +19,27 @@ pub struct Gates {
     /// Exit with 1 if less than MIN percent of the branch outcomes happened
     #[arg(long, value_name = "MIN")]
     fail_under_branches: Option<Minimum>,
+    /// Exit with 1 if less than MIN percent of the conditions are shown to decide on their own
+    #[arg(long, value_name = "MIN")]
+    fail_under_mcdc: Option<Minimum>,
 }
 
 impl Gates {
-    /// A message for each gate that `totals` misses.
-    pub fn missed(&self, totals: Totals) -> Vec<String> {
+    /// A message for each gate that `report` misses.
+    pub fn missed(&self, report: &Report) -> Vec<String> {
+        let totals = report.coverage.totals();
+        // Code may well have no branches and a change no code, but a whole report without lines is
+        // a broken setup.
+        let is_broken = totals.lines.total() == 0 && report.changed_since.is_none();
         let gates = [
             ("--fail-under-lines", "line", self.fail_under_lines, totals.lines),
             ("--fail-under-functions", "function", self.fail_under_functions, totals.functions),
             ("--fail-under-branches", "branch", self.fail_under_branches, totals.branches),
+            ("--fail-under-mcdc", "MC/DC", self.fail_under_mcdc, totals.mcdc),
         ];
         let message = |(flag, noun, minimum, ratio): (_, _, Option<Minimum>, Ratio)| {
             let minimum = minimum?;
-            // Code may well have no branches, but a report without lines is a broken setup.
-            if totals.lines.total() == 0 && minimum.units > 0 {
+            if is_broken && minimum.units > 0 {
                 return Some(format!("nothing was measured, so {flag} {minimum} is not met"));
             }
             (!minimum.is_met_by(ratio)).then(|| {

@@ -1,10 +1,10 @@
 //! Our own JSON. These types are the schema that docs/reports.md describes; they are apart from
 //! the data model so that a change there cannot change the schema by accident.
 
-use crate::report::{Report, Unchanged};
+use crate::report::{Report, Runner, Unchanged};
 use anyhow::Result;
 use probe_core::{Outcome, SourceSection};
-use probe_tools::coverage::{self as model, FileCoverage};
+use probe_tools::coverage::{self as model, DecisionCoverage, FileCoverage};
 use serde::Serialize;
 
 /// Goes up when a field is removed or changes its meaning, but not when one is added.
@@ -15,27 +15,38 @@ struct Document<'a> {
     format: &'static str,
     version: u32,
     root: String,
+    changed_since: Option<&'a str>,
     totals: Totals,
-    files: Vec<File>,
+    files: Vec<File<'a>>,
     unchanged: &'a [Unchanged],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<Vec<Test<'a>>>,
 }
 
 #[derive(Serialize)]
-struct File {
+struct Test<'a> {
+    kind: &'static str,
+    binary: Option<&'a str>,
+    name: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
     path: &'static str,
     linked: bool,
     totals: Totals,
     #[serde(flatten)]
-    details: Option<Details>,
+    details: Option<Details<'a>>,
 }
 
 #[derive(Serialize)]
-struct Details {
-    lines: Vec<Line>,
+struct Details<'a> {
+    lines: Vec<Line<'a>>,
     functions: Vec<Function>,
     statements: Vec<Statement>,
     branches: Vec<Branch>,
     conditions: Vec<Condition>,
+    decisions: Vec<Decision>,
     misses: Vec<Miss>,
     unmeasured: Vec<Unmeasured>,
 }
@@ -46,6 +57,7 @@ struct Totals {
     functions: Ratio,
     branches: Ratio,
     conditions: Ratio,
+    mcdc: Ratio,
 }
 
 #[derive(Serialize)]
@@ -62,10 +74,11 @@ struct Span {
 }
 
 #[derive(Serialize)]
-struct Line {
+struct Line<'a> {
     line: u32,
     count: u64,
     partial: bool,
+    tests: &'a [u32],
 }
 
 #[derive(Serialize)]
@@ -104,6 +117,28 @@ struct Condition {
 }
 
 #[derive(Serialize)]
+struct Decision {
+    span: Span,
+    conditions: Vec<DecisionCondition>,
+    taken: Vec<Evaluation>,
+}
+
+#[derive(Serialize)]
+struct DecisionCondition {
+    span: Span,
+    shown: bool,
+    needs: Vec<Evaluation>,
+}
+
+#[derive(Serialize)]
+struct Evaluation {
+    values: Vec<Option<bool>>,
+    result: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<u64>,
+}
+
+#[derive(Serialize)]
 struct Miss {
     span: Span,
     outcome: Option<&'static str>,
@@ -122,25 +157,28 @@ pub fn render(report: &Report, summary_only: bool) -> Result<String> {
         path: file.path,
         linked: !report.unlinked.contains(file.path),
         totals: file.totals().into(),
-        details: (!summary_only).then(|| details(file)),
+        details: (!summary_only).then(|| details(report, file)),
     };
     let document = Document {
         format: "cargo-probe",
         version: VERSION,
         root: report.root.display().to_string(),
+        changed_since: report.changed_since.as_deref(),
         totals: report.coverage.totals().into(),
         files: each(report.coverage.files(), file),
         unchanged: &report.unchanged,
+        tests: (!summary_only).then(|| report.tests.runners.iter().map(test).collect()),
     };
     Ok(serde_json::to_string(&document)? + "\n")
 }
 
-fn details(file: &FileCoverage) -> Details {
+fn details<'a>(report: &'a Report, file: &FileCoverage) -> Details<'a> {
     Details {
         lines: each(&file.lines, |line| Line {
             line: line.number,
             count: line.count,
             partial: line.is_partial,
+            tests: report.tests.of_line(file.path, line.number),
         }),
         functions: each(&file.functions, |function| Function {
             name: function.name,
@@ -165,6 +203,7 @@ fn details(file: &FileCoverage) -> Details {
             when_true: condition.when_true,
             when_false: condition.when_false,
         }),
+        decisions: each(&file.decisions, decision),
         misses: each(&file.misses(), |miss| Miss {
             span: miss.section.into(),
             outcome: miss.outcome.map(outcome_name),
@@ -175,6 +214,42 @@ fn details(file: &FileCoverage) -> Details {
             span: code.section.into(),
             reason: code.reason.to_string(),
         }),
+    }
+}
+
+fn test(runner: &Runner) -> Test<'_> {
+    match runner {
+        Runner::Test { binary, name } => {
+            Test { kind: "test", binary: Some(binary), name: Some(name) }
+        }
+        Runner::DocTests => Test { kind: "doc_tests", binary: None, name: None },
+        Runner::Unattributed { binary } => {
+            Test { kind: "unattributed", binary: binary.as_deref(), name: None }
+        }
+    }
+}
+
+fn decision(decision: &DecisionCoverage) -> Decision {
+    let needs = decision.conditions.iter().zip(decision.needed_tests());
+    let conditions = needs.map(|(&section, tests)| DecisionCondition {
+        span: section.into(),
+        shown: tests.is_empty(),
+        needs: each(&tests, |test| Evaluation {
+            values: test.values.clone(),
+            result: test.result,
+            count: None,
+        }),
+    });
+    let taken =
+        decision.paths.iter().filter(|(_, count)| *count > 0).map(|(path, count)| Evaluation {
+            values: (0..decision.conditions.len()).map(|at| path.value(at)).collect(),
+            result: path.result(),
+            count: Some(*count),
+        });
+    Decision {
+        span: decision.section.into(),
+        conditions: conditions.collect(),
+        taken: taken.collect(),
     }
 }
 
@@ -222,6 +297,7 @@ impl From<model::Totals> for Totals {
             functions: totals.functions.into(),
             branches: totals.branches.into(),
             conditions: totals.conditions.into(),
+            mcdc: totals.mcdc.into(),
         }
     }
 }

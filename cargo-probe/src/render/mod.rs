@@ -108,7 +108,7 @@ impl Output {
             }
         }
 
-        let missed = self.gates.missed(report.coverage.totals());
+        let missed = self.gates.missed(report);
         for message in &missed {
             print(stderr, &summary::error(message))?;
         }

@@ -79,14 +79,20 @@ fn paint(ratio: Ratio, text: String) -> String {
 fn missing_lines(report: &Report) -> String {
     let incomplete = report.coverage.files().iter().filter(|file| file.totals().lines.missed() > 0);
     let rows: String = incomplete
-        .map(|file| format!("{}: {}\n", printable(file.path), missing_ranges(file).join(", ")))
+        .map(|file| {
+            format!("{}: {}\n", printable(file.path), missing_ranges(report, file).join(", "))
+        })
         .collect();
     if rows.is_empty() { rows } else { format!("\n{BOLD}Uncovered Lines:{BOLD:#}\n{rows}") }
 }
 
-/// A range runs on over lines without a count, such as comments and closing braces.
-fn missing_ranges(file: &FileCoverage) -> Vec<String> {
-    let runs = file.lines.chunk_by(|a, b| a.count == 0 && b.count == 0);
+/// A range runs on over lines without a count, such as comments and closing braces, but not over
+/// those that `--diff` has left out, which may have run.
+fn missing_ranges(report: &Report, file: &FileCoverage) -> Vec<String> {
+    let runs = file.lines.chunk_by(|a, b| {
+        let has_gap = || (a.number..b.number).any(|number| report.leaves_out(file.path, number));
+        a.count == 0 && b.count == 0 && !has_gap()
+    });
     let missed = runs.filter(|run| run[0].count == 0);
     missed
         .map(|run| match run {
@@ -98,6 +104,14 @@ fn missing_ranges(file: &FileCoverage) -> Vec<String> {
 
 fn notes(report: &Report) -> String {
     let mut text = String::new();
+    if let Some(revision) = report.changed_since.as_deref().map(printable) {
+        let _ = match report.coverage.lines().total() {
+            0 => writeln!(text, "{NOTE}note{NOTE:#}: no measured line changed since {revision}"),
+            _ => {
+                writeln!(text, "{NOTE}note{NOTE:#}: only the lines changed since {revision} count")
+            }
+        };
+    }
     let unlinked = report.unlinked.iter().cloned();
     note(&mut text, "not run, because no program linked them", "files", unlinked.collect());
 

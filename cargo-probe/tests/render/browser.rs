@@ -11,7 +11,9 @@ const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --di
     --disable-background-networking --disable-component-update --window-size=1200,500 --dump-dom";
 
 /// Loads a page, or the page of the file with that path, and returns what `script` returns.
-fn run(report: &Report, page: &str, script: &str) -> Value {
+/// A query may follow either.
+pub fn run(report: &Report, page: &str, script: &str) -> Value {
+    let (page, query) = page.split_at(page.find("?test=").unwrap_or(page.len()));
     let dir = tempfile::tempdir().unwrap();
     emit_in(dir.path(), report, &["--html"]).unwrap();
     let html = dir.path().join("html");
@@ -28,7 +30,7 @@ fn run(report: &Report, page: &str, script: &str) -> Value {
             // Chromium will not start as root with its sandbox.
             .args(is_root(&page).then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", dir.path().join("profile").display()))
-            .arg(&page)
+            .arg(format!("file://{}{query}", page.display()))
             .output()
             .ok()
     };

@@ -29,7 +29,7 @@ fn json_has_the_documented_shape() {
 
     let file = &document["files"][0];
     let span = |line: u32, from: u32, to: u32| json!({"start": [line, from], "end": [line, to]});
-    assert_eq!(file["lines"][1], json!({"line": 6, "count": 3, "partial": true}));
+    assert_eq!(file["lines"][1], json!({"line": 6, "count": 3, "partial": true, "tests": []}));
     assert_eq!(file["statements"][0], json!({"span": span(6, 5, 39), "count": 3}));
     let outcomes =
         json!([{"outcome": "unwrapped", "count": 3}, {"outcome": "propagated", "count": 0}]);

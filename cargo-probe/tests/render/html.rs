@@ -10,14 +10,17 @@ fn names(dir: &Path) -> Vec<String> {
     entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
 }
 
-/// The markup of each row of the first file's page.
-fn rows(report: &Report) -> Vec<String> {
+/// The markup of the first file's page.
+pub fn page(report: &Report) -> String {
     let dir = tempfile::tempdir().unwrap();
     emit_in(dir.path(), report, &["--html"]).unwrap();
     let html = dir.path().join("html");
     let page = html.join(page_of(&html, report, report.coverage.files()[0].path));
-    let page = fs::read_to_string(page).unwrap();
-    page.lines().filter(|line| line.starts_with("<div id=\"L")).map(str::to_owned).collect()
+    fs::read_to_string(page).unwrap()
+}
+
+fn rows(report: &Report) -> Vec<String> {
+    page(report).lines().filter(|line| line.starts_with("<div id=\"L")).map(str::to_owned).collect()
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn no_page_has_users_markup_or_leaves_the_folder() {
     emit_in(dir.path(), &reports::hostile(), &["--html"]).unwrap();
     assert_eq!(names(dir.path()), ["html"]);
     let html = dir.path().join("html");
-    assert_eq!(names(&html).len(), 8);
+    assert_eq!(names(&html).len(), 11);
     for name in names(&html) {
         let text = fs::read_to_string(html.join(&name)).unwrap();
         for banned in ["<img", "<script>", "<i>", "<b>bad", "://", "\0", "\r", "\u{feff}"] {
@@ -110,9 +113,9 @@ fn a_new_report_removes_our_old_pages_and_nothing_else() {
     emit_in("unused".as_ref(), &Report::default(), &flags).unwrap();
     let mut left = names(&html);
     left.sort();
-    let expected =
-        ["functions.html", "index.html", "mine.html", "report.css", "report.js", "source.css"];
-    assert_eq!(left, expected);
+    let expected = "functions.html index.html mine.html names.js report.css report.js source.css \
+                    tests.css tests.js";
+    assert_eq!(left.join(" "), expected);
 }
 
 #[test]

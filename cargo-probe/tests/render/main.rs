@@ -1,10 +1,13 @@
 //! Every report format, from reports whose counts are known.
 
 mod browser;
+mod changes;
 mod flags;
 mod formats;
 mod genhtml;
 mod html;
+mod mcdc;
+mod per_test;
 mod reports;
 mod terminal;
 

@@ -1,6 +1,10 @@
 //! A file's source as rows: each with its count, its marked text and words for what it missed.
 
+use super::attribution::Sets;
+use super::decisions::Decision;
+use super::folds::{self, Fold};
 use super::highlight::{Syntax, highlight};
+use crate::report::Report;
 use probe_core::{Outcome, SourceSection};
 use probe_tools::coverage::{FileCoverage, Miss};
 use serde::Serialize;
@@ -18,6 +22,11 @@ pub struct Row {
     is_stop: bool,
     pieces: Vec<Piece>,
     notes: Vec<Note>,
+    /// The decisions that end on this line.
+    decisions: Vec<Decision>,
+    /// The index of the set of those who ran it.
+    runners: Option<usize>,
+    fold: Fold,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,6 +38,8 @@ enum State {
     /// Its count is zero, or it has none and is inside something that never ran.
     Missed,
     Unmeasured,
+    /// `--diff` has left it out.
+    Unchanged,
 }
 
 #[derive(Serialize)]
@@ -67,30 +78,54 @@ struct Draft {
     notes: Vec<Note>,
 }
 
-pub fn rows(file: &FileCoverage, source: &str) -> Vec<Row> {
+pub fn rows<'a>(
+    report: &'a Report,
+    file: &FileCoverage,
+    source: &str,
+    sets: &mut Sets<'a>,
+) -> Vec<Row> {
     // The compiler does not count a byte-order mark as a column.
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let mut drafts: Vec<Draft> = source.lines().map(Draft::new).collect();
+    let lines: Vec<&str> = source.lines().collect();
+    let mut drafts: Vec<Draft> = lines.iter().copied().map(Draft::new).collect();
     set_states(file, &mut drafts);
     mark_misses(file, &mut drafts);
+
+    let mut decisions = BTreeMap::<u32, Vec<Decision>>::new();
+    for decision in &file.decisions {
+        decisions
+            .entry(decision.section.end_line())
+            .or_default()
+            .push(Decision::new(decision, &lines));
+    }
+    let is_left_out: Vec<bool> =
+        (1..=lines.len() as u32).map(|number| report.leaves_out(file.path, number)).collect();
+    let folds = folds::of(&is_left_out);
 
     let mut previous = State::Plain;
     let mut rows = Vec::new();
     for ((number, draft), syntax) in (1..).zip(drafts).zip(highlight(source)) {
+        let at = number as usize - 1;
+        let state = if is_left_out[at] { State::Unchanged } else { draft.state };
+        let decisions = decisions.remove(&number).unwrap_or_default();
         let count = file.line(number).map(|line| line.count);
         // A stretch of code that never ran is one stop, unless it has more to say on the way.
         let starts_stretch = count == Some(0) && previous != State::Missed;
-        let has_miss = draft.notes.iter().any(|note| note.kind != "unmeasured");
-        if count.is_some() {
-            previous = draft.state;
+        let has_miss = draft.notes.iter().any(|note| note.kind != "unmeasured")
+            || decisions.iter().any(|decision| decision.is_miss);
+        if count.is_some() || state == State::Unchanged {
+            previous = state;
         }
         rows.push(Row {
             number,
-            state: draft.state,
+            state,
             count: count.map(|exact| Count { exact, short: abbreviate(exact) }),
             is_stop: starts_stretch || has_miss,
             pieces: draft.pieces(&syntax),
             notes: draft.notes,
+            decisions,
+            runners: sets.index_of(report.tests.of_line(file.path, number)),
+            fold: folds[at],
         });
     }
     rows

@@ -2,7 +2,10 @@
 //!
 //! This module gathers what each page shows. The markup is in `../templates`.
 
+mod attribution;
+mod decisions;
 mod folder;
+mod folds;
 mod highlight;
 mod listing;
 
@@ -10,16 +13,19 @@ use super::summary::Grade;
 use super::templates::Templates;
 use crate::report::{Report, Unchanged};
 use anyhow::Result;
+use attribution::{NAMES_FILE, Sets, Shares};
 use folder::Folder;
 use probe_tools::coverage::{FileCoverage, Function, Totals};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
-const ASSETS: [(&str, &str); 3] = [
+const ASSETS: [(&str, &str); 5] = [
     ("report.css", include_str!("report.css")),
     ("source.css", include_str!("source.css")),
     ("report.js", include_str!("report.js")),
+    ("tests.css", include_str!("tests.css")),
+    ("tests.js", include_str!("tests.js")),
 ];
 
 /// What the layout needs, and beside it what one page needs.
@@ -27,6 +33,8 @@ const ASSETS: [(&str, &str); 3] = [
 struct Page<'a, T> {
     workspace: &'a str,
     version: &'static str,
+    changed_since: Option<&'a str>,
+    has_tests: bool,
     #[serde(flatten)]
     content: T,
 }
@@ -51,6 +59,7 @@ struct Source<'a> {
     previous: Option<&'a FileRow>,
     next: Option<&'a FileRow>,
     rows: Option<Vec<listing::Row>>,
+    sets: String,
 }
 
 #[derive(Serialize)]
@@ -62,6 +71,7 @@ struct FileRow {
     is_linked: bool,
     missed_lines: usize,
     figures: Vec<Figure>,
+    shares: Shares,
 }
 
 #[derive(Serialize)]
@@ -71,6 +81,7 @@ struct FunctionRow {
     calls: u64,
     missed_lines: usize,
     figures: Vec<Figure>,
+    shares: Shares,
 }
 
 #[derive(Serialize)]
@@ -102,9 +113,11 @@ struct Figure {
 pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     let files = report.coverage.files();
     let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file)).collect();
-    let fixed = ASSETS.iter().map(|(name, _)| *name).chain(["index.html", "functions.html"]);
+    let fixed =
+        ASSETS.iter().map(|(name, _)| *name).chain(["index.html", "functions.html", NAMES_FILE]);
     let folder = Folder::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
     let site = Site {
+        report,
         templates: Templates::new()?,
         workspace: report.root.file_name().unwrap_or("workspace".as_ref()).display().to_string(),
     };
@@ -112,18 +125,24 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     for (name, text) in ASSETS {
         folder.write(name, text)?;
     }
+    folder.write(NAMES_FILE, &attribution::names(&report.tests)?)?;
     for (at, (file, row)) in files.iter().zip(&rows).enumerate() {
+        let mut sets = Sets::default();
         let source = Source {
             file: row,
             previous: at.checked_sub(1).map(|before| &rows[before]),
             next: rows.get(at + 1),
-            rows: report.sources.get(file.path).map(|text| listing::rows(file, text)),
+            rows: report
+                .sources
+                .get(file.path)
+                .map(|text| listing::rows(report, file, text, &mut sets)),
+            sets: sets.encode(),
         };
         folder.write(&row.page, &site.render("source.html", source)?)?;
     }
 
     let totals = &figures(report.coverage.totals());
-    let functions = files.iter().flat_map(function_rows).collect();
+    let functions = files.iter().flat_map(|file| function_rows(report, file)).collect();
     folder.write(
         "functions.html",
         &site.render("functions.html", Functions { totals, functions })?,
@@ -144,15 +163,22 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     Ok(dir.join("index.html"))
 }
 
-struct Site {
+struct Site<'a> {
+    report: &'a Report,
     templates: Templates,
     workspace: String,
 }
 
-impl Site {
+impl Site<'_> {
     fn render(&self, template: &str, content: impl Serialize) -> Result<String> {
-        let version = env!("CARGO_PKG_VERSION");
-        self.templates.render(template, Page { workspace: &self.workspace, version, content })
+        let page = Page {
+            workspace: &self.workspace,
+            version: env!("CARGO_PKG_VERSION"),
+            changed_since: self.report.changed_since.as_deref(),
+            has_tests: !self.report.tests.runners.is_empty(),
+            content,
+        };
+        self.templates.render(template, page)
     }
 }
 
@@ -167,18 +193,21 @@ fn file_row(report: &Report, file: &FileCoverage) -> FileRow {
         is_linked: !report.unlinked.contains(file.path),
         missed_lines: totals.lines.missed(),
         figures: figures(totals),
+        shares: Shares::of(&report.tests, file),
     }
 }
 
-fn function_rows(file: &FileCoverage) -> impl Iterator<Item = FunctionRow> {
+fn function_rows(report: &Report, file: &FileCoverage) -> impl Iterator<Item = FunctionRow> {
     file.functions.iter().map(|function: &Function| {
-        let totals = file.within(function.section).totals();
+        let code = file.within(function.section);
+        let totals = code.totals();
         FunctionRow {
             name: function.name,
             place: place(function.section),
             calls: function.count,
             missed_lines: totals.lines.missed(),
             figures: figures(totals),
+            shares: Shares::of(&report.tests, &code),
         }
     })
 }

@@ -60,7 +60,7 @@ function setUpFilter(input) {
     const words = input.value.toLowerCase().split(/\s+/);
     for (const row of rows) {
       const name = row.cells[0].textContent.toLowerCase();
-      row.hidden = !words.every((word) => name.includes(word));
+      row.hidden = row.matches(".other") || !words.every((word) => name.includes(word));
     }
     document.getElementById("nothing").hidden = rows.some((row) => !row.hidden);
   };
@@ -117,7 +117,7 @@ function onKey(event) {
   if (isChord && !event.getModifierState("AltGraph")) return;
   if (event.target.matches?.("input, select")) return;
   const target = all("[data-key]").find((it) => it.dataset.key.split(" ").includes(event.key));
-  if (!target) return;
+  if (!target || !target.getClientRects().length) return;
   event.preventDefault();
   if (target.matches("input")) target.focus();
   else target.click();

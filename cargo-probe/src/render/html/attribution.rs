@@ -1,0 +1,61 @@
+//! Who ran what, for `tests.js`. The names are in one script; pages have only indices into it.
+
+use crate::render::printable;
+use crate::report::{Attribution, Runner};
+use anyhow::Result;
+use probe_tools::coverage::FileCoverage;
+use serde::Serialize;
+use std::collections::{BTreeMap, HashMap};
+
+pub const NAMES_FILE: &str = "names.js";
+
+/// A script, because a page from `file://` may not fetch data.
+pub fn names(tests: &Attribution) -> Result<String> {
+    let entry = |runner: &Runner| {
+        (printable(&runner.to_string()), matches!(runner, Runner::Unattributed { .. }))
+    };
+    let list = serde_json::to_string(&tests.runners.iter().map(entry).collect::<Vec<_>>())?;
+    // It stays text even for a tool that inlines scripts.
+    Ok(format!("const runners = {};\n", list.replace('<', "\\u003c")))
+}
+
+/// The distinct sets of runners of one file's lines. Neighbouring lines mostly share one.
+#[derive(Default)]
+pub struct Sets<'a>(HashMap<&'a [u32], usize>);
+
+impl<'a> Sets<'a> {
+    pub fn index_of(&mut self, runners: &'a [u32]) -> Option<usize> {
+        let next = self.0.len();
+        (!runners.is_empty()).then(|| *self.0.entry(runners).or_insert(next))
+    }
+
+    /// As `0,1 2`, in the order of their indices.
+    pub fn encode(&self) -> String {
+        let mut sets = vec![String::new(); self.0.len()];
+        for (runners, &index) in &self.0 {
+            sets[index] = runners.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+        }
+        sets.join(" ")
+    }
+}
+
+/// How many of the lines of a file or function each runner ran.
+#[derive(Serialize)]
+pub struct Shares {
+    /// As `RUNNER:LINES RUNNER:LINES`.
+    ran: String,
+    lines: usize,
+}
+
+impl Shares {
+    pub fn of(tests: &Attribution, code: &FileCoverage) -> Self {
+        let mut counts = BTreeMap::<u32, usize>::new();
+        for line in code.lines.iter().filter(|line| line.count > 0) {
+            for &runner in tests.of_line(code.path, line.number) {
+                *counts.entry(runner).or_default() += 1;
+            }
+        }
+        let pairs = counts.iter().map(|(runner, lines)| format!("{runner}:{lines}"));
+        Self { ran: pairs.collect::<Vec<_>>().join(" "), lines: code.lines.len() }
+    }
+}

@@ -1,0 +1,67 @@
+//! What a page says of a decision: its conditions, and the tests that MC/DC still needs.
+
+use probe_core::SourceSection;
+use probe_tools::coverage::{DecisionCoverage, NeededTest};
+use serde::Serialize;
+
+/// The source is just above, so a condition needs only enough of its text to be told apart.
+const MAX_QUOTED: usize = 48;
+
+#[derive(Serialize)]
+pub struct Decision {
+    shown: usize,
+    /// Whether it ran and still needs tests. One that never ran is part of a larger miss.
+    pub is_miss: bool,
+    conditions: Vec<Condition>,
+}
+
+#[derive(Serialize)]
+struct Condition {
+    letter: char,
+    text: String,
+    needs: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    /// The conditions that it evaluates, by letter.
+    values: Vec<(char, bool)>,
+    result: bool,
+}
+
+impl Decision {
+    pub fn new(decision: &DecisionCoverage, lines: &[&str]) -> Self {
+        let test = |test: NeededTest| Test {
+            values: ('A'..).zip(test.values).filter_map(|(at, value)| Some((at, value?))).collect(),
+            result: test.result,
+        };
+        let conditions: Vec<Condition> = (('A'..).zip(&decision.conditions))
+            .zip(decision.needed_tests())
+            .map(|((letter, &section), tests)| Condition {
+                letter,
+                text: quote(lines, section),
+                needs: tests.into_iter().map(test).collect(),
+            })
+            .collect();
+        let shown = conditions.iter().filter(|condition| condition.needs.is_empty()).count();
+        let has_run = decision.paths.iter().any(|(_, count)| *count > 0);
+        Self { shown, is_miss: has_run && shown < conditions.len(), conditions }
+    }
+}
+
+/// The text of `section` on one line.
+fn quote(lines: &[&str], section: SourceSection) -> String {
+    let from = lines.iter().skip((section.line() as usize).saturating_sub(1));
+    let parts = (section.line()..=section.end_line()).zip(from).map(|(number, line)| {
+        let inside = |(column, _): &(u32, char)| {
+            (section.start()..section.end()).contains(&(number, *column))
+        };
+        let part: String = (1..).zip(line.chars()).filter(inside).map(|(_, c)| c).collect();
+        part.trim().to_owned()
+    });
+    let text = parts.collect::<Vec<_>>().join(" ");
+    match text.char_indices().nth(MAX_QUOTED) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text,
+    }
+}
