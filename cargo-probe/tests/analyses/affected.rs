@@ -1,0 +1,153 @@
+//! Which tests a change selects.
+
+use crate::bank::{self, commit, git};
+use crate::common::{Outcome, Project};
+use std::fs;
+
+const FILTER: &str = "affected HEAD --nextest-filter";
+
+/// Runs `command` twice: with counts from before `edit`, and from after its reverse.
+fn both_ways(command: &str, edit: impl Fn(&Project)) -> [Outcome; 2] {
+    let bank = bank::measured();
+    edit(&bank);
+    let before = bank.probe(command).succeeds();
+    commit(&bank);
+    git(&bank, "revert --no-commit HEAD");
+    [before, bank.probe(command).succeeds()]
+}
+
+fn replacing(path: &str, old: &str, new: &str) -> impl Fn(&Project) {
+    move |bank| bank.replace(path, old, new)
+}
+
+#[track_caller]
+fn assert_selects_all(why: &str, edit: impl Fn(&Project)) {
+    for found in both_ways(FILTER, edit) {
+        assert_eq!(found.says("every test is selected").says(why).stdout, "all()\n");
+    }
+}
+
+#[test]
+fn an_edit_to_a_body_selects_the_tests_of_that_function() {
+    // The new lines move the function, so each version has it in another place.
+    let edit = |bank: &Project| {
+        bank.replace("src/lib.rs", "balance - amount", "balance.saturating_sub(amount)");
+        bank.replace("src/lib.rs", "pub mod fees;", &format!("pub mod fees;{}", "\n".repeat(9)));
+    };
+    for found in both_ways("affected HEAD", edit) {
+        assert_eq!(found.omits("note:").stdout, "bank tests::withdraws\nbank::api overdraws\n");
+    }
+}
+
+#[test]
+fn comments_and_layout_select_nothing() {
+    let edit = |bank: &Project| {
+        bank.replace("src/lib.rs", "// No limit applies.", "/* None\n does. */");
+        bank.replace("src/lib.rs", "balance - amount", "balance\n        - amount");
+        bank.replace("tests/api.rs", "// The namesake", "// A namesake");
+    };
+    for found in both_ways(FILTER, edit) {
+        assert_eq!(found.omits("note:").stdout, "none()\n");
+    }
+}
+
+#[test]
+fn doc_tests_are_noted_when_they_or_what_they_ran_change() {
+    for found in both_ways(FILTER, replacing("src/lib.rs", "(1, 2), 3", "(2, 2), 4")) {
+        assert_eq!(found.says("cargo test --doc").stdout, "none()\n");
+    }
+    let edit = replacing("src/lib.rs", "balance + amount", "amount + balance");
+    for found in both_ways("affected HEAD", edit) {
+        let tests = found.says("cargo test --doc").stdout;
+        assert_eq!(tests, "bank tests::deposits\nbank::api charges\n");
+    }
+}
+
+#[test]
+fn a_type_constant_macro_or_signature_selects_everything() {
+    for (old, new) in [
+        ("Account(pub u32)", "Account(pub u64)"),
+        ("u32 = 100", "u32 = 200"),
+        ("$value * 2", "$value * 3"),
+        ("fn in_child() -> u32", "fn in_child() -> u64"),
+    ] {
+        assert_selects_all("src/lib.rs changed outside", replacing("src/lib.rs", old, new));
+    }
+}
+
+#[test]
+fn a_body_whose_effects_cannot_be_placed_selects_everything() {
+    assert_selects_all("`constant` in src/lib.rs", replacing("src/lib.rs", "48", "84"));
+    let inner = "impl Account {}\n    share.max(1)";
+    assert_selects_all("holds `impl`", replacing("src/fees.rs", "share.max(1)", inner));
+}
+
+#[test]
+fn a_manifest_or_a_new_deleted_or_moved_file_selects_everything() {
+    assert_selects_all("Cargo.toml changed", replacing("Cargo.toml", "0.1.0", "0.2.0"));
+    assert_selects_all("tests/new.rs", |bank| bank.write("tests/new.rs", "#[test]\nfn new() {}"));
+    assert_selects_all("rates.csv", |bank| bank.write("../rates.csv", "1,2"));
+    assert_selects_all("src/fees.rs", |bank| {
+        fs::remove_file(bank.root.join("src/fees.rs")).unwrap()
+    });
+    assert_selects_all("src/fees.rs", |bank| git(bank, "mv src/fees.rs src/costs.rs"));
+}
+
+#[test]
+fn a_new_test_selects_its_whole_program() {
+    for (path, before, binary) in
+        [("tests/api.rs", "fn charges", "bank::api"), ("src/lib.rs", "fn deposits", "bank")]
+    {
+        let added = format!("fn new() {{}}\n#[test]\n{before}");
+        for found in both_ways(FILTER, replacing(path, before, &added)) {
+            let filter = found.says(&format!("test code changed in {path}")).stdout;
+            assert_eq!(filter, format!("binary_id(={binary})\n"));
+        }
+    }
+}
+
+#[test]
+fn a_widened_list_has_the_tests_that_ran_no_probe() {
+    for found in both_ways("affected HEAD", replacing("tests/api.rs", "(1, 2)", "(1, 3)")) {
+        assert_eq!(found.stdout, "bank::api charges\nbank::api overdraws\nbank::api withdraws\n");
+    }
+}
+
+#[test]
+fn unattributed_code_selects_whatever_may_have_run_it() {
+    for old in ["43", "44", "46"] {
+        for found in both_ways(FILTER, replacing("src/lib.rs", old, "0")) {
+            assert_eq!(found.says("ran unattributed").stdout, "binary_id(=bank::spawning)\n");
+        }
+    }
+    assert_selects_all("ran unattributed", replacing("src/lib.rs", "45", "0"));
+}
+
+#[test]
+fn counts_from_neither_version_select_everything() {
+    let bank = bank::measured();
+    bank.replace("src/fees.rs", "/ 100", "/ 50");
+    commit(&bank);
+    let why = "the counts are from another version of src/fees.rs";
+    assert_eq!(bank.probe(FILTER).succeeds().says(why).stdout, "all()\n");
+    bank.replace("src/fees.rs", "/ 50", "/ 25");
+    assert_eq!(bank.probe(FILTER).succeeds().says(why).stdout, "all()\n");
+}
+
+#[test]
+fn counts_that_lack_a_test_program_select_everything() {
+    let bank = bank::measured();
+    bank.write("tests/new.rs", "#[test]\nfn new() { bank::fees::unused(1); }");
+    commit(&bank);
+    bank.replace("src/fees.rs", "7,", "8,");
+    assert_eq!(bank.probe(FILTER).succeeds().says("older than tests/new.rs").stdout, "all()\n");
+}
+
+#[test]
+fn the_file_of_counts_is_not_itself_a_change() {
+    let bank = bank::unmeasured();
+    bank.write("../main.probe", &*bank::COUNTS);
+    bank.replace("src/fees.rs", "/ 100", "/ 50");
+    let found = bank.probe(&format!("{FILTER} --data ../main.probe")).succeeds();
+    assert_eq!(found.stdout, "(binary_id(=bank::api) & (test(=charges)))\n");
+}

@@ -1,0 +1,12 @@
+//! Tests of lines, affected tests, changed lines, shards and MC/DC, through `cargo probe` itself.
+#![cfg(unix)]
+
+mod affected;
+mod bank;
+#[path = "../common/mod.rs"]
+mod common;
+mod diff;
+mod expressions;
+mod mcdc;
+mod shards;
+mod who;
