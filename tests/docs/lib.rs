@@ -15,3 +15,6 @@ mod writing_a_tool {}
 
 #[doc = include_str!("../../docs/attribute.md")]
 mod attribute {}
+
+#[doc = include_str!("../../docs/mcdc.md")]
+mod mcdc {}
