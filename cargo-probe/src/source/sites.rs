@@ -11,7 +11,7 @@ use quote::quote;
 pub struct FoundUnit {
     pub name: String,
     pub table: String,
-    /// Whether a `cfg` decides if the function is compiled.
+    /// Whether a `cfg` decides if the function is compiled, given that its file is.
     pub is_conditional: bool,
 }
 
@@ -22,7 +22,7 @@ pub fn units_in(text: &str, file: &SourceFile, include_tests: bool) -> Vec<Found
         let arguments = if item.body.is_some() { quote!() } else { quote!(__recorded) };
         let expanded = probe_syntax::expand(arguments, item.unchanged(), probe_syntax::Mode::On);
         let mut found = |name: &str, table| {
-            let is_conditional = file.is_conditional || place.is_conditional;
+            let is_conditional = place.is_conditional;
             units.push(FoundUnit { name: name.to_owned(), table, is_conditional });
         };
         collect(expanded, &qualified_name(&file.module, &item, &place), true, &mut found);

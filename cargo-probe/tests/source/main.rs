@@ -1,5 +1,9 @@
-//! Reading a crate's source, with no build: its files, the attributes' places and what is left out.
+//! Reading a crate's source: its files, the attributes' places and what is left out.
 
+#[path = "../common/mod.rs"]
+mod common;
+
+mod built;
 mod exclusions;
 mod macros;
 mod modules;
