@@ -70,6 +70,27 @@ fn probe_off_leaves_no_probes() {
 }
 
 #[test]
+fn events_are_compiled_out_by_category() {
+    let source = r#"
+        fn main() {
+            let only_for_events = 1;
+            probe_core::event!("cache", "read", only_for_events);
+            let _span = probe_core::event_span!("cache", "fill", only_for_events);
+            probe_core::event!("solver", "done");
+            let probes = probe_core::probes();
+            print!("{:?}", Vec::from_iter(probes.iter().flat_map(|probe| probe.site().event_name())));
+        }"#;
+    let names = |cfg: &str| {
+        let folder = Folder::new();
+        silently(folder.rustc("main", "2021", source).args(["--cfg", cfg]));
+        silently(&mut folder.program("main"))
+    };
+    assert_eq!(names("other"), r#"["cache:read", "cache:fill", "solver:done"]"#);
+    assert_eq!(names(r#"probe_off="cache""#), r#"["solver:done"]"#);
+    assert_eq!(names("probe_off"), "[]");
+}
+
+#[test]
 fn probe_off_compiles_to_the_same_code_as_no_attribute() {
     let annotated = "
         #[probe_core::probe]

@@ -18,3 +18,6 @@ mod attribute {}
 
 #[doc = include_str!("../../docs/mcdc.md")]
 mod mcdc {}
+
+#[doc = include_str!("../../docs/tracing.md")]
+mod tracing {}
