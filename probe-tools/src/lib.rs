@@ -59,6 +59,7 @@ mod exec_counter;
 mod files;
 mod filter;
 mod line_map;
+pub mod profiler;
 pub mod tracer;
 
 pub use coverage::{CoverageReport, CoverageTracker};
@@ -66,4 +67,5 @@ pub use exec_counter::*;
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
 pub use line_map::*;
+pub use profiler::{Profile, Profiler};
 pub use tracer::{Trace, Tracer};

@@ -1,0 +1,84 @@
+//! One row of the table.
+
+use super::histogram::Histogram;
+use super::{Ending, name_of};
+use probe_core::Probe;
+use std::time::Duration;
+
+/// The sums of one function, in nanoseconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sums {
+    pub(super) calls: u64,
+    pub(super) total: u64,
+    pub(super) own: u64,
+    pub(super) waiting: u64,
+    pub(super) endings: [u64; Ending::ALL.len()],
+    pub(super) busy: Histogram,
+}
+
+impl Sums {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.total += other.total;
+        self.own += other.own;
+        self.waiting += other.waiting;
+        self.endings.iter_mut().zip(other.endings).for_each(|(own, other)| *own += other);
+        self.busy.add(&other.busy);
+    }
+}
+
+/// The calls and times of one function or span, over all threads.
+///
+/// Its times are `None` if it [may be suspended unseen](probe_core::Site::hides_suspensions).
+#[derive(Clone, Debug)]
+pub struct FunctionProfile {
+    pub(super) probe: Probe,
+    pub(super) sums: Box<Sums>,
+}
+
+impl FunctionProfile {
+    /// Its probe, which says where it is.
+    pub fn probe(&self) -> Probe {
+        self.probe
+    }
+
+    /// The function's qualified name, or the span's `category:name`.
+    pub fn name(&self) -> &'static str {
+        name_of(self.probe)
+    }
+
+    /// How many calls began. A future counts once, however often it is polled.
+    pub fn calls(&self) -> u64 {
+        self.sums.calls
+    }
+
+    /// How many calls ended in this way. It is 0 for a function whose times are not measured.
+    pub fn ended(&self, ending: Ending) -> u64 {
+        self.sums.endings[ending as usize]
+    }
+
+    /// The time for which it was on a thread's stack. A recursive call adds nothing more.
+    pub fn total(&self) -> Option<Duration> {
+        self.measured(self.sums.total)
+    }
+
+    /// The part of [`total`](Self::total) that was not spent in another zone.
+    pub fn self_time(&self) -> Option<Duration> {
+        self.measured(self.sums.own)
+    }
+
+    /// The time for which its calls were suspended, which is no part of [`total`](Self::total).
+    pub fn waiting(&self) -> Option<Duration> {
+        self.measured(self.sums.waiting)
+    }
+
+    /// The busy time, callees included, that `percent` of the calls did not exceed, to within
+    /// about 3%. At 0 and 100 it is exactly the shortest and the longest.
+    pub fn percentile(&self, percent: f64) -> Option<Duration> {
+        self.measured(self.sums.busy.percentile(percent)?)
+    }
+
+    fn measured(&self, nanos: u64) -> Option<Duration> {
+        (!self.probe.site().hides_suspensions()).then(|| Duration::from_nanos(nanos))
+    }
+}

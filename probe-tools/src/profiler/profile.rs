@@ -1,0 +1,151 @@
+//! What a profiler had gathered at one moment, as plain data.
+
+use super::record::{self, Recorder, Run};
+use super::{CallTree, FunctionProfile, Note, ThreadProfile};
+use probe_core::Probe;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// With fewer calls, the probes of a function cost too little in all to be worth a warning.
+const MANY_CALLS: u64 = 1000;
+
+/// What a [`Profiler`](super::Profiler) had gathered at one moment. It displays as a table, most
+/// self time first, followed by whatever limits its accuracy:
+///
+/// ```text
+/// Calls    Total     Self      p50      p90      p99      Max  Function
+///     2  8.00 ms  8.00 ms  3.00 ms  5.00 ms  5.00 ms  5.00 ms  app::parse
+///     1  9.00 ms  1.00 ms  9.00 ms  9.00 ms  9.00 ms  9.00 ms  app::main
+/// ```
+///
+/// A precision limits the rows: `{profile:.20}`.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    functions: BTreeMap<Probe, FunctionProfile>,
+    tree: CallTree,
+    threads: BTreeMap<u64, ThreadProfile>,
+    zone_count: u64,
+    dropped_zones: u64,
+    dropped_notes: u64,
+    calls_without_path: u64,
+    pub(super) zone_cost: Duration,
+}
+
+impl Profile {
+    /// Every function and span that was called, most self time first.
+    pub fn functions(&self) -> Vec<&FunctionProfile> {
+        let mut functions: Vec<_> = self.functions.values().collect();
+        functions.sort_by_key(|function| (Reverse(function.sums.own), function.name()));
+        functions
+    }
+
+    /// The function or span whose name is `name`, or else ends in `::name`. Of several, it is the
+    /// one with the most self time.
+    pub fn function(&self, name: &str) -> Option<&FunctionProfile> {
+        let (functions, end) = (self.functions(), format!("::{name}"));
+        let exact = functions.iter().find(|function| function.name() == name);
+        exact.or_else(|| functions.iter().find(|function| function.name().ends_with(&end))).copied()
+    }
+
+    /// Who called whom, over all threads.
+    pub fn call_tree(&self) -> &CallTree {
+        &self.tree
+    }
+
+    /// The threads that have stored zones. There are none in aggregate mode.
+    pub fn threads(&self) -> impl ExactSizeIterator<Item = &ThreadProfile> {
+        self.threads.values()
+    }
+
+    /// The time spent in zones, summed over threads.
+    pub fn total(&self) -> Duration {
+        Duration::from_nanos(self.functions.values().map(|function| function.sums.own).sum())
+    }
+
+    /// How many zones were not stored because of the [limit](super::Profiler::with_zone_limit).
+    pub fn dropped_zones(&self) -> u64 {
+        self.dropped_zones
+    }
+
+    /// How many notes were not stored because of the same limit.
+    pub fn dropped_notes(&self) -> u64 {
+        self.dropped_notes
+    }
+
+    /// How many calls the call tree lacks because of its [limit](super::Profiler::with_path_limit).
+    pub fn calls_without_path(&self) -> u64 {
+        self.calls_without_path
+    }
+
+    /// What it costs to time and record one zone, as measured in this process. The delivery of
+    /// its two events comes on top. Nothing is subtracted from the reported times.
+    pub fn zone_cost(&self) -> Duration {
+        self.zone_cost
+    }
+
+    /// The [cost](Self::zone_cost) of all the zones, stored or not.
+    pub fn overhead(&self) -> Duration {
+        self.zone_cost.mul_f64(self.zone_count as f64)
+    }
+
+    /// The functions whose times say more about the probes than about them, most calls first: those
+    /// with at least 1,000 calls that took, on average, less than twice a zone's cost.
+    pub fn dominated_by_probes(&self) -> Vec<&FunctionProfile> {
+        let is_dominated = |function: &&FunctionProfile| {
+            let cost = self.zone_cost.mul_f64(function.calls() as f64);
+            function.calls() >= MANY_CALLS && function.total().is_some_and(|total| total < 2 * cost)
+        };
+        let mut functions: Vec<_> = self.functions.values().filter(is_dominated).collect();
+        functions.sort_by_key(|function| Reverse(function.calls()));
+        functions
+    }
+
+    /// How much of the zone limit is used.
+    pub(super) fn stored(&self) -> usize {
+        self.threads().map(|thread| thread.zones.len() + thread.notes.len()).sum()
+    }
+
+    pub(super) fn add(&mut self, run: &Run) {
+        let recorders = run.read();
+        // Listed afterwards, so that it has every probe that they name.
+        let probes = probe_core::probes().into();
+        recorders.into_iter().for_each(|recorder| self.add_recorder(&recorder, &probes));
+        self.zone_cost = record::zone_cost();
+    }
+
+    pub(super) fn add_recorder(&mut self, recorder: &Recorder, probes: &Arc<[Probe]>) {
+        for function in recorder.functions.iter() {
+            let probe = probes[function.probe as usize];
+            let new = || FunctionProfile { probe, sums: Box::default() };
+            self.functions.entry(probe).or_insert_with(new).sums.add(&function.sums);
+        }
+        let (paths, store) = (&recorder.paths, &recorder.store);
+        self.calls_without_path += paths.refused + self.tree.add(&paths.all, probes, paths.limit);
+        self.zone_count += recorder.zone_count;
+        if store.is_wanted {
+            self.dropped_zones += recorder.zone_count - store.zones.len() as u64;
+            self.dropped_notes += store.dropped_notes;
+        }
+
+        let mut notes: Vec<_> = store.notes().collect();
+        notes.sort_by_key(|&(zone, ..)| zone);
+        let mut notes = notes.into_iter().peekable();
+        for (owner, zones) in store.threads() {
+            let thread = self.threads.entry(owner.id).or_insert_with(|| ThreadProfile {
+                id: owner.id,
+                name: owner.name(),
+                zones: Vec::new(),
+                notes: Vec::new(),
+                probes: probes.clone(),
+            });
+            while let Some((zone, probe, text)) = notes.next_if(|note| zones.contains(&note.0)) {
+                let zone = thread.zones.len() + (zone - zones.start);
+                thread.notes.push(Note { zone, probe: probes[probe as usize], text: text.into() });
+            }
+            thread.zones.extend_from_slice(&store.zones[zones]);
+            thread.probes = probes.clone();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The side of the profiler that runs inside the probed program.
+//!
+//! A probed allocator may cause events while it holds its own lock. So plain calls are recorded in
+//! memory from the system's allocator, and a reader only copies such memory under a thread's lock.
+
+mod buffer;
+mod clock;
+mod lanes;
+mod parking;
+mod paths;
+mod recorder;
+mod run;
+mod store;
+mod thread;
+
+pub(super) use paths::Path;
+pub(super) use recorder::Recorder;
+pub(super) use run::{Listener, Run, zone_cost};
+
+use super::Profiler;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// An index that points at nothing.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    /// `None` in aggregate mode.
+    pub(super) zones: Option<usize>,
+    pub(super) paths: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { zones: Some(Profiler::DEFAULT_ZONE_LIMIT), paths: Profiler::DEFAULT_PATH_LIMIT }
+    }
+}
+
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,59 @@
+//! Tells threads apart, also while they start and end, when `std::thread::current` may abort.
+
+use std::cell::Cell;
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+// It has no destructor, so it works throughout a thread's teardown and in `atexit` handlers.
+thread_local!(static ID: Cell<u64> = const { Cell::new(0) });
+
+/// A number that no other living thread has. The system reuses a dead thread's memory, and so a
+/// later thread inherits the number, and with it the buffers.
+#[inline]
+pub(super) fn seat() -> usize {
+    ID.with(|id| std::ptr::from_ref(id).addr())
+}
+
+/// This thread's id, or 0 if it has not needed one.
+#[inline]
+pub(super) fn id() -> u64 {
+    ID.get()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Thread {
+    pub(crate) id: u64,
+    name: [u8; 32],
+}
+
+impl Thread {
+    pub(super) fn current() -> Self {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        if ID.get() == 0 {
+            ID.set(LAST.fetch_add(1, Relaxed) + 1);
+        }
+        Self { id: ID.get(), name: system_name() }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        CStr::from_bytes_until_nul(&self.name).unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+fn system_name() -> [u8; 32] {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        safe fn pthread_self() -> usize;
+        fn pthread_getname_np(thread: usize, name: *mut c_char, size: usize) -> c_int;
+    }
+    let mut name = [0; 32];
+    // SAFETY: the buffer has the size given.
+    unsafe { pthread_getname_np(pthread_self(), name.as_mut_ptr().cast(), name.len()) };
+    name
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+fn system_name() -> [u8; 32] {
+    [0; 32]
+}

@@ -1,0 +1,91 @@
+//! Chrome's trace event format.
+
+use super::shown;
+use crate::profiler::{Ending, Note, Profile, Zone};
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+use std::time::Duration;
+
+impl Profile {
+    /// The stored zones as Chrome trace JSON, for Perfetto and for Tracy's `import-chrome`.
+    ///
+    /// A zone's notes, and its ending unless it returned, are its `args`. In aggregate mode there
+    /// are no zones to show.
+    pub fn chrome_trace(&self) -> impl fmt::Display {
+        shown(|f| {
+            f.write_str("{\"traceEvents\":[")?;
+            for (index, thread) in self.threads().enumerate() {
+                let (comma, id) = (if index > 0 { "," } else { "" }, thread.id());
+                let name = match thread.name() {
+                    "" => format!("thread {id}"),
+                    name => name.to_owned(),
+                };
+                write!(f, "{comma}\n{{\"ph\":\"M\",\"pid\":1,\"tid\":{id},")?;
+                write!(f, r#""name":"thread_name","args":{{"name":{}}}}}"#, string(&name))?;
+                thread.zones().try_for_each(|zone| write_zone(f, id, zone))?;
+            }
+            write!(f, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{{")?;
+            let (zones, notes) = (self.dropped_zones(), self.dropped_notes());
+            writeln!(f, r#""dropped_zones":{zones},"dropped_notes":{notes}}}}}"#)
+        })
+    }
+}
+
+fn write_zone(f: &mut fmt::Formatter<'_>, thread: u64, zone: Zone<'_>) -> fmt::Result {
+    write!(f, ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{thread},\"name\":{}", string(zone.name()))?;
+    write!(f, r#","ts":{},"dur":{}"#, micros(zone.start()), micros(zone.duration()))?;
+    let section = zone.probe().section();
+    if !section.is_none() {
+        write!(f, r#","loc":"{}:{}""#, escaped(section.file()), section.line())?;
+    }
+
+    let mut arguments = Vec::new();
+    if zone.ending() != Ending::Returned {
+        arguments.push(format!(r#""ending":"{}""#, zone.ending()));
+    }
+    if zone.is_resumed() {
+        arguments.push(r#""resumed":true"#.to_owned());
+    }
+    let mut seen = HashMap::new();
+    for note in zone.notes() {
+        // Readers keep only one value of a key.
+        let key = match *seen.entry(note.name()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => note.name().to_owned(),
+            count => format!("{} #{count}", note.name()),
+        };
+        arguments.push(format!("{}:{}", string(&key), value(note)));
+    }
+    if !arguments.is_empty() {
+        write!(f, r#","args":{{{}}}"#, arguments.join(","))?;
+    }
+    f.write_char('}')
+}
+
+/// A number only if a reader's floating point gives back the same text.
+fn value(note: &Note) -> String {
+    let is_same = |number: f64| [format!("{number}"), format!("{number:?}")].contains(&note.text);
+    if note.number().is_some_and(is_same) {
+        note.text.clone()
+    } else {
+        string(&note.text).to_string()
+    }
+}
+
+fn micros(time: Duration) -> impl fmt::Display {
+    shown(move |f| write!(f, "{}.{:03}", time.as_micros(), time.subsec_nanos() % 1000))
+}
+
+fn string(text: &str) -> impl fmt::Display {
+    shown(move |f| write!(f, "\"{}\"", escaped(text)))
+}
+
+fn escaped(text: &str) -> impl fmt::Display {
+    shown(move |f| {
+        let mut rest = text;
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+            write!(f, "{}\\u{:04x}", &rest[..at], rest.as_bytes()[at])?;
+            rest = &rest[at + 1..];
+        }
+        f.write_str(rest)
+    })
+}

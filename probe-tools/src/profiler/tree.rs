@@ -1,0 +1,123 @@
+//! The call tree of all threads. It is flat in memory, so nothing recurses over it.
+
+use super::name_of;
+use super::record::Path;
+use probe_core::Probe;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::time::Duration;
+
+/// Every chain of calls that occurred, with its calls and times. It displays as an indented table:
+///
+/// ```text
+/// Calls    Total     Self  Function
+///     1  9.00 ms  1.00 ms  app::main
+///     2  8.00 ms  8.00 ms    app::parse
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CallTree {
+    /// A caller comes before its callees.
+    paths: Vec<CallPath>,
+    by_caller: HashMap<(Option<usize>, Probe), usize>,
+}
+
+/// One function, as reached through one chain of callers.
+#[derive(Clone, Debug)]
+pub struct CallPath {
+    probe: Probe,
+    caller: Option<usize>,
+    depth: usize,
+    calls: u64,
+    pub(super) total: u64,
+    pub(super) own: u64,
+}
+
+impl CallTree {
+    /// Every path, each followed by those below it. Siblings come longest first.
+    pub fn paths(&self) -> impl Iterator<Item = &CallPath> {
+        let mut order: Vec<usize> = (0..self.paths.len()).collect();
+        order.sort_unstable_by_key(|&at| {
+            let path = &self.paths[at];
+            (path.caller, path.total, Reverse(path.probe))
+        });
+        let below = move |caller: Option<usize>, pending: &mut Vec<usize>| {
+            let rest = &order[order.partition_point(|&at| self.paths[at].caller < caller)..];
+            pending.extend(rest.iter().take_while(|&&at| self.paths[at].caller == caller));
+        };
+        let mut pending = Vec::new();
+        below(None, &mut pending);
+        std::iter::from_fn(move || {
+            let at = pending.pop()?;
+            below(Some(at), &mut pending);
+            Some(&self.paths[at])
+        })
+    }
+
+    /// Merges one thread's paths, and returns how many calls found no room under `limit`.
+    pub(super) fn add(&mut self, paths: &[Path], probes: &[Probe], limit: usize) -> u64 {
+        // Where each of `paths` went. The first is the root, which stands for no function.
+        let mut places = vec![Some(None)];
+        let mut without_path = 0;
+        for path in paths.iter().skip(1) {
+            let caller = places[path.caller as usize];
+            let probe = probes[path.probe as usize];
+            let place = caller.and_then(|caller| self.place(caller, probe, limit));
+            if let Some(at) = place {
+                let merged = &mut self.paths[at];
+                merged.calls += path.calls;
+                merged.total += path.total;
+                merged.own += path.total;
+                if let Some(caller) = merged.caller {
+                    self.paths[caller].own -= path.total;
+                }
+            } else {
+                without_path += path.calls;
+            }
+            places.push(place.map(Some));
+        }
+        without_path
+    }
+
+    fn place(&mut self, caller: Option<usize>, probe: Probe, limit: usize) -> Option<usize> {
+        if let Some(&at) = self.by_caller.get(&(caller, probe)) {
+            return Some(at);
+        }
+        let at = Some(self.paths.len()).filter(|&at| at < limit)?;
+        let depth = caller.map_or(0, |caller| self.paths[caller].depth + 1);
+        self.paths.push(CallPath { probe, caller, depth, calls: 0, total: 0, own: 0 });
+        self.by_caller.insert((caller, probe), at);
+        Some(at)
+    }
+}
+
+impl CallPath {
+    /// The probe of the function or span at its end.
+    pub fn probe(&self) -> Probe {
+        self.probe
+    }
+
+    /// That function's qualified name, or the span's `category:name`.
+    pub fn name(&self) -> &'static str {
+        name_of(self.probe)
+    }
+
+    /// How many callers it has above it.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many calls began here. A future may be resumed on a path where none began.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// The busy time here and below, unless it is [not measured](super::FunctionProfile).
+    pub fn total(&self) -> Option<Duration> {
+        (!self.probe.site().hides_suspensions()).then(|| Duration::from_nanos(self.total))
+    }
+
+    /// The part of [`total`](Self::total) that is in no path below.
+    pub fn self_time(&self) -> Option<Duration> {
+        self.total().map(|_| Duration::from_nanos(self.own))
+    }
+}
