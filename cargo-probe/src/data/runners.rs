@@ -5,13 +5,13 @@
 
 use crate::report::Runner;
 use crate::source::{Inventory, display_path};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// What a process says of itself.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Identity {
     pub program: PathBuf,
     pub id: Option<u32>,
@@ -24,8 +24,8 @@ pub struct Identity {
 pub struct Runners<'a> {
     inventory: &'a Inventory,
     programs: HashMap<PathBuf, Option<TestProgram>>,
-    /// The processes seen so far, with their programs. A parent is seen before its children.
-    processes: HashSet<(u32, PathBuf)>,
+    /// The processes seen so far, by id. A parent is seen before its children.
+    processes: HashMap<u32, Identity>,
 }
 
 struct TestProgram {
@@ -35,18 +35,23 @@ struct TestProgram {
 
 impl<'a> Runners<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
-        Self { inventory, programs: HashMap::new(), processes: HashSet::new() }
+        Self { inventory, programs: HashMap::new(), processes: HashMap::new() }
     }
 
-    /// Forgets the names of threads that may belong to another test than they say. Call it for
-    /// each process in the order in which they started.
+    /// Corrects what a process says of itself. Call it for each in the order in which they started.
     pub fn vet(&mut self, process: &mut Identity) {
-        // A test that starts its own program to run a helper test is the one that does the work.
-        let key = |id: Option<u32>| Some((id?, process.program.clone()));
-        if key(process.parent).is_some_and(|parent| self.processes.contains(&parent)) {
-            process.thread_names.clear();
+        if let Some(parent) = process.parent.and_then(|id| self.processes.get(&id)) {
+            // A test that starts its own program to run a helper test is the one that does the work.
+            if parent.program == process.program {
+                process.thread_names.clear();
+            }
+            // A child with a cleared environment does not know its test.
+            if process.nextest_test.is_none() {
+                process.nextest_binary.clone_from(&parent.nextest_binary);
+                process.nextest_test.clone_from(&parent.nextest_test);
+            }
         }
-        self.processes.extend(key(process.id));
+        self.processes.extend(process.id.map(|id| (id, process.clone())));
 
         let mut uses = HashMap::<String, usize>::new();
         process.thread_names.values().for_each(|name| *uses.entry(name.clone()).or_default() += 1);

@@ -28,18 +28,19 @@ fn doc_tests_are_noted_beside_the_named_tests() {
 fn spawned_threads_and_children_count_but_go_to_no_test() {
     let bank = bank::measured();
     let coverage = bank.coverage();
-    for (text, by) in [
-        ("43", "unattributed threads of bank::spawning"),
+    for (text, count, by) in [
+        ("43", 1, "unattributed threads of bank::spawning"),
         // Its thread has the name of another test.
-        ("44", "unattributed threads of bank::spawning"),
-        ("45", "unattributed processes"),
+        ("44", 1, "unattributed threads of bank::spawning"),
+        ("45", 2, "unattributed processes"),
         // It ran as the test `helper`, but for `restarts`.
-        ("46", "unattributed threads of bank::spawning"),
+        ("46", 1, "unattributed threads of bank::spawning"),
     ] {
         assert_eq!(who(&bank, text).says(by).stdout, "", "{text}");
-        assert_eq!(coverage.count("src/lib.rs", line_of(&bank, "src/lib.rs", text)), 1);
+        assert_eq!(coverage.count("src/lib.rs", line_of(&bank, "src/lib.rs", text)), count);
     }
-    who(&bank, "twice!(21)").says("unattributed threads").omits("spawning threads");
+    // A thread with this test's name might have been either.
+    assert_eq!(who(&bank, "twice!(21)").says("unattributed threads").stdout, "");
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn under_nextest_every_line_has_its_test_and_the_filter_selects_just_those() {
         ("twice!(21)", "bank::spawning threads\nbank::spawning worker\n"),
         ("43", "bank::spawning threads\n"),
         ("44", "bank::spawning threads\n"),
-        ("45", "bank::spawning child\n"),
+        ("45", "bank::spawning bare_child\nbank::spawning child\n"),
         ("46", "bank::spawning restarts\n"),
         ("calls + 47", "bank::forking forks\n"),
     ] {
@@ -106,11 +107,9 @@ fn under_nextest_every_line_has_its_test_and_the_filter_selects_just_those() {
     assert_eq!(selected(), "");
     bank.replace("src/lib.rs", "balance - amount", "balance.saturating_sub(amount)");
     bank.replace("src/lib.rs", "45", "54");
-    assert_eq!(selected(), "bank tests::withdraws\nbank::api overdraws\nbank::spawning child\n");
+    let callers = "bank tests::withdraws\nbank::api overdraws\n";
+    let parents = "bank::spawning bare_child\nbank::spawning child\n";
+    assert_eq!(selected(), format!("{callers}{parents}"));
     bank.replace("tests/forking.rs", "fn call(", "#[test]\nfn new() {}\n\nfn call(");
-    assert_eq!(
-        selected(),
-        "bank tests::withdraws\nbank::api overdraws\nbank::forking forks\nbank::forking new\n\
-         bank::spawning child\n"
-    );
+    assert_eq!(selected(), format!("{callers}bank::forking forks\nbank::forking new\n{parents}"));
 }
