@@ -62,7 +62,10 @@ fn the_table_has_every_measure_and_what_is_not_measured() {
         .map(str::trim)
         .filter(|cell| !cell.is_empty())
         .collect();
-    assert_eq!(total, ["TOTAL", "4/10 (40.0%)", "1/4 (25.0%)", "2/4 (50.0%)", "2/4 (50.0%)", "0/2 (0.0%)"]);
+    assert_eq!(
+        total,
+        ["TOTAL", "4/10 (40.0%)", "1/4 (25.0%)", "2/4 (50.0%)", "2/4 (50.0%)", "0/2 (0.0%)"]
+    );
     assert!(table.contains("not measured: coverage::Parcel::limit at"), "{table}");
     let reasons: Vec<_> = coverage.report().unmeasured().map(|code| code.reason).collect();
     assert_eq!(reasons, [UnmeasuredReason::ConstFn]);

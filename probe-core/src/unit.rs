@@ -176,12 +176,12 @@ macro_rules! constructors_go_in {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! __probe_constructor {
-                            ($d function:path) => {
-                                #[used]
-                                #[unsafe(link_section = $section)]
-                                static __PROBE_CONSTRUCTOR: extern "C" fn() = $d function;
-                            };
-                        }
+                                    ($d function:path) => {
+                                        #[used]
+                                        #[unsafe(link_section = $section)]
+                                        static __PROBE_CONSTRUCTOR: extern "C" fn() = $d function;
+                                    };
+                                }
         #[doc(hidden)]
         pub use __probe_constructor as constructor;
     };
