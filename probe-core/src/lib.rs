@@ -75,7 +75,7 @@ pub mod __private {
     pub use crate::__probe_unit as unit;
     pub use crate::recording::format as recording;
     pub use crate::table::{Table, decode};
-    pub use crate::unit::{Storage, UnitRef, constructor};
+    pub use crate::unit::{Storage, UnitRef};
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

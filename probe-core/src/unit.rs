@@ -161,7 +161,18 @@ macro_rules! __probe_unit {
         const __PROBE: $crate::__private::UnitRef = {
             static __PROBE_STORAGE: $crate::__private::Storage<$slots> =
                 $crate::__private::Storage::new($table, &[$(::core::cfg!($cfg)),*], __probe_register);
-            $crate::__private::constructor!(__probe_register);
+            #[used]
+            #[cfg_attr(windows, unsafe(link_section = ".CRT$XCT"))]
+            #[cfg_attr(
+                target_vendor = "apple",
+                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+            )]
+            // The priority puts this before the program's own constructors.
+            #[cfg_attr(
+                not(any(windows, target_vendor = "apple")),
+                unsafe(link_section = ".init_array.00200")
+            )]
+            static __PROBE_CONSTRUCTOR: extern "C" fn() = __probe_register;
             __PROBE_STORAGE.unit()
         };
         extern "C" fn __probe_register() {
@@ -169,28 +180,3 @@ macro_rules! __probe_unit {
         }
     };
 }
-
-/// Defines `constructor!`, which has the loader call a function before `main`.
-macro_rules! constructors_go_in {
-    ($section:literal, $d:tt) => {
-        #[doc(hidden)]
-        #[macro_export]
-        macro_rules! __probe_constructor {
-                                    ($d function:path) => {
-                                        #[used]
-                                        #[unsafe(link_section = $section)]
-                                        static __PROBE_CONSTRUCTOR: extern "C" fn() = $d function;
-                                    };
-                                }
-        #[doc(hidden)]
-        pub use __probe_constructor as constructor;
-    };
-}
-
-#[cfg(target_vendor = "apple")]
-constructors_go_in!("__DATA,__mod_init_func,mod_init_funcs", $);
-#[cfg(windows)]
-constructors_go_in!(".CRT$XCT", $);
-// The priority puts these before the program's own constructors.
-#[cfg(not(any(target_vendor = "apple", windows)))]
-constructors_go_in!(".init_array.00200", $);
