@@ -76,7 +76,7 @@ pub mod __private {
     pub use crate::__probe_unit as unit;
     pub use crate::recording::format as recording;
     pub use crate::table::{Table, decode};
-    pub use crate::unit::{Storage, UnitRef, constructor};
+    pub use crate::unit::{Storage, UnitRef};
 
     /// The guard of a span that is compiled out.
     #[inline]
