@@ -46,16 +46,22 @@ pub(crate) fn attach(
 
 /// Tells `event` to its probe's listeners whose serial number is at most `newest`, and returns the
 /// highest such number.
-#[inline]
+#[inline(always)]
 pub(super) fn deliver(event: &Event, newest: u32) -> Option<u32> {
     let mut highest = None;
-    event.probe.0.listeners.read(|entries| {
-        for Entry { serial, attachment } in entries.iter().filter(|entry| entry.serial <= newest) {
-            highest = Some(*serial);
-            if attachment.scope.includes_current_thread() {
-                attachment.gate.pass(|| attachment.listener.on_event(event));
+    event.probe.0.listeners.read(
+        #[inline(always)]
+        |entries| {
+            for Entry { serial, attachment } in entries {
+                if *serial > newest {
+                    break;
+                }
+                highest = Some(*serial);
+                if attachment.scope.includes_current_thread() {
+                    attachment.gate.pass(|| attachment.listener.on_event(event));
+                }
             }
-        }
-    });
+        },
+    );
     highest
 }

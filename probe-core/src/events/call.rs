@@ -15,6 +15,7 @@ use std::thread;
 pub struct CallId(u64);
 
 impl CallId {
+    #[inline]
     fn next() -> Self {
         // Threads take ids in batches, so that they do not contend.
         const BATCH: u64 = 1 << 16;
@@ -56,20 +57,23 @@ pub(crate) extern "C" fn enter(unit: UnitRef) -> Call {
 }
 
 /// Announces the start of a call or a span.
-#[inline]
+#[inline(always)]
 pub(crate) fn begin(unit: UnitRef, kind: EventKind, values: &[Value<'_>]) -> Call {
-    let mut call = Call::unheard();
+    // The call is built last: copying one whose fields were just written stalls the processor.
+    let (mut heard, mut id, mut newest_listener) = (None, CallId(0), 0);
     delivering(|| {
         let Some((&probe, others)) = unit.probes_in(0).split_first() else { return };
-        let id = CallId::next();
+        id = CallId::next();
         let event = Event { kind, probe, call: Some(id), values };
-        if let Some(newest_listener) = attachment::deliver(&event, u32::MAX) {
-            (call.probe, call.id, call.newest_listener) = (Some(probe), id, newest_listener);
-            call.began_in_panic.store(thread::panicking(), Relaxed);
+        if let Some(newest) = attachment::deliver(&event, u32::MAX) {
+            (heard, newest_listener) = (Some(probe), newest);
         }
-        enter_each(others);
+        if !others.is_empty() {
+            enter_each(others);
+        }
     });
-    call
+    let (began_in_panic, suspended) = (thread::panicking().into(), false.into());
+    Call { probe: heard, id, newest_listener, began_in_panic, suspended }
 }
 
 impl Call {
@@ -132,6 +136,7 @@ impl Call {
         delivering(|| self.deliver(kind, &[]));
     }
 
+    #[inline(always)]
     fn deliver(&self, kind: EventKind, values: &[Value<'_>]) {
         if let Some(probe) = self.probe {
             attachment::deliver(

@@ -29,7 +29,7 @@ pub(crate) struct Listeners {
 }
 
 impl Listeners {
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&self, visit: impl FnOnce(&[Entry])) {
         let mut list = self.list.load(Relaxed);
         if list.is_null() {
@@ -38,7 +38,7 @@ impl Listeners {
         let Some(block) = thread::block() else { return };
         let mut showed_retired = false;
         loop {
-            block.listeners_in_use.store(list.cast(), SeqCst);
+            fence::store(&block.listeners_in_use, list.cast());
             let shown = std::mem::replace(&mut list, self.list.load(SeqCst));
             if shown == list {
                 break;
@@ -49,13 +49,19 @@ impl Listeners {
         if let Some(entries) = unsafe { list.as_ref() } {
             visit(entries);
         }
-        // Sequentially consistent, so that either the editor sees this or this sees the edit.
-        block.listeners_in_use.store(ptr::null_mut(), SeqCst);
+        // Fenced, so that either the editor sees this or this sees the edit.
+        fence::store(&block.listeners_in_use, ptr::null_mut());
         if showed_retired || self.list.load(SeqCst) != list {
-            // The editor that retired a list may have had to leave it for this thread to free.
-            drop(Editor::new());
+            free_retired();
         }
     }
+}
+
+/// The editor that retired a list may have had to leave it for a reader to free.
+#[cold]
+#[inline(never)]
+fn free_retired() {
+    drop(Editor::new());
 }
 
 struct Retired(NonNull<List>);
@@ -74,6 +80,7 @@ impl Editor {
     }
 
     pub(super) fn add(&mut self, probe: Probe, attachment: Arc<Attachment>) {
+        fence::prepare();
         let serial = probe.0.listeners.next_serial.fetch_add(1, Relaxed);
         self.change(probe, |list| list.push(Entry { serial, attachment }));
     }
@@ -102,6 +109,9 @@ impl Editor {
 impl Drop for Editor {
     fn drop(&mut self) {
         let Some(mut retired) = self.0.take().filter(|retired| !retired.is_empty()) else { return };
+        if !fence::on_every_thread() {
+            return;
+        }
         let shown = Block::all().map(|block| block.listeners_in_use.load(SeqCst));
         let shown: Vec<*mut ()> = shown.filter(|list| !list.is_null()).collect();
         let unread: Vec<Retired> =
@@ -113,5 +123,66 @@ impl Drop for Editor {
             let list = unsafe { Box::from_raw(list.0.as_ptr()) };
             binding::panics(|| drop(list));
         }
+    }
+}
+
+/// Readers are many and editors few, so where the system can fence every thread on an editor's
+/// behalf, readers need no fence of their own.
+#[cfg(all(target_os = "linux", target_arch = "x86_64", not(any(probe_portable, miri))))]
+mod fence {
+    use std::ffi::c_long;
+    use std::sync::Once;
+    use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+    use std::sync::atomic::{AtomicBool, AtomicPtr, compiler_fence};
+
+    const PRIVATE_EXPEDITED: c_long = 8;
+    const REGISTER_PRIVATE_EXPEDITED: c_long = 16;
+
+    /// Written once, by an editor, before there is any list.
+    static EDITORS_FENCE: AtomicBool = AtomicBool::new(false);
+
+    fn membarrier(command: c_long) -> bool {
+        const MEMBARRIER: c_long = 324;
+        unsafe extern "C" {
+            fn syscall(number: c_long, ...) -> c_long;
+        }
+        // SAFETY: the call takes three integers and touches none of the process's memory.
+        crate::sys::keeping_errno(|| unsafe { syscall(MEMBARRIER, command, 0_i64, 0_i64) } == 0)
+    }
+
+    pub(super) fn prepare() {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| EDITORS_FENCE.store(membarrier(REGISTER_PRIVATE_EXPEDITED), Relaxed));
+    }
+
+    #[inline(always)]
+    pub(super) fn store(place: &AtomicPtr<()>, list: *mut ()) {
+        if EDITORS_FENCE.load(Relaxed) {
+            place.store(list, Release);
+            compiler_fence(SeqCst);
+        } else {
+            place.store(list, SeqCst);
+        }
+    }
+
+    /// Returns whether every reader's earlier stores can now be seen.
+    pub(super) fn on_every_thread() -> bool {
+        !EDITORS_FENCE.load(Relaxed) || membarrier(PRIVATE_EXPEDITED)
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64", not(any(probe_portable, miri)))))]
+mod fence {
+    use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+
+    pub(super) fn prepare() {}
+
+    #[inline(always)]
+    pub(super) fn store(place: &AtomicPtr<()>, list: *mut ()) {
+        place.store(list, SeqCst);
+    }
+
+    pub(super) fn on_every_thread() -> bool {
+        true
     }
 }
