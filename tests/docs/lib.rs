@@ -21,3 +21,6 @@ mod mcdc {}
 
 #[doc = include_str!("../../docs/tracing.md")]
 mod tracing {}
+
+#[doc = include_str!("../../docs/profiling.md")]
+mod profiling {}

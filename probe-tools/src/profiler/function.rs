@@ -8,6 +8,7 @@ use std::time::Duration;
 /// The sums of one function, in nanoseconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sums {
+    pub(super) is_untimed: bool,
     pub(super) calls: u64,
     pub(super) total: u64,
     pub(super) own: u64,
@@ -18,6 +19,7 @@ pub(super) struct Sums {
 
 impl Sums {
     pub(super) fn add(&mut self, other: &Self) {
+        self.is_untimed |= other.is_untimed;
         self.calls += other.calls;
         self.total += other.total;
         self.own += other.own;
@@ -29,7 +31,8 @@ impl Sums {
 
 /// The calls and times of one function or span, over all threads.
 ///
-/// Its times are `None` if it [may be suspended unseen](probe_core::Site::hides_suspensions).
+/// Its times are `None` if it [may be suspended unseen](probe_core::Site::hides_suspensions), or
+/// is a span in such a function.
 #[derive(Clone, Debug)]
 pub struct FunctionProfile {
     pub(super) probe: Probe,
@@ -79,6 +82,6 @@ impl FunctionProfile {
     }
 
     fn measured(&self, nanos: u64) -> Option<Duration> {
-        (!self.probe.site().hides_suspensions()).then(|| Duration::from_nanos(nanos))
+        (!self.sums.is_untimed).then(|| Duration::from_nanos(nanos))
     }
 }

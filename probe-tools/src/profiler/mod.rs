@@ -14,8 +14,8 @@ pub use tree::{CallPath, CallTree};
 pub use zone::{Ending, Note, ThreadProfile, Zone};
 
 use crate::Filter;
-use probe_core::{Binding, Hooks, LifeCycle, NodeKind, Probe, Scope};
-use record::{Limits, Listener, Run};
+use probe_core::{Binding, Hooks, LifeCycle, Probe, Scope};
+use record::{Limits, Run};
 use std::fmt;
 use std::sync::Arc;
 
@@ -124,7 +124,7 @@ struct Profiling {
 
 /// Each stretch of being enabled has its own run, so an event that arrives late harms nothing.
 struct Live {
-    binding: Binding,
+    bindings: [Binding; 2],
     scope: Scope,
     run: Arc<Run>,
 }
@@ -133,17 +133,13 @@ impl Hooks for Profiling {
     fn start(&mut self, scope: &Scope) {
         let zones = self.limits.zones.map(|limit| limit.saturating_sub(self.past.stored()));
         let run = Arc::new(Run::new(Limits { zones, ..self.limits }));
-        let filter = self.filter.clone();
-        let select = move |probe: Probe| {
-            matches!(probe.kind(), NodeKind::Function | NodeKind::Event) && filter.matches(probe)
-        };
-        let binding = scope.listen(select, Listener(run.clone()));
-        self.live = Some(Live { binding, scope: scope.clone(), run });
+        let bindings = record::listen(&run, scope, &self.filter);
+        self.live = Some(Live { bindings, scope: scope.clone(), run });
     }
 
     fn stop(&mut self) {
-        if let Some(Live { binding, run, .. }) = self.live.take() {
-            drop(binding);
+        if let Some(Live { bindings, run, .. }) = self.live.take() {
+            drop(bindings);
             self.past.add(&run);
         }
     }

@@ -28,6 +28,7 @@ pub struct CallPath {
     caller: Option<usize>,
     depth: usize,
     calls: u64,
+    is_untimed: bool,
     pub(super) total: u64,
     pub(super) own: u64,
 }
@@ -64,6 +65,7 @@ impl CallTree {
             let place = caller.and_then(|caller| self.place(caller, probe, limit));
             if let Some(at) = place {
                 let merged = &mut self.paths[at];
+                merged.is_untimed = path.is_untimed;
                 merged.calls += path.calls;
                 merged.total += path.total;
                 merged.own += path.total;
@@ -84,7 +86,15 @@ impl CallTree {
         }
         let at = Some(self.paths.len()).filter(|&at| at < limit)?;
         let depth = caller.map_or(0, |caller| self.paths[caller].depth + 1);
-        self.paths.push(CallPath { probe, caller, depth, calls: 0, total: 0, own: 0 });
+        self.paths.push(CallPath {
+            probe,
+            caller,
+            depth,
+            calls: 0,
+            is_untimed: false,
+            total: 0,
+            own: 0,
+        });
         self.by_caller.insert((caller, probe), at);
         Some(at)
     }
@@ -113,7 +123,7 @@ impl CallPath {
 
     /// The busy time here and below, unless it is [not measured](super::FunctionProfile).
     pub fn total(&self) -> Option<Duration> {
-        (!self.probe.site().hides_suspensions()).then(|| Duration::from_nanos(self.total))
+        (!self.is_untimed).then(|| Duration::from_nanos(self.total))
     }
 
     /// The part of [`total`](Self::total) that is in no path below.

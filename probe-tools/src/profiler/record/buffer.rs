@@ -42,7 +42,32 @@ impl<T: Copy> Buffer<T> {
         self.length += items.len();
     }
 
+    /// Makes room for `more` items, in large pages if the system has them. Faulting in small ones
+    /// costs as much as all the rest of storing a zone.
+    pub(super) fn reserve_large(&mut self, more: usize) {
+        self.grow(more);
+        #[cfg(all(target_os = "linux", target_arch = "x86_64", not(any(probe_portable, miri))))]
+        {
+            use std::ffi::{c_int, c_void};
+            const PAGE: usize = 4096;
+            const MADV_HUGEPAGE: c_int = 14;
+            unsafe extern "C" {
+                fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
+            }
+            // Whole pages, or the mapping would be split and could not be grown in place.
+            let before = self.start.addr().get() % PAGE;
+            let start = self.start.as_ptr().wrapping_byte_sub(before).cast();
+            // SAFETY: this advice changes no contents, and a refusal does no harm.
+            unsafe { madvise(start, before + Self::layout(self.capacity).size(), MADV_HUGEPAGE) };
+        }
+    }
+
+    pub(super) fn spare(&self) -> usize {
+        self.capacity - self.length
+    }
+
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, more: usize) {
         const { assert!(size_of::<T>() > 0) };
         let capacity = (self.length + more).max(self.capacity * 2);

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-const FRACTION_BITS: u32 = 32;
+/// Leaves room for a tick of up to 4 ns. A slower counter is not used.
+const FRACTION_BITS: u32 = 62;
 
 #[derive(Clone, Copy)]
 pub(super) struct Clock {
@@ -36,7 +37,7 @@ impl Clock {
     }
 
     #[inline]
-    pub(super) fn ticks(&self) -> u64 {
+    fn ticks(&self) -> u64 {
         if self.uses_counter { counter::read() } else { self.elapsed() }
     }
 
@@ -46,9 +47,10 @@ impl Clock {
     }
 
     #[inline]
-    pub(super) fn to_nanos(self, ticks: u64) -> u64 {
-        let ticks = u128::from(ticks.saturating_sub(self.first_tick));
-        ((ticks * u128::from(self.nanos_per_tick)) >> FRACTION_BITS) as u64
+    fn to_nanos(self, ticks: u64) -> u64 {
+        // Shifted first, so that the result is the product's upper word.
+        let ticks = ticks.saturating_sub(self.first_tick) << (u64::BITS - FRACTION_BITS);
+        ((u128::from(ticks) * u128::from(self.nanos_per_tick)) >> u64::BITS) as u64
     }
 
     #[inline]
@@ -107,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_year_of_ticks_converts_without_overflow() {
-        let clock = Clock { first_tick: 1000, nanos_per_tick: 1 << 30, ..Clock::portable() };
+        let clock = Clock { first_tick: 1000, nanos_per_tick: 1 << 60, ..Clock::portable() };
         let year = 365 * 86_400 * 1_000_000_000;
         assert_eq!(clock.to_nanos(1000 + 4 * year), year);
         assert_eq!(clock.to_nanos(999), 0);

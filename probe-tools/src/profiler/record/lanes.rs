@@ -2,12 +2,20 @@
 
 use super::thread;
 use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
-use std::ptr::NonNull;
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const BUCKET_BITS: u32 = 8;
 
-pub(super) struct Lanes<T>([OnceLock<Link<T>>; 1 << BUCKET_BITS]);
+// The serial number of the `Lanes` that this thread used last, and its value there.
+thread_local!(static LAST_USED: Cell<(u64, *const ())> = const { Cell::new((0, ptr::null())) });
+
+pub(super) struct Lanes<T> {
+    serial: u64,
+    buckets: [OnceLock<Link<T>>; 1 << BUCKET_BITS],
+}
 
 /// Aligned so that two threads never write to one cache line.
 #[repr(align(128))]
@@ -27,18 +35,28 @@ unsafe impl<T: Send + Sync> Sync for Link<T> {}
 
 impl<T> Lanes<T> {
     pub(super) fn new() -> Self {
-        Self([const { OnceLock::new() }; 1 << BUCKET_BITS])
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        let serial = LAST.fetch_add(1, Relaxed) + 1;
+        Self { serial, buckets: [const { OnceLock::new() }; 1 << BUCKET_BITS] }
+    }
+
+    /// The calling thread's value, if the thread has [found](Self::find) no other since.
+    #[inline(always)]
+    pub(super) fn last_found(&self) -> Option<&T> {
+        let (serial, value) = LAST_USED.get();
+        // SAFETY: no other `Lanes` has this number, and a lane neither moves nor goes before it.
+        (serial == self.serial).then(|| unsafe { &*value.cast() })
     }
 
     /// The calling thread's value, which may have been a dead thread's.
-    #[inline]
-    pub(super) fn own(&self, new: impl Fn() -> T) -> &T {
+    pub(super) fn find(&self, new: impl Fn() -> T) -> &T {
         let seat = thread::seat();
         let hash = (seat as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut slot = &self.0[(hash >> (u64::BITS - BUCKET_BITS)) as usize];
+        let mut slot = &self.buckets[(hash >> (u64::BITS - BUCKET_BITS)) as usize];
         loop {
             let lane = slot.get_or_init(|| Link::new(seat, new())).lane();
             if lane.seat == seat {
+                LAST_USED.set((self.serial, ptr::from_ref(&lane.value).cast()));
                 return &lane.value;
             }
             slot = &lane.next;
@@ -47,7 +65,7 @@ impl<T> Lanes<T> {
 
     pub(super) fn all(&self) -> impl Iterator<Item = &T> {
         let chain = |first| std::iter::successors(first, |link: &&Link<T>| link.lane().next.get());
-        self.0.iter().map(OnceLock::get).flat_map(chain).map(|link| &link.lane().value)
+        self.buckets.iter().map(OnceLock::get).flat_map(chain).map(|link| &link.lane().value)
     }
 }
 

@@ -6,19 +6,23 @@
 mod buffer;
 mod clock;
 mod lanes;
+mod listen;
 mod parking;
 mod paths;
 mod recorder;
 mod run;
+mod spin;
 mod store;
+#[cfg(test)]
+mod tests;
 mod thread;
 
+pub(super) use listen::listen;
 pub(super) use paths::Path;
 pub(super) use recorder::Recorder;
-pub(super) use run::{Listener, Run, zone_cost};
+pub(super) use run::{Run, zone_cost};
 
 use super::Profiler;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// An index that points at nothing.
 const NONE: u32 = u32::MAX;
@@ -34,9 +38,4 @@ impl Default for Limits {
     fn default() -> Self {
         Self { zones: Some(Profiler::DEFAULT_ZONE_LIMIT), paths: Profiler::DEFAULT_PATH_LIMIT }
     }
-}
-
-#[inline]
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

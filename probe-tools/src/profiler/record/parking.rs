@@ -1,9 +1,8 @@
 //! Suspended calls, which any thread may resume.
 
-use super::lock;
 use super::recorder::Call;
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SHARDS: usize = 61;
 
@@ -43,4 +42,8 @@ impl Parking {
     fn shard(&self, id: u64) -> &Mutex<HashMap<u64, Parked>> {
         &self.0[(id % SHARDS as u64) as usize]
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,6 +9,7 @@ pub(super) const ROOT: u32 = 0;
 pub(crate) struct Path {
     pub(crate) probe: u32,
     pub(crate) caller: u32,
+    pub(crate) is_untimed: bool,
     pub(crate) calls: u64,
     pub(crate) total: u64,
     first_callee: u32,
@@ -53,6 +54,7 @@ impl Paths {
     }
 
     /// Callees are listed most recent first, so that a loop finds its own early.
+    #[inline(never)]
     fn bring_to_front(&mut self, caller: u32, probe: u32) -> u32 {
         let Some(first) = self.all.get(caller as usize).map(|caller| caller.first_callee) else {
             return NONE;
@@ -74,7 +76,15 @@ impl Paths {
     }
 
     fn push(&mut self, caller: u32, probe: u32, next_sibling: u32) -> u32 {
-        self.all.push(Path { probe, caller, calls: 0, total: 0, first_callee: NONE, next_sibling });
+        self.all.push(Path {
+            probe,
+            caller,
+            is_untimed: false,
+            calls: 0,
+            total: 0,
+            first_callee: NONE,
+            next_sibling,
+        });
         self.all.len() as u32 - 1
     }
 }

@@ -74,7 +74,7 @@ impl Recorder {
         self.store.hand_to(thread);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, probe: u32, id: u64) {
         self.open(Call { id, probe, is_recursive: false, began: self.now, busy: 0 }, true);
     }
@@ -83,7 +83,11 @@ impl Recorder {
     pub(super) fn count(&mut self, probe: u32) {
         let function = self.function(probe);
         self.functions[function].sums.calls += 1;
-        self.paths.enter(self.current_path(), probe, 1);
+        self.functions[function].sums.is_untimed = true;
+        let path = self.paths.enter(self.current_path(), probe, 1);
+        if let Some(path) = self.paths.all.get_mut(path as usize) {
+            path.is_untimed = true;
+        }
     }
 
     pub(super) fn resume(&mut self, call: Call) {
@@ -91,7 +95,7 @@ impl Recorder {
     }
 
     /// Ends a call, and returns whether it was on this stack.
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave(&mut self, id: u64, ending: Ending) -> bool {
         if self.stack.last().is_none_or(|frame| frame.call.id != id) {
             return self.leave_out_of_order(id, ending);
@@ -104,6 +108,7 @@ impl Recorder {
 
     /// Guards can be dropped in any order, but zones must nest: those above go on in new zones.
     #[cold]
+    #[inline(never)]
     fn leave_out_of_order(&mut self, id: u64, ending: Ending) -> bool {
         let mut calls = self.take_off(id, ending);
         let Some(call) = calls.pop() else { return false };

@@ -3,15 +3,15 @@
 use super::clock::Clock;
 use super::lanes::Lanes;
 use super::parking::Parking;
+use super::spin::SpinLock;
 use super::store::{NoteText, Store};
-use super::thread::{self, Thread};
-use super::{Limits, Recorder, lock};
+use super::thread::Thread;
+use super::{Limits, Recorder};
 use crate::profiler::Ending;
-use probe_core::{CallId, Event, EventKind, ExecutionListener};
+use probe_core::Event;
 use std::collections::HashSet;
-use std::hash::{Hash, Hasher};
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 pub(crate) struct Run {
@@ -19,40 +19,8 @@ pub(crate) struct Run {
     /// How many more zones may be stored. `None` in aggregate mode.
     room: Option<Arc<AtomicUsize>>,
     path_limit: usize,
-    lanes: Lanes<Mutex<(u64, Recorder)>>,
+    lanes: Lanes<SpinLock<Recorder>>,
     parking: Parking,
-}
-
-pub(crate) struct Listener(pub(crate) Arc<Run>);
-
-impl ExecutionListener for Listener {
-    fn on_event(&self, event: &Event) {
-        let (run, probe) = (&*self.0, event.probe().id().0);
-        let call = event.call().map_or(0, number_of);
-        if event.probe().site().hides_suspensions() {
-            if event.kind() == EventKind::Enter {
-                run.record(|recorder| recorder.count(probe));
-            }
-            return;
-        }
-        match event.kind() {
-            EventKind::Enter => run.enter(probe, call),
-            EventKind::Return | EventKind::End => run.leave(call, Ending::Returned),
-            EventKind::ErrorReturn => run.leave(call, Ending::Failed),
-            EventKind::Unwind => run.leave(call, Ending::Unwound),
-            EventKind::Cancel => run.leave(call, Ending::Cancelled),
-            EventKind::Suspend => run.suspend(call),
-            EventKind::Resume => run.resume(probe, call),
-            EventKind::Occur => run.note(event),
-            EventKind::Begin => {
-                run.enter(probe, call);
-                if event.value().is_some() {
-                    run.note(event);
-                }
-            }
-            _ => {}
-        }
-    }
 }
 
 impl Run {
@@ -72,7 +40,7 @@ impl Run {
         let mut recorders = Vec::new();
         let mut running = HashSet::new();
         for lane in self.lanes.all() {
-            let mut recorder = lock(lane).1.clone();
+            let mut recorder = lane.with(|recorder| recorder.clone());
             running.extend(recorder.open_calls());
             recorder.at(now).close_all();
             recorders.push(recorder);
@@ -88,52 +56,72 @@ impl Run {
         recorders
     }
 
-    #[inline]
+    #[inline(always)]
     fn record<T>(&self, work: impl FnOnce(&mut Recorder) -> T) -> T {
-        let new = || (u64::MAX, Recorder::new(Store::new(self.room.clone()), self.path_limit));
-        let (owner, recorder) = &mut *lock(self.lanes.own(|| Mutex::new(new())));
-        if *owner != thread::id() {
-            let thread = Thread::current();
-            *owner = thread.id;
-            recorder.hand_to(thread);
-        }
-        work(recorder.at(self.clock.now()))
+        let lane = self.lanes.last_found().unwrap_or_else(|| self.find_lane());
+        let now = self.clock.now();
+        lane.with(
+            #[inline(always)]
+            |recorder| work(recorder.at(now)),
+        )
     }
 
-    #[inline]
-    fn enter(&self, probe: u32, call: u64) {
-        self.record(|recorder| recorder.enter(probe, call));
+    #[cold]
+    #[inline(never)]
+    fn find_lane(&self) -> &SpinLock<Recorder> {
+        let new = || SpinLock::new(Recorder::new(Store::new(self.room.clone()), self.path_limit));
+        let lane = self.lanes.find(new);
+        lane.with(|recorder| {
+            if recorder.store.owner() != Some(Thread::current_id()) {
+                recorder.hand_to(Thread::current());
+            }
+        });
+        lane
     }
 
-    #[inline]
-    fn leave(&self, call: u64, ending: Ending) {
-        if !self.record(|recorder| recorder.leave(call, ending)) {
+    #[inline(always)]
+    pub(super) fn enter(&self, probe: u32, call: u64) {
+        self.record(
+            #[inline(always)]
+            |recorder| recorder.enter(probe, call),
+        );
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&self, call: u64, ending: Ending) {
+        if !self.record(
+            #[inline(always)]
+            |recorder| recorder.leave(call, ending),
+        ) {
             self.leave_elsewhere(call, ending);
         }
     }
 
+    pub(super) fn count(&self, probe: u32) {
+        self.record(|recorder| recorder.count(probe));
+    }
+
     /// The call is suspended, or its guard was sent here from another thread.
     #[cold]
+    #[inline(never)]
     fn leave_elsewhere(&self, call: u64, ending: Ending) {
         if let Some(parked) = self.parking.take(call) {
             return self.record(|recorder| recorder.finish(parked.call, ending));
         }
-        for lane in self.lanes.all() {
-            let (_, recorder) = &mut *lock(lane);
-            if recorder.open_calls().any(|open| open == call) {
-                recorder.at(self.clock.now()).leave(call, ending);
-                return;
-            }
-        }
+        let leave = |recorder: &mut Recorder| {
+            let is_here = recorder.open_calls().any(|open| open == call);
+            is_here && recorder.at(self.clock.now()).leave(call, ending)
+        };
+        self.lanes.all().any(|lane| lane.with(leave));
     }
 
     #[inline(never)]
-    fn suspend(&self, call: u64) {
+    pub(super) fn suspend(&self, call: u64) {
         self.parking.park(&self.record(|recorder| recorder.take_off(call, Ending::Suspended)));
     }
 
     #[inline(never)]
-    fn resume(&self, probe: u32, call: u64) {
+    pub(super) fn resume(&self, probe: u32, call: u64) {
         let mut next = self.parking.take(call);
         if next.is_none() {
             // It began outside the scope.
@@ -146,35 +134,13 @@ impl Run {
     }
 
     #[inline(never)]
-    fn note(&self, event: &Event) {
+    pub(super) fn note(&self, event: &Event) {
         if self.room.is_some() {
             // The value's `Debug` is the user's code, so it runs before the lock is taken.
             let text = NoteText::of(event.value());
             self.record(|recorder| recorder.note(event.probe().id().0, text.as_bytes()));
         }
     }
-}
-
-/// The number inside a call's id, which it gives only to a hasher.
-#[inline]
-fn number_of(call: CallId) -> u64 {
-    struct Number(u64);
-    impl Hasher for Number {
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 = bytes.iter().fold(self.0, |sum, &byte| sum.rotate_left(8) ^ u64::from(byte));
-        }
-        #[inline]
-        fn write_u64(&mut self, number: u64) {
-            self.0 ^= number;
-        }
-        #[inline]
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
-    let mut number = Number(0);
-    call.hash(&mut number);
-    number.finish()
 }
 
 /// Times empty zones in a run of their own. It uses no probe, which other tools would see.

@@ -13,6 +13,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Threads take room in batches, so that they do not contend.
 const LARGEST_BATCH: usize = 1024;
+/// A thread that has stored so many zones is likely to store far more.
+const MANY_ZONES: usize = 1 << 13;
+const LARGE_STEP: usize = 1 << 21;
 const NOTE_BYTES: usize = 120;
 
 #[derive(Clone, Default)]
@@ -40,6 +43,10 @@ struct StoredNote {
 impl Store {
     pub(super) fn new(shared_room: Option<Arc<AtomicUsize>>) -> Self {
         Self { is_wanted: shared_room.is_some(), shared_room, ..Self::default() }
+    }
+
+    pub(super) fn owner(&self) -> Option<u64> {
+        self.owners.last().map(|(thread, _)| thread.id)
     }
 
     pub(super) fn hand_to(&mut self, thread: Thread) {
@@ -85,13 +92,19 @@ impl Store {
 
     /// Batches start small and end small, so that little room is left with idle threads.
     #[cold]
+    #[inline(never)]
     fn take_batch(&mut self) {
         let batch = |left: usize| (left / 64).min(self.zones.len() / 8).clamp(1, LARGEST_BATCH);
         let taken = self.shared_room.as_ref().and_then(|shared| {
             shared.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(batch(left))).ok()
         });
         match taken {
-            Some(left) => self.room = batch(left),
+            Some(left) => {
+                self.room = batch(left);
+                if self.zones.len() >= MANY_ZONES && self.zones.spare() < self.room {
+                    self.zones.reserve_large(left.min(LARGE_STEP));
+                }
+            }
             None => self.shared_room = None,
         }
     }

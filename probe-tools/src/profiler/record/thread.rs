@@ -14,12 +14,6 @@ pub(super) fn seat() -> usize {
     ID.with(|id| std::ptr::from_ref(id).addr())
 }
 
-/// This thread's id, or 0 if it has not needed one.
-#[inline]
-pub(super) fn id() -> u64 {
-    ID.get()
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Thread {
     pub(crate) id: u64,
@@ -28,11 +22,15 @@ pub(crate) struct Thread {
 
 impl Thread {
     pub(super) fn current() -> Self {
+        Self { id: Self::current_id(), name: system_name() }
+    }
+
+    pub(super) fn current_id() -> u64 {
         static LAST: AtomicU64 = AtomicU64::new(0);
         if ID.get() == 0 {
             ID.set(LAST.fetch_add(1, Relaxed) + 1);
         }
-        Self { id: ID.get(), name: system_name() }
+        ID.get()
     }
 
     pub(crate) fn name(&self) -> String {
