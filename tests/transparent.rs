@@ -6,31 +6,59 @@
 mod attribute_support;
 
 use attribute_support::{
-    Folder, check_each, edition_of, silently, succeed, text, transparent_cases, without_probes,
+    Folder, check_each, edition_of, runtime, silently, succeed, text, transparent_cases,
+    without_probes,
 };
 
-/// Listens to every probe when asked to, and says so on the first event.
+/// Starts the tool that `TOOL` names, and says at exit whether it heard anything.
 const HARNESS: &str = r#"
-use std::io::Write;
+use probe_core::Tool;
+use probe_tools::{Profiler, Tracer};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static HAS_HEARD: OnceLock<Box<dyn Fn() -> bool + Send + Sync>> = OnceLock::new();
+
+unsafe extern "C" {
+    safe fn atexit(callback: extern "C" fn()) -> i32;
+}
+
+extern "C" fn tell() {
+    eprint!("heard: {}", HAS_HEARD.get().unwrap()());
+}
 
 pub fn start() {
     static HEARD: AtomicBool = AtomicBool::new(false);
-    let listener = |_: &probe_core::Event| {
-        if !HEARD.swap(true, Relaxed) {
-            std::io::stderr().write_all(b"heard").unwrap();
+    let Ok(tool) = std::env::var("TOOL") else { return };
+    HAS_HEARD.get_or_init(|| match &*tool {
+        "tracer" => {
+            let tracer = Tracer::new().with_memory_limit(1 << 16);
+            tracer.install().unwrap();
+            Box::new(move || !tracer.snapshot().entries().is_empty())
         }
-    };
-    if std::env::var_os("LISTEN").is_some() {
-        std::mem::forget(probe_core::Scope::process().listen(|_| true, listener));
-    }
+        "profiler" => {
+            let profiler = Profiler::new();
+            profiler.install().unwrap();
+            Box::new(move || !profiler.snapshot().functions().is_empty())
+        }
+        _ => {
+            let listener = |_: &probe_core::Event| HEARD.store(true, Relaxed);
+            std::mem::forget(probe_core::Scope::process().listen(|_| true, listener));
+            Box::new(|| HEARD.load(Relaxed))
+        }
+    });
+    atexit(tell);
 }
 "#;
 
 #[test]
 fn annotated_programs_behave_like_plain_ones() {
     let folder = Folder::new();
-    silently(folder.rustc("harness", "2024", HARNESS).arg("--crate-type=rlib"));
+    let tools = format!(
+        "--extern=probe_tools={}",
+        runtime().with_file_name("libprobe_tools.rlib").display()
+    );
+    silently(folder.rustc("harness", "2024", HARNESS).args(["--crate-type=rlib", &tools]));
 
     let mut cases = transparent_cases();
     if let Ok(word) = std::env::var("CASE") {
@@ -53,9 +81,14 @@ fn annotated_programs_behave_like_plain_ones() {
 
             build(&annotated, level);
             assert_eq!(silently(&mut folder.program(name)), expected, "{name}, {level}, idle");
-            let heard = succeed(folder.program(name).env("LISTEN", "1"));
-            assert_eq!(text(&heard.stdout), expected, "{name}, {level}, with a listener");
-            assert_eq!(text(&heard.stderr), "heard", "{name}, {level}");
+            for tool in ["listener", "tracer", "profiler"] {
+                let run = succeed(folder.program(name).env("TOOL", tool));
+                assert_eq!(text(&run.stderr), "heard: true", "{name}, {level}, {tool}");
+                // The tools allocate, which a program that watches its allocator sees.
+                if tool == "listener" || !source.contains("#[global_allocator]") {
+                    assert_eq!(text(&run.stdout), expected, "{name}, {level}, {tool}");
+                }
+            }
         }
     });
 }

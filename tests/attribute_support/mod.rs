@@ -9,7 +9,8 @@ use std::process::{Command, Output};
 use std::sync::OnceLock;
 use tempfile::TempDir;
 
-/// probe-core, built apart from the tests so that there is exactly one copy to name.
+/// probe-core, built apart from the tests so that there is exactly one copy to name. probe-tools
+/// lies beside it.
 pub fn runtime() -> &'static Path {
     static LIBRARY: OnceLock<PathBuf> = OnceLock::new();
     LIBRARY.get_or_init(|| {
@@ -19,7 +20,9 @@ pub fn runtime() -> &'static Path {
         // Link-time optimisation needs the bitcode, which Cargo leaves out.
         let flags = std::env::var("RUSTFLAGS").unwrap_or_default();
         cargo.env("RUSTFLAGS", flags + " -Cembed-bitcode=yes");
-        cargo.args(["build", "--package=probe-core", "--target-dir"]).arg(&target);
+        cargo
+            .args(["build", "--package=probe-core", "--package=probe-tools", "--target-dir"])
+            .arg(&target);
         succeed(&mut cargo);
         target.join("debug/libprobe_core.rlib")
     })
