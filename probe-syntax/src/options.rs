@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Error, Ident, LitStr, Path, Result, Token, parenthesized, token};
+use syn::{Error, Ident, LitInt, LitStr, Path, Result, Token, parenthesized, token};
 
 /// A kind of probe that `only(...)` can choose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,11 @@ pub struct Options {
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
+    /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
+    /// on these lines capture their values.
+    watched: Option<Vec<LitInt>>,
+    /// Whether the function at hand is one of those.
+    is_chosen: bool,
     /// With `values`: the arguments to keep secret, and perhaps `return`.
     values: Option<Vec<String>>,
     /// The names that this very attribute skips, which must exist.
@@ -48,7 +53,19 @@ impl Options {
 
     /// The names to skip, if values are captured.
     pub fn captured_values(&self) -> Option<&[String]> {
-        self.values.as_deref().filter(|_| self.inserts(Kind::Functions) && !self.recorded)
+        let skipped = self.values.as_deref().or(self.is_chosen.then_some(&[]));
+        skipped.filter(|_| self.inserts(Kind::Functions) && !self.recorded)
+    }
+
+    /// Whether `cargo probe` wrote the attribute, and not the user.
+    pub fn is_spliced(&self) -> bool {
+        self.recorded || self.watched.is_some()
+    }
+
+    /// The options of the function that starts at `start`.
+    pub fn for_function(&self, start: Span) -> Self {
+        let is_here = |line: &LitInt| line.base10_parse().ok() == Some(start.start().line);
+        Self { is_chosen: self.watched.iter().flatten().any(is_here), ..self.clone() }
     }
 
     /// The path of probe-core. Its span has this crate's edition, so it works in edition 2015.
@@ -69,7 +86,11 @@ impl Options {
         if let Some(skipped) = outer.values {
             self.values.get_or_insert_default().extend(skipped);
         }
-        self.only = self.only.take().or(outer.only);
+        // The user's own tools may need the probes that `cargo probe` can do without.
+        if outer.watched.is_none() {
+            self.only = self.only.take().or(outer.only);
+        }
+        self.watched = self.watched.take().or(outer.watched);
         self.krate = self.krate.take().or(outer.krate);
         for label in outer.labels {
             self.add_label(label);
@@ -85,7 +106,8 @@ impl Options {
         let krate = self.krate.as_ref().map(|path| quote!(crate = #path,));
         let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
         let recorded = self.recorded.then(|| quote!(__recorded,));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #(label = #labels),*)])
+        let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -106,6 +128,12 @@ impl Parse for Options {
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
                 "__recorded" => options.recorded = true,
+                "__watched" => {
+                    let lines;
+                    parenthesized!(lines in input);
+                    let lines = Punctuated::<LitInt, Token![,]>::parse_terminated(&lines)?;
+                    options.watched = Some(lines.into_iter().collect());
+                }
                 "values" if options.values.is_some() => return Err(repeated()),
                 "values" => {
                     options.values = Some(skipped_values(input, &name, &mut options.secrets)?)

@@ -21,7 +21,7 @@ pub fn annotated_item(
     let Ok([mut item]) = <[Item; 1]>::try_from(item::split(stream)) else {
         return if options.skip { Ok(None) } else { Err(misplaced(Span::call_site())) };
     };
-    if options.recorded {
+    if options.is_spliced() {
         // The user's own attribute, if there is one, goes first and takes this one in.
         return Ok(Walk { options: &options, mode }.inner_item(&mut item, true));
     }
@@ -112,7 +112,7 @@ impl Walk<'_> {
     fn item(&self, item: &Item) -> Option<TokenStream> {
         let contents = match (item.kind, &item.body, self.mode) {
             (ItemKind::Function, Some(body), Mode::On) => {
-                function::rewrite(item, body, self.options)
+                function::rewrite(item, body, &self.options.for_function(item.head.first()?.span()))
             }
             (ItemKind::ConstOrStatic, _, Mode::On) => return constants::item(item, self.options),
             (ItemKind::ImplOrTrait, Some(body), Mode::On) => {
