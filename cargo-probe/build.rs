@@ -11,6 +11,7 @@ fn main() -> io::Result<()> {
         ("CORE", probe_core::__private::SOURCE_FOLDER),
         ("MACROS", probe_macros::source_folder!()),
         ("SYNTAX", probe_syntax::SOURCE_FOLDER),
+        ("TOOLS", probe_tools::SOURCE_FOLDER),
     ];
     let mut code = String::new();
     for (name, folder) in crates {

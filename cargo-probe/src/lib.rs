@@ -2,6 +2,7 @@
 //! without notice.
 #![doc(hidden)]
 
+pub mod agent;
 mod cargo;
 pub mod cli;
 pub mod commands;

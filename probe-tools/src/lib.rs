@@ -69,3 +69,7 @@ pub use filter::{Filter, FilterError};
 pub use line_map::*;
 pub use profiler::{Profile, Profiler};
 pub use tracer::{Trace, Tracer};
+
+/// Where `cargo probe`'s build script finds the sources to embed.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

@@ -47,6 +47,19 @@ const SWITCHES: &[&str] = &[
     "--workspace",
 ];
 
+/// The flags that choose targets, and that `cargo run` lacks.
+const TEST_TARGETS: &[&str] = &[
+    "--all-targets",
+    "--bench",
+    "--benches",
+    "--bins",
+    "--doc",
+    "--examples",
+    "--lib",
+    "--test",
+    "--tests",
+];
+
 /// The short flags that mean the same to Cargo and nextest, with the name used here.
 const SHORT: &[(char, &str)] = &[
     ('F', "--features"),
@@ -94,6 +107,15 @@ impl CargoArgs {
         split(word).iter().all(|flag| flag.is_in(WITH_VALUE) || flag.is_in(SWITCHES))
     }
 
+    pub(super) fn is_test_target(word: &OsStr) -> bool {
+        split(word).iter().any(|flag| flag.is_in(TEST_TARGETS))
+    }
+
+    /// Whether the flags choose targets as only `cargo test` can.
+    pub fn chooses_tests(&self) -> bool {
+        self.arguments.iter().any(|argument| argument.is_in(TEST_TARGETS))
+    }
+
     /// Adds `word`, and takes its value from `rest` if it needs one.
     pub(super) fn push(
         &mut self,
@@ -106,6 +128,10 @@ impl CargoArgs {
             }
             self.arguments.push(argument);
         }
+    }
+
+    pub fn add_switch(&mut self, name: &str) {
+        self.arguments.push(Argument { name: name.into(), value: None });
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -1,8 +1,12 @@
 //! The command line: our flags, which clap defines, mixed in any order with Cargo's.
 
 mod cargo_args;
+mod filter;
+mod watch;
 
 pub use cargo_args::CargoArgs;
+pub use filter::FilterFlags;
+pub use watch::{Profile, Trace, Watch};
 
 use crate::data::Selection;
 use crate::render::Output;
@@ -13,7 +17,7 @@ use std::path::PathBuf;
 const PASSED_ON: &str = "Every other argument, and everything after `--`, goes to Cargo and means \
                          what it means there: -p, --workspace, --features, --release and so on.";
 
-/// Line, function, branch and condition coverage of an unmodified workspace, on stable Rust
+/// Coverage, traces and profiles of an unmodified workspace, on stable Rust
 #[derive(Parser)]
 #[command(name = "cargo-probe", bin_name = "cargo probe", version)]
 #[command(after_help = "Without a command, `test` is meant.")]
@@ -33,6 +37,12 @@ pub enum Command {
     /// Run `cargo run` and report what it covered
     #[command(after_help = PASSED_ON)]
     Run(Measure),
+    /// Run a binary, an example or tests, and print what was called
+    #[command(after_help = watch::CHOOSING)]
+    Trace(Trace),
+    /// Run a binary, an example or tests, optimised, and print where the time went
+    #[command(after_help = watch::CHOOSING)]
+    Profile(Profile),
     /// Report on the stored runs, without building anything
     Report(Report),
     /// Print the tests that ran a line
@@ -163,7 +173,12 @@ fn try_parse(
     let Some(subcommand) = definition.find_subcommand(&name).filter(|_| name != "help") else {
         return Ok((Cli::try_parse_from(ours.into_iter().chain(words))?.command, theirs));
     };
-    let starts_cargo = ["test", "nextest", "run"].iter().any(|runner| name == *runner);
+    let watches = name == "trace" || name == "profile";
+    let starts_cargo = watches || ["test", "nextest", "run"].iter().any(|runner| name == *runner);
+    let words: Vec<OsString> = words.collect();
+    let mut flags = words.iter().take_while(|word| *word != "--");
+    let runs_program = name == "run" || watches && !flags.any(|it| CargoArgs::is_test_target(it));
+    let mut words = words.into_iter().peekable();
     while let Some(word) = words.next() {
         let is_flag = word.as_encoded_bytes().starts_with(b"-");
         if let Some(flag) = subcommand.get_arguments().find(|flag| spells(&word, flag)) {
@@ -174,7 +189,7 @@ fn try_parse(
             }
         } else if !starts_cargo && !CargoArgs::knows(&word) {
             ours.push(word);
-        } else if word == "--" || (name == "run" && !is_flag) {
+        } else if word == "--" || (runs_program && !is_flag) {
             // For `cargo run`, the first plain word starts the program's own arguments.
             theirs.tail = std::iter::once(word).chain(words.by_ref()).collect();
         } else {

@@ -4,12 +4,11 @@ use super::runner::Runner;
 use crate::cli::CargoArgs;
 use crate::mirror::Mirror;
 use crate::workspace::{Resolved, Workspace};
-use crate::{cargo, files, status};
+use crate::{cargo, status};
 use anyhow::Result;
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 /// Cargo's code for any failure of its own. A failed libtest run has it too.
 const CARGO_FAILED: i32 = 101;
@@ -82,15 +81,13 @@ fn blamed_files(messages: &[u8], workspace: &Workspace, mirror: &Mirror) -> Vec<
         let spans = compiled.message.spans.iter().filter(|span| span.is_primary);
         blamed.extend(spans.filter_map(|span| users_file(span, workspace, mirror)));
     }
-    blamed.iter().map(|path| path.to_string_lossy().replace('\\', "/")).collect()
+    blamed.into_iter().collect()
 }
 
 /// The file of the outermost macro call that `span` came from.
-fn users_file(span: &DiagnosticSpan, workspace: &Workspace, mirror: &Mirror) -> Option<PathBuf> {
-    if let Some(expansion) = &span.expansion {
-        return users_file(&expansion.span, workspace, mirror);
+fn users_file(span: &DiagnosticSpan, workspace: &Workspace, mirror: &Mirror) -> Option<String> {
+    match &span.expansion {
+        Some(expansion) => users_file(&expansion.span, workspace, mirror),
+        None => mirror.users_path(workspace, &span.file_name),
     }
-    let root = mirror.path_of(&workspace.root);
-    let path = files::normalize(&root.join(Path::new(&span.file_name)));
-    mirror.holds(&path).then(|| pathdiff::diff_paths(path, root))?
 }

@@ -4,6 +4,7 @@ mod diagnosis;
 mod measure;
 mod queries;
 mod runner;
+mod watch;
 
 use crate::cli::{CargoArgs, Clean, Command, List, Report, Reporting};
 use crate::workspace::Workspace;
@@ -20,6 +21,8 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
         Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
+        Command::Trace(options) => watch::trace(workspace, &options, args),
+        Command::Profile(options) => watch::profile(workspace, &options, args),
         Command::Report(options) => report(&workspace, &options, &args),
         Command::Who(options) => queries::who(&workspace, &options),
         Command::Affected(options) => queries::affected(&workspace, &options),

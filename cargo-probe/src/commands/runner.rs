@@ -122,7 +122,11 @@ fn aim(command: &mut Command, workspace: &Workspace, mirror: Option<&Mirror>, ar
     if args.is_offline() {
         command.arg("--offline");
     }
-    command.env(RECORD_VARIABLE, workspace.store().recordings());
+    if workspace.records {
+        command.env(RECORD_VARIABLE, workspace.store().recordings());
+    } else {
+        command.env_remove(RECORD_VARIABLE);
+    }
     // Under an outer nextest, every count would go to the outer test. Its settings stay.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(describes_an_outer_test) {

@@ -1,9 +1,10 @@
 //! The probes of a workspace, found from its source alone.
 
 use super::Selection;
-use super::placing::{self, Files};
+use super::placing::Files;
 use crate::source::{Survey, Treatment, Why};
 use anyhow::{Context, Result, ensure};
+use probe_core::{NodeKind, Site, SourceSection};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -13,13 +14,19 @@ pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<Strin
     let inventory = &survey.inventory;
     ensure!(!selection.is_diff(), "--diff narrows reports, not the list of probes");
     let wanted = selection.files(root, inventory)?;
-    let files = Files::new(root, inventory, &wanted);
+    let files = Files::new(root, inventory, &wanted, selection.probes.filter());
+    let filter = selection.probes.filter();
+    // What has no probes has no name or tag either, so only its place can pass.
+    let passes = |path: &str, line| {
+        let section = SourceSection::new(path.to_owned().leak(), (line, 1), (line, 1));
+        filter.matches_site(&Site::new(NodeKind::Let, "").with_section(section))
+    };
     let (mut probes, mut others) = (String::new(), String::new());
 
     for (path, file) in files.probed() {
         let text =
             fs::read_to_string(root.join(path)).with_context(|| format!("cannot read {path}"))?;
-        let mut unmeasured = placing::unreached(path, file);
+        let mut unmeasured = files.unreached(path, file);
         for (mut placed, is_conditional) in files.place_from_source(path, &text, true) {
             let note = if is_conditional { " (if its cfg holds)" } else { "" };
             placed.sites.sort_by_key(|(site, _)| site.section().start());
@@ -43,11 +50,11 @@ pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<Strin
         let mut lines: Vec<u32> = skipped.map(|(extent, _)| extent.start.0).collect();
         lines.sort_unstable();
         lines.dedup();
-        for line in lines {
+        for line in lines.into_iter().filter(|&line| passes(path, line)) {
             writeln!(others, "{path}:{line}: not measured: excluded by a comment")?;
         }
     }
-    for path in wanted {
+    for path in wanted.into_iter().filter(|path| passes(path, 1)) {
         let reason = match &inventory.files[path].treatment {
             Treatment::Probed => continue,
             Treatment::TestCode => "test code or a build script",

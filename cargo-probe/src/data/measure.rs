@@ -1,13 +1,13 @@
 //! Checks the sum of the runs against the source, and makes the report.
 
 use super::merge::Sum;
-use super::placing::{self, Files, Placed};
+use super::placing::{Files, Placed};
 use super::run::Run;
 use super::run_file::REMEDY;
 use super::{Selection, attribution};
 use crate::report::{Report, Unchanged};
 use crate::source::{self, Treatment};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use probe_core::__private::decode;
 use probe_core::{DecisionSite, Site, Unmeasured};
 use probe_tools::CoverageReport;
@@ -19,7 +19,7 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
     let Run { inventory, .. } = &sum.run;
     let mut sources = read_sources(sum, root)?;
     let wanted = selection.files(root, inventory)?;
-    let mut files = Files::new(root, inventory, &wanted);
+    let mut files = Files::new(root, inventory, &wanted, selection.probes.filter());
     let mut report = Report { root: root.to_owned(), ..Report::default() };
     let mut found = Found::new(&sum.run);
     let linked = found.add_compiled(&sum.run, &mut files)?;
@@ -29,7 +29,7 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
         let is_selected = file.crates.iter().any(|&index| inventory.crates[index].is_selected);
         let is_absent = || is_linked && files.is_compiled_out(path, &sources[path]);
         if (is_linked || is_selected) && !file.unreached.is_empty() && !is_absent() {
-            found.unmeasured.extend(placing::unreached(path, file));
+            found.unmeasured.extend(files.unreached(path, file));
         }
         if !is_linked && is_selected {
             let units = files.place_from_source(path, &sources[path], false);
@@ -45,6 +45,11 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
         }
     }
 
+    // An empty report would pass any gate.
+    ensure!(
+        selection.probes.is_empty() || !found.is_empty(),
+        "no probe passes the filter; --function must match a whole name, such as `app::parse::.*`"
+    );
     report.coverage = found.coverage();
     selection.narrow_to_changes(&mut report, &sources)?;
     report.tests = attribution::of_lines(&sum.run, &found.counted, &report.coverage);
@@ -130,6 +135,10 @@ impl Found {
             self.decisions.push((site, counts.collect()));
         }
         self.unmeasured.extend(placed.unmeasured);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.counted.is_empty() && self.never_linked.is_empty() && self.unmeasured.is_empty()
     }
 
     fn coverage(&self) -> CoverageReport {

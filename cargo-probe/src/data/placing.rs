@@ -3,6 +3,7 @@
 use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
 use probe_core::__private::{Table, decode};
 use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
+use probe_tools::Filter;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -13,6 +14,7 @@ pub struct Files<'a> {
     wanted: HashMap<&'a str, (&'static str, &'a SourceFile)>,
     /// From a path as the compiler spelled it to the path in reports.
     spellings: HashMap<&'static str, String>,
+    filter: Filter,
 }
 
 #[derive(Default)]
@@ -25,11 +27,16 @@ pub struct Placed {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(root: &'a Path, inventory: &'a Inventory, wanted: &[&'a str]) -> Self {
+    pub fn new(
+        root: &'a Path,
+        inventory: &'a Inventory,
+        wanted: &[&'a str],
+        filter: Filter,
+    ) -> Self {
         let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
         let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
         let wanted = probed.map(|(path, file)| (path, (&*path.to_owned().leak(), file))).collect();
-        Self { inventory, root, wanted, spellings: HashMap::new() }
+        Self { inventory, root, wanted, spellings: HashMap::new(), filter }
     }
 
     pub fn probed(&self) -> Vec<(&'static str, &'a SourceFile)> {
@@ -58,9 +65,12 @@ impl<'a> Files<'a> {
 
     /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
     pub fn place_compiled(&mut self, table: Table, has_run: impl Fn(u32) -> bool) -> Placed {
-        place(table, has_run, |section| {
+        let sites = table.sites.iter().map(|(site, _)| site.section());
+        for section in sites.chain(table.unmeasured.iter().map(|code| code.section)) {
             self.path_of(section.file());
-            let (path, file) = *self.wanted.get(&self.spellings[section.file()][..])?;
+        }
+        place(table, &self.filter, has_run, |section| {
+            let (path, file) = *self.wanted.get(&self.spellings.get(section.file())?[..])?;
             let [start, end] = [section.start(), section.end()].map(|at| file.shifts.undo(at));
             Some((SourceSection::new(path, start, end), file))
         })
@@ -92,23 +102,31 @@ impl<'a> Files<'a> {
             let table = decode(unit.table.leak(), &cfgs, &format!("{}::item", unit.name))?;
             let locate =
                 |at: SourceSection| Some((SourceSection::new(path, at.start(), at.end()), file));
-            Some((place(table, |_| false, locate), file.is_conditional || unit.is_conditional))
+            Some((
+                place(table, &self.filter, |_| false, locate),
+                file.is_conditional || unit.is_conditional,
+            ))
         });
         placed.collect()
     }
-}
 
-/// The code in `file` that got no attribute.
-pub fn unreached(path: &'static str, file: &SourceFile) -> Vec<Unmeasured> {
-    let unmeasured = |code: &source::Unreached| {
-        let section = SourceSection::new(path, code.extent.start, code.extent.end);
-        Unmeasured::new(section, code.name.clone().leak(), code.reason())
-    };
-    file.unreached.iter().map(unmeasured).collect()
+    /// The code in `file` that got no attribute.
+    pub fn unreached(&self, path: &'static str, file: &SourceFile) -> Vec<Unmeasured> {
+        let unmeasured = |code: &source::Unreached| {
+            let section = SourceSection::new(path, code.extent.start, code.extent.end);
+            Unmeasured::new(section, code.name.clone().leak(), code.reason())
+        };
+        file.unreached
+            .iter()
+            .map(unmeasured)
+            .filter(|code| self.filter.matches_unmeasured(code))
+            .collect()
+    }
 }
 
 fn place<'a>(
     table: Table,
+    filter: &Filter,
     has_run: impl Fn(u32) -> bool,
     mut locate: impl FnMut(SourceSection) -> Option<(SourceSection, &'a SourceFile)>,
 ) -> Placed {
@@ -147,6 +165,7 @@ fn place<'a>(
     placed.sites.retain(|pair| {
         !(is_dead(pair) || is_operand(&pair.0) && dead_operands.contains(&pair.0.section()))
     });
+    placed.sites.retain(|(site, _)| filter.matches_site(site));
 
     // A decision has no MC/DC unless all its conditions are measured.
     let operands: HashSet<SourceSection> = placed
@@ -173,5 +192,6 @@ fn place<'a>(
             placed.unmeasured.push(Unmeasured::new(section, code.function, code.reason));
         }
     }
+    placed.unmeasured.retain(|code| filter.matches_unmeasured(code));
     placed
 }

@@ -1,5 +1,6 @@
-//! The flags that narrow a report to some files.
+//! The flags that narrow a report to some files and probes.
 
+use crate::cli::FilterFlags;
 use crate::git::Changes;
 use crate::report::Report;
 use crate::source::Inventory;
@@ -9,7 +10,7 @@ use regex::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Which files a report covers.
+/// What a report covers.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "What is reported")]
 pub struct Selection {
@@ -24,6 +25,9 @@ pub struct Selection {
     /// Report and gate only the lines changed since this git revision, uncommitted work included
     #[arg(long, value_name = "REV")]
     diff: Option<String>,
+
+    #[command(flatten)]
+    pub(super) probes: FilterFlags,
 }
 
 impl Selection {

@@ -3,10 +3,10 @@
 use super::packages::{Packages, dependencies};
 use super::{Edits, Mirror};
 use crate::files;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, agent};
 use crate::workspace::{RUNTIME_PACKAGE, Workspace, folder_of, runtime_key, takes_probes};
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
 pub fn edit(
@@ -22,8 +22,13 @@ pub fn edit(
         let member =
             workspace.members().iter().find(|it| files::normalize(folder_of(it)) == *folder);
         if let Some(member) = member.filter(|member| takes_probes(member)) {
-            add_runtime(&mut manifest, runtime_key(member), runtime)
-                .with_context(|| format!("cannot add a dependency to {}", path.display()))?;
+            let failed = || format!("cannot add a dependency to {}", path.display());
+            add_runtime(&mut manifest, runtime_key(member), runtime).with_context(failed)?;
+            if let Some(folder) = &runtime.agent {
+                let keys = InlineTable::from_iter([("path", files::utf8(folder)?)]);
+                add(&mut manifest, super::agent::table(member), agent::PACKAGE, keys.into())
+                    .with_context(failed)?;
+            }
         }
         if *folder == workspace.root && !manifest.contains_key("workspace") {
             stand_alone(&mut manifest, folder, packages)?;
@@ -31,16 +36,29 @@ pub fn edit(
         for value in paths(&mut manifest) {
             let Some(written) = value.as_str().map(Path::new) else { continue };
             let original = files::normalize(&folder.join(written));
-            if !packages.is_copied(&original) || original.starts_with(&workspace.folder) {
-                *value = files::utf8(&original)?.into();
-            } else if written.is_absolute() {
-                *value = files::utf8(&mirror.path_of(&original))?.into();
+            let repaired = repaired(&original, workspace, packages, mirror);
+            if repaired == original || written.is_absolute() {
+                *value = files::utf8(&repaired)?.into();
             }
         }
         repair_members(&mut manifest, mirror)?;
         edits.insert(path, manifest.to_string());
     }
     Ok(edits)
+}
+
+/// Where the mirror's build finds the package in the folder `original`.
+pub fn repaired(
+    original: &Path,
+    workspace: &Workspace,
+    packages: &Packages,
+    mirror: &Mirror,
+) -> PathBuf {
+    if !packages.is_copied(original) || original.starts_with(&workspace.folder) {
+        original.to_owned()
+    } else {
+        mirror.path_of(original)
+    }
 }
 
 fn paths(manifest: &mut DocumentMut) -> Vec<&mut Value> {
@@ -75,8 +93,12 @@ fn add_runtime(manifest: &mut DocumentMut, key: &str, runtime: &Runtime) -> Opti
         table.remove("optional");
         table.remove("features");
     }
+    add(manifest, "dependencies", key, dependency)
+}
+
+fn add(manifest: &mut DocumentMut, table: &str, key: &str, dependency: Value) -> Option<()> {
     let mut item = manifest.as_item_mut();
-    for name in ["target", "cfg(all())", "dependencies"] {
+    for name in ["target", "cfg(all())", table] {
         item = item.as_table_like_mut()?.entry(name).or_insert(InlineTable::new().into());
     }
     item.as_table_like_mut()?.insert(key, dependency.decorated(" ", "").into());

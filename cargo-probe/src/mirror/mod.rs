@@ -3,6 +3,7 @@
 //! It repeats each file's whole path: `/a/b/src/lib.rs` is `mirror/a/b/src/lib.rs`. So a relative
 //! path keeps its meaning even where it leaves the workspace.
 
+mod agent;
 mod manifests;
 mod packages;
 mod plan;
@@ -14,6 +15,7 @@ use crate::runtime::Runtime;
 use crate::source::Survey;
 use crate::workspace::{Workspace, runtime_key, takes_probes};
 use anyhow::Result;
+use cargo_metadata::Package;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
@@ -34,6 +36,7 @@ impl Mirror {
             edits.insert(files::normalize(&workspace.root.join(path)), text.clone());
         }
         use_the_runtime(workspace, &mut edits);
+        agent::link(workspace, &packages, runtime, &mirror, &mut edits)?;
         let plan = plan::make(workspace, &packages.trees, edits, &mirror)?;
         sync::apply(&plan, &mirror, &workspace.folder.join("mirror.index"))?;
         Ok(mirror)
@@ -42,6 +45,14 @@ impl Mirror {
     /// Where the absolute path `original` is in the mirror.
     pub fn path_of(&self, original: &Path) -> PathBuf {
         self.folder.join(below_the_top(original))
+    }
+
+    /// The path from the workspace's root, with forward slashes, of a file that the compiler named.
+    pub fn users_path(&self, workspace: &Workspace, spelled: &str) -> Option<String> {
+        let root = self.path_of(&workspace.root);
+        let path = files::normalize(&root.join(spelled));
+        let relative = self.holds(&path).then(|| pathdiff::diff_paths(path, root))??;
+        Some(relative.to_string_lossy().replace('\\', "/"))
     }
 
     pub fn holds(&self, path: &Path) -> bool {
@@ -63,20 +74,25 @@ pub fn below_the_top(path: &Path) -> PathBuf {
 
 /// Keeps `unused_crate_dependencies` from blaming a crate without probes for our dependency.
 fn use_the_runtime(workspace: &Workspace, edits: &mut Edits) {
-    let names_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
-    let file_names_lint = |path: &Path| files::read(path).is_ok_and(|text| names_lint(&text));
-    let everywhere = file_names_lint(&workspace.root.join("Cargo.toml"))
-        || file_names_lint(&workspace.root.join(".cargo/config.toml"))
-        || std::env::var("RUSTFLAGS").is_ok_and(|flags| names_lint(&flags));
     for package in workspace.members().iter().filter(|package| takes_probes(package)) {
-        let in_package = everywhere || file_names_lint(package.manifest_path.as_std_path());
         let name = runtime_key(package).replace('-', "_");
         for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
             let path = files::normalize(target.src_path.as_std_path());
             let Ok(text) = files::read(&path) else { continue };
-            if in_package || names_lint(&text) {
+            if lints_unused_dependencies(workspace, package, &text) {
                 *edits.entry(path).or_insert(text) += &format!("\nextern crate {name} as _;\n");
             }
         }
     }
+}
+
+/// Whether that lint may be on in the crate whose root file has `text`.
+fn lints_unused_dependencies(workspace: &Workspace, package: &Package, text: &str) -> bool {
+    let names_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
+    let file_names_lint = |path: &Path| files::read(path).is_ok_and(|text| names_lint(&text));
+    names_lint(text)
+        || file_names_lint(package.manifest_path.as_std_path())
+        || file_names_lint(&workspace.root.join("Cargo.toml"))
+        || file_names_lint(&workspace.root.join(".cargo/config.toml"))
+        || std::env::var("RUSTFLAGS").is_ok_and(|flags| names_lint(&flags))
 }

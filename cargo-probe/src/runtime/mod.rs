@@ -1,5 +1,6 @@
 //! The probe-core that the mirror's packages depend on: the workspace's own, or the one embedded.
 
+pub mod agent;
 mod existing;
 mod macros;
 
@@ -11,7 +12,7 @@ use crate::cli::CargoArgs;
 use crate::files;
 use crate::workspace::{Resolved, Workspace};
 use anyhow::Result;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use toml_edit::InlineTable;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -19,19 +20,22 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Runtime {
     /// The keys of a dependency on it. A `path` is absolute.
     pub source: InlineTable,
+    /// The folder of the agent's package, if programs are to link it.
+    pub agent: Option<PathBuf>,
 }
 
 impl Runtime {
     pub fn provide(workspace: &Workspace, resolved: &Resolved, args: &CargoArgs) -> Result<Self> {
-        if resolved.has_runtime {
-            return Ok(Self { source: existing::source(args)? });
-        }
         let folder = workspace.folder.join("runtime");
+        let agent = (!workspace.records).then(|| folder.join(agent::PACKAGE));
+        if resolved.has_runtime {
+            return Ok(Self { source: existing::source(args)?, agent });
+        }
         write_stand_in(&folder.join("probe-macros"), &macros::build(workspace, args)?)?;
         let core = folder.join("probe-core");
         let rest = "[dependencies]\nprobe-macros = { path = \"../probe-macros\" }\n[workspace]\n";
         write_package(&core, &manifest("probe-core", "2024", rest), embedded::CORE)?;
-        Ok(Self { source: InlineTable::from_iter([("path", files::utf8(&core)?)]) })
+        Ok(Self { source: InlineTable::from_iter([("path", files::utf8(&core)?)]), agent })
     }
 }
 

@@ -13,7 +13,7 @@ mod text;
 pub use exclusions::{Exclusions, Why};
 pub use parts::Parts;
 pub use sites::{FoundUnit, units_in};
-pub use splice::Shifts;
+pub use splice::{Purpose, Shifts};
 pub use text::{Extent, Position, display_path, hash, normalised};
 
 use anyhow::Result;
@@ -49,6 +49,7 @@ pub struct Wanted {
     /// Matches the files to leave out, by their path from the workspace's root.
     pub excluded_files: globset::GlobSet,
     pub include_tests: bool,
+    pub purpose: Purpose,
 }
 
 /// The workspace's source files as one run sees them.
@@ -138,7 +139,12 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         let mut shifts = Shifts::default();
         if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {
             let spliced;
-            (spliced, shifts) = splice::apply(&found.text, &outline.insertions, &found.runtime);
+            (spliced, shifts) = splice::apply(
+                &found.text,
+                &outline.insertions,
+                &found.runtime,
+                &wanted.purpose.arguments(&path),
+            );
             survey.spliced.insert(PathBuf::from(&path), spliced);
         }
         let in_module = |code: Unreached| Unreached {

@@ -6,6 +6,31 @@
 use super::text::{self, Position};
 use proc_macro2::Span;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// What the probes are for.
+#[derive(Clone, Debug, Default)]
+pub enum Purpose {
+    #[default]
+    Counts,
+    /// A tracer or profiler listens to them.
+    Events {
+        /// The words for `only(...)`.
+        kinds: Vec<&'static str>,
+        /// The file and first line of each function that captures its values.
+        values: BTreeSet<(String, u32)>,
+    },
+}
+
+impl Purpose {
+    /// The attribute's arguments in the file `path`.
+    pub(super) fn arguments(&self, path: &str) -> String {
+        let Self::Events { kinds, values } = self else { return "__recorded".to_owned() };
+        let lines = values.iter().filter(|(file, _)| file == path);
+        let lines: Vec<String> = lines.map(|(_, line)| line.to_string()).collect();
+        format!("only({}), __watched({})", kinds.join(", "), lines.join(","))
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Insertion {
@@ -62,7 +87,12 @@ impl Shifts {
 }
 
 /// `text` with the attributes. `runtime` is the path of probe-core.
-pub fn apply(text: &str, insertions: &[Insertion], runtime: &str) -> (String, Shifts) {
+pub fn apply(
+    text: &str,
+    insertions: &[Insertion],
+    runtime: &str,
+    arguments: &str,
+) -> (String, Shifts) {
     let (preamble, code) = text::split_preamble(text);
     let renamed = match runtime.trim_start_matches("::") {
         "probe_core" => String::new(),
@@ -77,7 +107,7 @@ pub fn apply(text: &str, insertions: &[Insertion], runtime: &str) -> (String, Sh
         line += code[copied..offset].matches('\n').count() as u32;
         spliced += &code[copied..offset];
         copied = offset;
-        let argument = if is_skip { "skip" } else { "__recorded" };
+        let argument = if is_skip { "skip" } else { arguments };
         let attribute = format!("#[{runtime}::probe({argument}{renamed})]");
         let column = spliced.chars().rev().take_while(|&character| character != '\n').count() + 1;
         if !code[offset..].starts_with(['\r', '\n']) {

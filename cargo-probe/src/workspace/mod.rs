@@ -5,7 +5,7 @@ mod settings;
 mod targets;
 
 pub use resolve::Resolved;
-pub use targets::{RUNTIME_PACKAGE, runtime_key, takes_probes};
+pub use targets::{RUNTIME_PACKAGE, runtime_key, takes_agent, takes_probes};
 
 use crate::cli::CargoArgs;
 use crate::data::Store;
@@ -29,6 +29,8 @@ pub struct Workspace {
     pub target: PathBuf,
     /// Where everything of ours goes, usually `target/probe`.
     pub folder: PathBuf,
+    /// Whether its programs record their counts for coverage.
+    pub records: bool,
     metadata: Metadata,
 }
 
@@ -51,7 +53,13 @@ impl Workspace {
             folder.push(format!("{name}-{:08x}", hash as u32));
         }
         let manifest = files::normalize(Path::new(manifest.trim_end_matches(['\r', '\n'])));
-        Ok(Self { root, manifest, target, folder, metadata })
+        Ok(Self { root, manifest, target, folder, records: true, metadata })
+    }
+
+    /// The same workspace with another mirror and build, so that `trace` and `profile` leave those
+    /// of coverage fresh.
+    pub fn for_events(self) -> Self {
+        Self { folder: self.folder.join("events"), records: false, ..self }
     }
 
     /// Keeps other runs out of our folder until the result is dropped.

@@ -27,7 +27,7 @@ impl Workspace {
                 format!("bad [{table}.metadata.probe] in {}", folder.join("Cargo.toml").display())
             })?;
         }
-        Ok(Wanted { excluded_files: globs.build()?, include_tests })
+        Ok(Wanted { excluded_files: globs.build()?, include_tests, ..Wanted::default() })
     }
 }
 

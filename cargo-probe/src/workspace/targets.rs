@@ -71,6 +71,11 @@ pub fn takes_probes(package: &Package) -> bool {
     ![RUNTIME_PACKAGE, "probe-macros", "probe-syntax"].contains(&package.name.as_str())
 }
 
+/// Whether a program made of `target` can link the agent.
+pub fn takes_agent(package: &Package, target: &cargo_metadata::Target) -> bool {
+    obstacle(package, target).is_none()
+}
+
 fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'static str> {
     if !takes_probes(package) {
         Some("it is part of the probes' own runtime")

@@ -1,0 +1,7 @@
+//! The code that `trace` and `profile` link into the user's programs.
+//!
+//! These files are the sources of a crate in the mirror's build, where they can name only std,
+//! probe-core and probe-tools. They are a module here too, so both sides share one protocol.
+
+pub mod request;
+pub mod session;

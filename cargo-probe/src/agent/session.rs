@@ -1,0 +1,177 @@
+//! Installs a tool before `main`, and writes what it gathered when the process exits.
+
+use super::request::{NOTES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use probe_core::{Probe, Tool, without_events};
+use probe_tools::{Filter, Profiler, Tracer};
+use std::error::Error;
+use std::ffi::c_int;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    safe fn _exit(code: c_int) -> !;
+}
+
+static SESSION: OnceLock<Session> = OnceLock::new();
+
+struct Session {
+    /// The path of this process's files, without their extension.
+    stem: PathBuf,
+    process: u32,
+    request: Request,
+    filter: Filter,
+    watcher: Watcher,
+}
+
+enum Watcher {
+    Tracer(Tracer),
+    Profiler(Profiler),
+}
+
+/// Does what the request in `folder` asks, if there is one. Every probe must be registered by now.
+pub fn start(folder: &str) {
+    let folder = Path::new(folder);
+    without_events(|| {
+        if let Ok(text) = fs::read_to_string(folder.join(REQUEST)) {
+            begin(folder, Request::decode(&text)).unwrap_or_else(complain);
+        }
+    });
+}
+
+fn begin(folder: &Path, request: Request) -> Result<(), Box<dyn Error + Send + Sync>> {
+    let process = std::process::id();
+    // The time orders the processes, and tells apart two that get the same id.
+    let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let stem = folder.join(format!("{time:024}-{process}"));
+    let filter = request.filter()?;
+    let program = std::env::current_exe().unwrap_or_default();
+    let name = program.file_stem().unwrap_or_default().as_encoded_bytes();
+    let started = fs::write(stem.with_extension(STARTED), name);
+
+    let watcher = match request.get("tool") {
+        Some("trace") => Watcher::Tracer(tracer(&request, filter.clone())),
+        Some("profile") => Watcher::Profiler(profiler(&request, filter.clone())),
+        // The program's own code must not run for a list, whatever goes wrong.
+        _ => _exit(started.and_then(|()| list(&stem, &filter)).map_err(complain).is_err().into()),
+    };
+    started?;
+    let session = SESSION.get_or_init(|| Session { stem, process, request, filter, watcher });
+    atexit(finish);
+    match &session.watcher {
+        Watcher::Tracer(tracer) => tracer.install()?,
+        Watcher::Profiler(profiler) => profiler.install()?,
+    }
+    Ok(())
+}
+
+fn tracer(request: &Request, filter: Filter) -> Tracer {
+    Tracer::new()
+        .with_filter(filter)
+        .with_memory_limit(request.number("memory-limit").unwrap_or(Tracer::DEFAULT_MEMORY_LIMIT))
+        .with_value_limit(request.number("value-limit").unwrap_or(Tracer::DEFAULT_VALUE_LIMIT))
+}
+
+fn profiler(request: &Request, filter: Filter) -> Profiler {
+    let profiler = Profiler::new().with_filter(filter);
+    // Only a timeline needs the single zones.
+    if request.get("report") != Some("chrome") {
+        return profiler.aggregate();
+    }
+    profiler.with_zone_limit(request.number("zone-limit").unwrap_or(Profiler::DEFAULT_ZONE_LIMIT))
+}
+
+/// One line for each selected probe, with tabs between its fields.
+fn list(stem: &Path, filter: &Filter) -> io::Result<()> {
+    let line = |probe: &Probe| {
+        let (id, at, name) = (probe.id().0, probe.section(), probe.function());
+        let kind = probe.site().outcome().map_or(probe.kind().to_string(), |it| format!("{it:?}"));
+        format!("{id}\t{kind}\t{name}\t{}\t{}\t{}\n", at.line(), at.end().0, at.file())
+    };
+    let probes = probe_core::probes();
+    save(stem, probes.iter().filter(|probe| filter.matches(**probe)).map(line).collect::<String>())
+}
+
+extern "C" fn finish() {
+    // A forked child has a copy of its parent's data, and perhaps of a lock that is held.
+    if let Some(session) = SESSION.get().filter(|it| it.process == std::process::id()) {
+        // A panic that left this function would turn the program's own status into an abort.
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            without_events(|| session.answer().unwrap_or_else(complain))
+        }));
+    }
+}
+
+impl Session {
+    fn answer(&self) -> io::Result<()> {
+        if !probe_core::probes().iter().any(|probe| self.filter.matches(*probe)) {
+            fs::write(self.stem.with_extension(UNMATCHED), "")?;
+        }
+        match &self.watcher {
+            Watcher::Tracer(tracer) => self.answer_with_trace(tracer),
+            Watcher::Profiler(profiler) => self.answer_with_profile(profiler),
+        }
+    }
+
+    fn answer_with_trace(&self, tracer: &Tracer) -> io::Result<()> {
+        let trace = tracer.snapshot();
+        // Other threads may still be running.
+        let _ = tracer.dispose();
+        if trace.dropped() > 0 {
+            self.note("its oldest entries were dropped; raise --memory-limit, or select less")?;
+        } else if trace.entries().is_empty() {
+            return save(&self.stem, "");
+        }
+        match self.request.get("report") {
+            Some("calls") => save(&self.stem, trace.calls()),
+            Some("events") => save(&self.stem, trace.by_event()),
+            Some("deepest") => save(&self.stem, trace.deepest_nesting()),
+            Some("repeated") => match trace.repeated_calls() {
+                calls if calls.groups.is_empty() => save(
+                    &self.stem,
+                    format_args!("{calls}(no call was repeated with equal arguments)\n"),
+                ),
+                calls => save(&self.stem, calls),
+            },
+            _ => save(&self.stem, trace),
+        }
+    }
+
+    fn answer_with_profile(&self, profiler: &Profiler) -> io::Result<()> {
+        let _ = profiler.dispose();
+        let profile = profiler.snapshot();
+        if profile.functions().is_empty() {
+            return save(&self.stem, "");
+        }
+        match self.request.get("report") {
+            Some("chrome") => save(&self.stem, profile.chrome_trace())?,
+            Some("folded") => save(&self.stem, profile.folded())?,
+            Some("tree") => save(&self.stem, profile.call_tree())?,
+            // The table ends in the caveats.
+            _ => return save(&self.stem, profile),
+        }
+        self.note(profile.caveats())
+    }
+
+    fn note(&self, text: impl Display) -> io::Result<()> {
+        fs::write(self.stem.with_extension(NOTES), text.to_string())
+    }
+}
+
+/// Renamed into place, so that half a file is never taken for the results.
+fn save(stem: &Path, results: impl Display) -> io::Result<()> {
+    let partial = stem.with_extension("partial");
+    let mut file = BufWriter::new(File::create(&partial)?);
+    write!(file, "{results}")?;
+    file.flush()?;
+    fs::rename(partial, stem.with_extension(RESULTS))
+}
+
+fn complain(error: impl Display) {
+    let _ =
+        writeln!(io::stderr(), "warning: cargo probe gets no results from this process: {error}");
+}

@@ -1,0 +1,94 @@
+//! The flags of `trace` and `profile`.
+
+use super::FilterFlags;
+use super::filter::checked;
+use crate::agent::request::Request;
+use clap::{ArgGroup, Args};
+use std::path::PathBuf;
+
+pub(super) const CHOOSING: &str = "This runs the binary or example that `cargo run` would. With \
+    --lib, --test NAME, --tests or another flag that only `cargo test` has for choosing targets, it \
+    runs tests, and a plain word filters their names. Every other argument, and everything after \
+    `--`, goes to Cargo.";
+
+#[derive(Args)]
+pub struct Watch {
+    /// Write the results to this file instead of stdout
+    #[arg(long, value_name = "PATH")]
+    pub output_path: Option<PathBuf>,
+    /// Run nothing, and print the id, place and real name of each selected probe
+    #[arg(long)]
+    pub list_probes: bool,
+    /// Only the probes with these ids, END left out; see --list-probes
+    #[arg(long, value_name = "START..END", value_parser = checked("ids"))]
+    ids: Vec<String>,
+    #[command(flatten)]
+    pub filter: FilterFlags,
+}
+
+impl Watch {
+    /// The part of a request that selects probes.
+    pub fn selection(&self) -> Request {
+        self.filter.request().with("ids", &self.ids)
+    }
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// Show the arguments and return values of the selected functions
+    #[arg(long)]
+    pub values: bool,
+    /// Print a summary instead of every entry; `repeated` implies --values
+    #[arg(long, value_parser = ["calls", "events", "deepest", "repeated"])]
+    pub report: Option<String>,
+    /// Past this size in one process, drop the oldest entries [default: 64M]
+    #[arg(long, value_name = "BYTES[K|M|G]", value_parser = size)]
+    pub memory_limit: Option<usize>,
+    /// Cut each value after this many characters [default: 120]
+    #[arg(long, value_name = "CHARACTERS")]
+    pub value_limit: Option<usize>,
+    #[command(flatten)]
+    pub watch: Watch,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("format").args(["tree", "chrome", "folded", "flamegraph"]))]
+pub struct Profile {
+    /// Write the call tree instead of the table of functions
+    #[arg(long)]
+    pub tree: bool,
+    /// Write a timeline of every call, as Chrome trace JSON for Perfetto or Tracy
+    #[arg(long)]
+    pub chrome: bool,
+    /// Write folded stacks, weighed in nanoseconds
+    #[arg(long)]
+    pub folded: bool,
+    /// Write a flame graph, as SVG
+    #[arg(long)]
+    pub flamegraph: bool,
+    /// Keep only sums, so that memory does not grow with time; every format but --chrome does
+    #[arg(long, conflicts_with = "chrome")]
+    pub aggregate: bool,
+    /// With --chrome, keep at most this many calls of one process [default: 4000000]
+    #[arg(long, value_name = "CALLS", requires = "chrome")]
+    #[arg(conflicts_with_all = ["tree", "folded", "flamegraph"])]
+    pub zone_limit: Option<usize>,
+    /// Build without optimisation, instead of with --release
+    #[arg(long)]
+    pub debug: bool,
+    #[command(flatten)]
+    pub watch: Watch,
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[digits.len()..].to_ascii_uppercase()[..] {
+        "" | "B" => Some(1),
+        "K" | "KB" | "KIB" => Some(1 << 10),
+        "M" | "MB" | "MIB" => Some(1 << 20),
+        "G" | "GB" | "GIB" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = digits.parse::<usize>().ok().zip(unit).and_then(|(n, unit)| n.checked_mul(unit));
+    bytes.filter(|&bytes| bytes > 0).ok_or("write a whole number above 0, such as 500K, 64M or 2G")
+}

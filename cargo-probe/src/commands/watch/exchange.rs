@@ -1,0 +1,85 @@
+//! The folder in which the agents find a request and leave their answers.
+
+use crate::agent::request::{NOTES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use crate::files;
+use crate::runtime::agent;
+use crate::workspace::Workspace;
+use anyhow::{Context, Result};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub struct Exchange {
+    folder: PathBuf,
+}
+
+/// What one process left.
+pub struct Answer {
+    pub program: String,
+    pub process: u32,
+    /// When it started, in nanoseconds since the epoch.
+    pub start: u64,
+    /// `None` if it never came to its exit handlers.
+    pub results: Option<String>,
+    pub notes: String,
+    pub is_unmatched: bool,
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (process {})", self.program, self.process)
+    }
+}
+
+impl Exchange {
+    /// Removes the request that an interrupted run has left.
+    pub fn open(workspace: &Workspace) -> Result<Self> {
+        let folder = agent::exchange(workspace);
+        files::remove(&folder)?;
+        Ok(Self { folder })
+    }
+
+    /// The answers of the processes that `run` starts, in the order in which they started.
+    pub fn ask<T>(
+        &self,
+        request: &Request,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Vec<Answer>)> {
+        files::remove(&self.folder)?;
+        files::write_if_changed(&self.folder.join(REQUEST), &request.encode())?;
+        let outcome = run();
+        files::remove(&self.folder.join(REQUEST))?;
+
+        let entries = self.folder.read_dir();
+        let entries = entries.with_context(|| format!("cannot list {}", self.folder.display()))?;
+        let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == STARTED));
+        paths.sort();
+        let answers = paths.iter().map(|path| read(path)).collect::<Result<_>>()?;
+        // A process that outlives the run may be writing there. The next run tries again.
+        let _ = files::remove(&self.folder);
+        Ok((outcome?, answers))
+    }
+}
+
+fn read(started: &Path) -> Result<Answer> {
+    let part = |extension| {
+        let path = started.with_extension(extension);
+        path.exists().then(|| files::read(&path)).transpose()
+    };
+    let stem = started.file_stem().unwrap_or_default().to_string_lossy();
+    let (start, process) = stem.split_once('-').unwrap_or_default();
+    Ok(Answer {
+        program: without_hash(&files::read(started)?).to_owned(),
+        process: process.parse().unwrap_or_default(),
+        start: start.parse().unwrap_or_default(),
+        results: part(RESULTS)?,
+        notes: part(NOTES)?.unwrap_or_default(),
+        is_unmatched: part(UNMATCHED)?.is_some(),
+    })
+}
+
+/// Cargo names a test's program `name-0123456789abcdef`.
+fn without_hash(program: &str) -> &str {
+    let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    program.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(program, |(name, _)| name)
+}

@@ -1,0 +1,70 @@
+//! Asks the built programs which probes a filter selects. Only the compiler knows the real names.
+
+use super::build::{Builder, Built};
+use super::exchange::Exchange;
+use super::output;
+use crate::agent::request::Request;
+use crate::cargo;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::process::Command;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Listed {
+    /// From the workspace's root, if the file is in the mirror.
+    pub path: String,
+    pub line: u32,
+    pub last_line: u32,
+    pub kind: String,
+    pub function: String,
+    pub id: u32,
+}
+
+/// The name and the selected probes of each program. The agent ends a program before its `main`.
+pub fn ask(
+    builder: &Builder,
+    built: &Built,
+    exchange: &Exchange,
+    selection: &Request,
+) -> Result<Vec<(String, Vec<Listed>)>> {
+    let Builder { workspace, runner, args, .. } = *builder;
+    let ((), answers) = exchange.ask(&selection.clone().with("tool", ["list"]), || {
+        // Started directly, the binaries that only tests would start answer too.
+        let starts = |program| {
+            cargo::capture(&mut Command::new(program)).is_ok_and(|it| it.status.success())
+        };
+        if args.has("--target") || !built.programs.iter().all(starts) {
+            // Cargo knows of runners and of the folders of shared libraries.
+            let output = cargo::capture(&mut runner.run(workspace, &built.mirror, args, false))?;
+            let complaint = cargo::complaint(&output);
+            ensure!(output.status.success(), "cannot ask the program for its probes: {complaint}");
+        }
+        Ok(())
+    })?;
+
+    let parse = |line: &str| {
+        let fields: Vec<&str> = line.splitn(6, '\t').collect();
+        let [id, kind, function, line, last_line, file] = fields[..] else { return None };
+        Some(Listed {
+            path: built.mirror.users_path(workspace, file).unwrap_or_else(|| file.to_owned()),
+            line: line.parse().ok()?,
+            last_line: last_line.parse().ok()?,
+            kind: kind.to_owned(),
+            function: function.to_owned(),
+            id: id.parse().ok()?,
+        })
+    };
+    let programs = answers.into_iter().map(|answer| {
+        (answer.program, answer.results.unwrap_or_default().lines().filter_map(parse).collect())
+    });
+    Ok(programs.collect())
+}
+
+pub fn render(programs: &[(String, Vec<Listed>)]) -> String {
+    let line = |Listed { id, path, line, kind, function, .. }: &Listed| {
+        format!("{id:>6}  {path}:{line}: {kind} in {function}\n")
+    };
+    let parts = programs.iter().map(|(name, probes)| (name, probes.iter().map(line).collect()));
+    let parts: Vec<(&String, String)> = parts.collect();
+    output::sections(parts.iter().map(|(name, text)| (name, &text[..])))
+}

@@ -1,0 +1,130 @@
+//! `--values`: captures them in the selected functions, except where that does not compile.
+
+use super::build::{Builder, Built};
+use super::exchange::Exchange;
+use super::listing::{self, Listed};
+use crate::agent::request::Request;
+use crate::{files, status};
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::process::Stdio;
+
+/// It takes several builds to find, so it is kept for the next run of the same command.
+#[derive(Default, Serialize, Deserialize)]
+struct Choice {
+    /// A hash of all that it depends on.
+    key: u64,
+    functions: Vec<Listed>,
+    notices: Vec<String>,
+}
+
+impl Choice {
+    fn build(&self, builder: &Builder) -> Result<Built> {
+        let places = self.functions.iter().map(|it| (it.path.clone(), it.line));
+        // Cargo's "could not compile" would mislead, since the failure is dealt with.
+        builder.build(&builder.survey(places.collect())?, Stdio::null())
+    }
+}
+
+/// `None` is a failed build, which has been explained.
+pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Result<Option<Built>> {
+    let file = builder.workspace.folder.join("values.json");
+    let flags: Vec<_> = builder.args.except(&[]).collect();
+    let inventory = builder.survey(BTreeSet::new())?.inventory;
+    let hashes: Vec<_> =
+        inventory.files.iter().map(|(path, it)| (path, it.hash, &it.treatment)).collect();
+    let inputs = format!("{:?}", (selection, flags, &builder.workspace.manifest, hashes));
+    let key = xxhash_rust::xxh3::xxh3_64(inputs.as_bytes());
+
+    let kept = files::read(&file).ok().and_then(|text| serde_json::from_str::<Choice>(&text).ok());
+    if let Some(choice) = kept.filter(|choice| choice.key == key) {
+        let built = choice.build(builder)?;
+        if built.succeeded {
+            choice.notices.iter().for_each(status::note);
+            return Ok(Some(built));
+        }
+    }
+
+    let Some(plain) = builder.build_plain()? else { return Ok(None) };
+    let programs = listing::ask(builder, &plain, exchange, selection)?;
+    let probes = programs.into_iter().flat_map(|(_, probes)| probes);
+    let functions =
+        probes.filter(|it| it.kind == "Function" && inventory.files.contains_key(&it.path));
+    let mut choice = Choice { key, functions: functions.collect(), notices: Vec::new() };
+    choice.functions.sort();
+    choice.functions.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
+    loop {
+        status::step(
+            "Rebuilding",
+            format_args!("with values in {} of the functions", choice.functions.len()),
+        );
+        let built = choice.build(builder)?;
+        if built.succeeded {
+            choice.notices.iter().for_each(status::note);
+            files::write_if_changed(&file, &serde_json::to_string(&choice)?)?;
+            return Ok(Some(built));
+        }
+        if choice.functions.is_empty() {
+            bail!("the build succeeded and then failed; did a file change meanwhile?");
+        }
+        give_up_some(&mut choice, builder, &built);
+    }
+}
+
+/// Takes out at least one function: those in which the errors are, or else all in the files that
+/// the errors mention, or else all.
+fn give_up_some(choice: &mut Choice, builder: &Builder, built: &Built) {
+    let places = |error| {
+        let found = spans(error).into_iter().filter_map(|span| {
+            let path = built.mirror.users_path(builder.workspace, &span.file_name)?;
+            Some((path, span.line_start as u32))
+        });
+        found.collect::<Vec<_>>()
+    };
+    let mut refused: Vec<(Listed, String)> = Vec::new();
+    for error in &built.errors {
+        // The functions are sorted, so the last one around a line is the innermost.
+        let around = |(path, line): &(String, u32)| {
+            let mut functions = choice.functions.iter();
+            functions.rfind(|it| it.path == *path && (it.line..=it.last_line).contains(line))
+        };
+        if let Some(function) = places(error).iter().find_map(around)
+            && !refused.iter().any(|(known, _)| known == function)
+        {
+            refused.push((
+                function.clone(),
+                format!("it does not compile with them: {}", error.message),
+            ));
+        }
+    }
+    if refused.is_empty() {
+        let paths: BTreeSet<_> =
+            built.errors.iter().flat_map(places).map(|(path, _)| path).collect();
+        let is_any_near = choice.functions.iter().any(|it| paths.contains(&it.path));
+        let suspects =
+            choice.functions.iter().filter(|it| !is_any_near || paths.contains(&it.path));
+        let error = built.errors.first().map_or("the build failed", |error| &error.message);
+        refused.extend(suspects.map(|it| (it.clone(), format!("they may be why: {error}"))));
+    }
+    choice.functions.retain(|function| !refused.iter().any(|(known, _)| known == function));
+    for (Listed { function, path, line, .. }, why) in refused {
+        choice
+            .notices
+            .push(format!("{function} ({path}:{line}) is traced without values, as {why}"));
+    }
+}
+
+/// The places of an error, the most telling first, each followed by the macro calls that led to it.
+fn spans(error: &Diagnostic) -> Vec<&DiagnosticSpan> {
+    let (primary, others): (Vec<_>, Vec<_>) = error.spans.iter().partition(|span| span.is_primary);
+    let own = primary.into_iter().chain(others).flat_map(|span| {
+        std::iter::successors(Some(span), |span| {
+            let call = span.expansion.as_ref()?;
+            // Our attribute may stand on the last line of the function before.
+            (!call.macro_decl_name.ends_with("probe]")).then_some(&call.span)
+        })
+    });
+    own.chain(error.children.iter().flat_map(spans)).collect()
+}
