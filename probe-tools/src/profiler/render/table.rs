@@ -37,7 +37,7 @@ impl Profile {
         super::shown(|f| {
             let [cost, overhead, total] =
                 [self.zone_cost(), self.overhead(), self.total()].map(|it| time(Some(it)));
-            writeln!(f, "A zone costs about {cost}: {overhead} in all, beside {total} measured.")?;
+            writeln!(f, "A zone costs over {cost}: {overhead} in all, beside {total} measured.")?;
             let dominated = self.dominated_by_probes();
             if !dominated.is_empty() {
                 writeln!(
