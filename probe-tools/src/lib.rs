@@ -1,4 +1,4 @@
-//! Tools that turn probes into a line map, coverage and execution counts.
+//! Tools that turn probes into a line map, coverage, execution counts, traces and profiles.
 //!
 //! ```standalone_crate
 //! use probe_core::probe;
