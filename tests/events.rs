@@ -11,8 +11,16 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 use std::thread::{self, ThreadId};
 
+/// What can be kept of an event, which borrows its values.
+#[derive(Clone, Copy)]
+struct Seen {
+    kind: EventKind,
+    probe: Probe,
+    call: Option<probe_core::CallId>,
+}
+
 struct Recorder {
-    heard: Arc<Mutex<Vec<(Event, ThreadId)>>>,
+    heard: Arc<Mutex<Vec<(Seen, ThreadId)>>>,
     _binding: Binding,
 }
 
@@ -20,8 +28,9 @@ impl Recorder {
     fn new(scope: &Scope, select: impl Fn(Probe) -> bool + Send + Sync + 'static) -> Self {
         let heard = Arc::new(Mutex::new(Vec::new()));
         let list = heard.clone();
-        let record = move |&event: &Event| {
-            list.lock().unwrap().push((event, thread::current().id()));
+        let record = move |event: &Event| {
+            let seen = Seen { kind: event.kind(), probe: event.probe(), call: event.call() };
+            list.lock().unwrap().push((seen, thread::current().id()));
         };
         Self { heard, _binding: scope.listen(select, record) }
     }
@@ -30,16 +39,16 @@ impl Recorder {
         Self::new(scope, |probe| probe.is_tagged(SyntaxTag::Function))
     }
 
-    fn each<T>(&self, part: impl Fn(Event) -> T) -> Vec<T> {
+    fn each<T>(&self, part: impl Fn(Seen) -> T) -> Vec<T> {
         self.heard.lock().unwrap().iter().map(|&(event, _)| part(event)).collect()
     }
 
     fn kinds(&self) -> Vec<EventKind> {
-        self.each(|event| event.kind())
+        self.each(|event| event.kind)
     }
 
     fn named(&self) -> Vec<(EventKind, &'static str)> {
-        self.each(|event| (event.kind(), short_name(event.probe())))
+        self.each(|event| (event.kind, short_name(event.probe)))
     }
 }
 
@@ -76,7 +85,7 @@ fn calls_nest_and_each_has_its_own_id() {
     let recorder = Recorder::functions(&Scope::current_thread());
     call(|| call(|| ()));
     assert_eq!(recorder.kinds(), [Enter, Enter, Return, Return]);
-    let ids = recorder.each(|event| event.call().unwrap());
+    let ids = recorder.each(|event| event.call.unwrap());
     assert_eq!((ids[0], ids[1]), (ids[3], ids[2]));
     assert_ne!(ids[0], ids[1]);
 }
@@ -86,7 +95,7 @@ fn call_ids_differ_between_threads() {
     let scope = Scope::current_thread();
     let recorder = Recorder::functions(&scope);
     (0..10).for_each(|_| elsewhere(scope.wrap(|| (leaf(), leaf()).0)));
-    assert_eq!(recorder.each(|event| event.call()).iter().collect::<HashSet<_>>().len(), 20);
+    assert_eq!(recorder.each(|event| event.call).iter().collect::<HashSet<_>>().len(), 20);
 }
 
 #[test]
@@ -100,7 +109,7 @@ fn statements_and_outcomes_are_heard_in_the_order_that_they_run() {
         (Enter, NodeKind::Return, false),
         (Return, NodeKind::Function, true),
     ];
-    assert_eq!(recorder.each(|e| (e.kind(), e.probe().kind(), e.call().is_some())), expected);
+    assert_eq!(recorder.each(|e| (e.kind, e.probe.kind(), e.call.is_some())), expected);
 }
 
 #[test]
@@ -108,7 +117,7 @@ fn a_listener_does_not_hear_a_probe_that_shares_a_counter_with_its_own() {
     let first_statement = probes_of("call")[1];
     let recorder = Recorder::new(&Scope::current_thread(), move |probe| probe == first_statement);
     call(|| ());
-    assert_eq!(recorder.each(|event| event.probe()), [first_statement]);
+    assert_eq!(recorder.each(|event| event.probe), [first_statement]);
 }
 
 #[test]
@@ -135,7 +144,7 @@ fn a_future_keeps_its_call_id_when_it_changes_thread() {
     let here = [(Enter, "outer"), (Enter, "inner"), (Suspend, "inner"), (Suspend, "outer")];
     let there = [(Resume, "outer"), (Resume, "inner"), (Return, "inner"), (Return, "outer")];
     assert_eq!(recorder.named(), [here, there].concat());
-    let calls = recorder.each(|event| (event.probe(), event.call().unwrap()));
+    let calls = recorder.each(|event| (event.probe, event.call.unwrap()));
     assert_eq!(calls.iter().collect::<HashSet<_>>().len(), 2);
     let heard = recorder.heard.lock().unwrap();
     let is_here: Vec<_> = heard.iter().map(|(_, id)| *id == thread::current().id()).collect();
@@ -180,7 +189,7 @@ fn a_listener_attached_during_a_call_hears_its_statements_but_not_its_end() {
     let scope = Scope::current_thread();
     let earlier = Recorder::functions(&scope);
     let late = call(|| Recorder::new(&scope, |_| true));
-    assert_eq!(late.each(|event| (event.kind(), event.probe())), [(Enter, probes_of("call")[2])]);
+    assert_eq!(late.each(|event| (event.kind, event.probe)), [(Enter, probes_of("call")[2])]);
     assert_eq!(earlier.kinds(), [Enter, Return]);
 }
 

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod call;
+mod fence;
 mod listeners;
 mod value;
 

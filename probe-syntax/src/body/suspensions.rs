@@ -35,12 +35,13 @@ fn generated_future(body: &mut Block) -> Option<&mut ExprAsync> {
     (!first_token(&call.func).is_written()).then_some(future)
 }
 
-/// Whether a macro call may expand to an `.await`. Only the standard macros are known not to.
+/// Whether a macro call may expand to an `.await`. Only the standard macros and our own are known
+/// not to.
 pub(super) fn may_await(call: &Macro) -> bool {
     const STANDARD: &str = "assert assert_eq assert_ne cfg column concat dbg debug_assert \
-        debug_assert_eq debug_assert_ne env eprint eprintln file format format_args include_bytes \
-        include_str line matches module_path option_env panic pin print println stringify todo \
-        unimplemented unreachable vec write writeln";
+        debug_assert_eq debug_assert_ne env eprint eprintln event event_span file format \
+        format_args include_bytes include_str line matches module_path option_env panic pin print \
+        println stringify todo unimplemented unreachable vec write writeln";
     let name = call.path.segments.last().map(|segment| &segment.ident);
     let is_standard = name.is_some_and(|name| STANDARD.split(' ').any(|known| name == known));
     // A `!` may start another macro call.

@@ -49,7 +49,7 @@ impl Trace {
     pub fn matching(&self, filter: &Filter) -> Trace {
         let mut passes = BTreeMap::new();
         self.filtered(|entry| {
-            *passes.entry(entry.probe).or_insert_with(|| filter.matches(entry.probe))
+            *passes.entry(entry.probe.id()).or_insert_with(|| filter.matches(entry.probe))
         })
     }
 
