@@ -5,6 +5,8 @@
 
 use anyhow::{Context, Result, bail};
 use std::process::{Command, ExitStatus, Output, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The Cargo that started us, with the words of a subcommand.
 pub fn command(subcommand: &[&str]) -> Command {
@@ -21,6 +23,16 @@ pub fn capture(command: &mut Command) -> Result<Output> {
 /// Runs `command` in sight.
 pub fn status(command: &mut Command) -> Result<ExitStatus> {
     command.status().with_context(|| cannot_start(command))
+}
+
+/// Like [`status`], but Ctrl-C is for the command alone, which may take its time to end.
+pub fn status_despite_interrupts(command: &mut Command) -> Result<ExitStatus> {
+    let has_ended = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, has_ended.clone())
+        .context("cannot handle Ctrl-C")?;
+    let status = status(command);
+    has_ended.store(true, Ordering::SeqCst);
+    status
 }
 
 /// What `command` prints. If it fails, its own message is the error.

@@ -1,5 +1,6 @@
-use crate::common::Project;
+use crate::common::{Outcome, Project};
 use crate::{CALC, entries, sharing_a_build};
+use std::os::unix::process::CommandExt;
 
 #[test]
 fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
@@ -29,6 +30,10 @@ fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
     assert!(exit.compiled().is_empty(), "another filter needs no other build");
     assert_eq!(entries(&main("panic").exits(101)), ["-> calc::main", "<- calc::main unwound"]);
     assert_eq!(main("abort").exits(134).says("there are no results from calc").stdout, "");
+    // As a terminal would, the program signals its whole group, which must not hold this test.
+    let in_group = |words| Outcome::of(project.command(words).process_group(0));
+    in_group("trace interrupt").exits(130).says("there are no results from calc");
+    in_group("trace survive").succeeds().prints("<- calc::main");
 
     let saved = project.probe("trace --report calls --function .*fib --output-path out/calls 4");
     assert_eq!(saved.succeeds().stdout, "sum 3\n");
@@ -150,6 +155,27 @@ fn main() {
         ]
     );
     assert_eq!(entries(&project.probe("trace --label auth")), ["** auth:tried"]);
+}
+
+#[test]
+fn a_member_named_like_a_dependency_of_the_agent_can_be_chosen() {
+    let (project, _turn) = sharing_a_build(
+        "
+//- Cargo.toml
+workspace = { members = ['search'], resolver = '2' }
+//- search/Cargo.toml
+package = { name = 'memchr', version = '0.1.0', edition = '2015' }
+//- search/src/lib.rs
+#![no_std]
+pub fn find() {}
+//- search/examples/demo.rs
+extern crate memchr;
+fn main() { memchr::find() }
+",
+    );
+    let run = project.probe("trace -p memchr --example demo --file search/src/*").succeeds();
+    assert_eq!(entries(&run), ["-> memchr::find", "<- memchr::find"]);
+    project.probe("trace").exits(1).says("choose with --bin NAME or --example");
 }
 
 #[test]

@@ -8,9 +8,9 @@ use crate::runtime::{Runtime, agent};
 use crate::source::{self, Purpose, Survey};
 use crate::workspace::{Resolved, Workspace, takes_agent};
 use crate::{cargo, files};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, Message, MetadataCommand};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
@@ -33,6 +33,8 @@ pub struct Builder<'a> {
 
 pub struct Built {
     pub mirror: Mirror,
+    /// The arguments with which to run it.
+    pub args: CargoArgs,
     pub succeeded: bool,
     pub errors: Vec<Diagnostic>,
     /// The executables that have the agent.
@@ -97,7 +99,8 @@ impl<'a> Builder<'a> {
             binary = Some(format!("--bin={name}"));
         }
         let mirror = Mirror::update(workspace, survey, &self.runtime)?;
-        let mut command = runner.build(workspace, Some(&mirror), args);
+        let args = self.with_package_ids(&mirror)?;
+        let mut command = runner.build(workspace, Some(&mirror), &args);
         command.args(binary).args(args.only(MANNER_FLAGS)).arg("--message-format=json");
         let output = cargo::capture(command.stderr(progress))?;
 
@@ -119,7 +122,23 @@ impl<'a> Builder<'a> {
             }
         }
         programs.sort();
-        Ok(Built { mirror, succeeded: output.status.success(), errors, programs })
+        Ok(Built { mirror, args, succeeded: output.status.success(), errors, programs })
+    }
+
+    /// `-p memchr` would be ambiguous, since the agent brings a package of that name too.
+    fn with_package_ids(&self, mirror: &Mirror) -> Result<CargoArgs> {
+        let mut args = self.args.clone();
+        if args.has("--package") {
+            let mut command = cargo::command(&["metadata", "--format-version=1", "--no-deps"]);
+            command.arg("--manifest-path").arg(mirror.path_of(&self.workspace.manifest));
+            let text = cargo::stdout(command.args(args.only(&["--config", "-Z"])))?;
+            let metadata = MetadataCommand::parse(text).context("cannot read `cargo metadata`")?;
+            args.replace_values("--package", |name| {
+                let member = metadata.packages.iter().find(|it| name == it.name.as_str())?;
+                Some(member.id.repr.clone().into())
+            });
+        }
+        Ok(args)
     }
 
     fn has_agent(&self, artifact: &Artifact, mirror: &Mirror) -> bool {
@@ -136,7 +155,7 @@ impl<'a> Builder<'a> {
     fn check_dependencies(&self, mirror: &Mirror) -> Result<()> {
         let mut tree = cargo::command(&["tree", "--depth=0"]);
         tree.arg("--manifest-path").arg(mirror.path_of(&self.workspace.manifest));
-        tree.args(self.args.only(&["--config", "--package", "-Z"]));
+        tree.args(self.args.only(&["--config", "-Z"]));
         if !cargo::capture(tree.args(self.args.is_offline().then_some("--offline")))?
             .status
             .success()

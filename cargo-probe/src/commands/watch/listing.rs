@@ -27,7 +27,7 @@ pub fn ask(
     exchange: &Exchange,
     selection: &Request,
 ) -> Result<Vec<(String, Vec<Listed>)>> {
-    let Builder { workspace, runner, args, .. } = *builder;
+    let (workspace, runner, args) = (builder.workspace, builder.runner, &built.args);
     let ((), answers) = exchange.ask(&selection.clone().with("tool", ["list"]), || {
         // Started directly, the binaries that only tests would start answer too.
         let starts = |program| {

@@ -88,11 +88,12 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
         return output::write(destination, &listing::render(&programs)).map(|()| 0);
     }
 
-    let mut command = runner.run(&workspace, &built.mirror, args, false);
+    let mut command = runner.run(&workspace, &built.mirror, &built.args, false);
     if destination.is_none() {
         command.stdout(std::io::stderr());
     }
-    let (status, answers) = exchange.ask(&job.request, || cargo::status(&mut command))?;
+    let (status, answers) =
+        exchange.ask(&job.request, || cargo::status_despite_interrupts(&mut command))?;
     let code = cargo::exit_code(status);
     match output::emit(&answers, job.format, destination) {
         // The program's own failure says more than ours.

@@ -40,6 +40,7 @@ pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Res
 
     let kept = files::read(&file).ok().and_then(|text| serde_json::from_str::<Choice>(&text).ok());
     if let Some(choice) = kept.filter(|choice| choice.key == key) {
+        status::step("Building", "with values in the same functions as last time");
         let built = choice.build(builder)?;
         if built.succeeded {
             choice.notices.iter().for_each(status::note);
