@@ -28,6 +28,7 @@ struct Session {
     watcher: Watcher,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a process has one, in a static")]
 enum Watcher {
     Tracer(Tracer),
     Profiler(Profiler),
