@@ -66,9 +66,6 @@ pub struct Profile {
     /// Write a flame graph, as SVG
     #[arg(long)]
     pub flamegraph: bool,
-    /// Keep only sums, so that memory does not grow with time; every format but --chrome does
-    #[arg(long, conflicts_with = "chrome")]
-    pub aggregate: bool,
     /// With --chrome, keep at most this many calls of one process [default: 4000000]
     #[arg(long, value_name = "CALLS", requires = "chrome")]
     #[arg(conflicts_with_all = ["tree", "folded", "flamegraph"])]

@@ -14,7 +14,7 @@ fn a_bad_flag_is_refused_before_anything_is_built() {
         ("profile --ids 3..3", 2, "is empty"),
         ("list --ids 1..3", 2, "unexpected argument"),
         ("trace --memory-limit 3T", 2, "such as 500K"),
-        ("profile --chrome --aggregate", 2, "cannot be used with"),
+        ("profile --chrome --folded", 2, "cannot be used with"),
         ("profile --tag branch", 1, "only functions and events"),
         ("profile --debug --release", 1, "only one of"),
         ("trace --doc", 1, "doc tests cannot"),

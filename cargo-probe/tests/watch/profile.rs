@@ -19,7 +19,7 @@ fn a_profile_counts_the_calls_of_every_process_in_every_format() {
     project.probe("run --no-report 3").succeeds();
     let coverage = project.coverage();
 
-    let table = profile("--aggregate --function calc::[a-z]* 10").succeeds().says("sum 55");
+    let table = profile("--function calc::[a-z]* 10").succeeds().says("sum 55");
     assert_eq!(calls(&table), [("calc::fib", 177), ("calc::main", 1), ("calc::parse", 1)].into());
     profile("exit").exits(7).prints("calc::main (1 ");
     profile("--tree 2").succeeds().prints("      calc::fib").says("A zone costs");
