@@ -75,7 +75,7 @@ fn wanted(a: bool) -> bool {
 
 #[probe]
 fn other(a: bool) -> bool {
-    a || !a
+    a || wanted(a)
 }
 
 #[test]
