@@ -12,7 +12,9 @@ pub fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
+            Component::ParentDir if normal.has_root() || normal.file_name().is_some() => {
+                normal.pop();
+            }
             other => normal.push(other),
         }
     }

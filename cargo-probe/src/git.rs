@@ -25,7 +25,7 @@ impl Changes {
     pub fn since(root: &Path, revision: &str) -> Result<Self> {
         let up = line(git(root, &["rev-parse", "--show-cdup"]))
             .with_context(|| format!("{} is not in a git repository", root.display()))?;
-        let top = crate::source::normalised(&root.join(up));
+        let top = crate::files::normalize(&root.join(up));
         let commit = format!("{revision}^{{commit}}");
         let commit = line(git(&top, &["rev-parse", "--verify", "--end-of-options", &commit]))
             .with_context(|| {

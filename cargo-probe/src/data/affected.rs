@@ -32,7 +32,7 @@ pub struct Checkout<'a> {
 pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affected> {
     let root = checkout.root;
     let is_ignored = |path: &str| {
-        let path = source::normalised(&root.join(path));
+        let path = crate::files::normalize(&root.join(path));
         checkout.ignored.iter().any(|ignored| path.starts_with(ignored))
     };
     let mut search = Search { run, affected: Affected::default(), changed: Vec::new() };

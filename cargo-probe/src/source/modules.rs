@@ -2,8 +2,9 @@
 
 use super::exclusions::Why;
 use super::outline::{self, Link, LinkTarget, Outline};
-use super::text::{self, normalised};
+use super::text;
 use super::{Target, Treatment, Wanted, strays};
+use crate::files::normalize;
 use anyhow::{Context, Result};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
@@ -40,7 +41,7 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
     for (index, target) in targets.iter().enumerate() {
         let is_test_code =
             target.is_test_code && (!wanted.include_tests || target.unchanged_because.is_some());
-        let file = normalised(&target.root_file);
+        let file = normalize(&target.root_file);
         let mut pending = vec![Visit {
             folder: parent(&file),
             file,
@@ -89,7 +90,7 @@ fn add_strays(
     wanted: &Wanted,
 ) {
     for (index, target) in targets.iter().enumerate().filter(|(_, target)| !target.is_test_code) {
-        for file in strays::beside(&normalised(&target.root_file)) {
+        for file in strays::beside(&normalize(&target.root_file)) {
             let path = text::display_path(root, &file);
             let is_excluded = wanted.excluded_files.is_match(&path);
             if let Entry::Vacant(entry) = files.entry(path)
@@ -178,7 +179,7 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
     }
 
     let at = |next: &Visit, file: PathBuf, folder: Option<PathBuf>| {
-        let file = normalised(&file);
+        let file = normalize(&file);
         Visit { folder: folder.unwrap_or_else(|| parent(&file)), file, ..next.clone() }
     };
     let module = match &link.to {

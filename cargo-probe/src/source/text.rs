@@ -2,7 +2,7 @@
 
 use proc_macro2::{LexError, LineColumn, Span, TokenStream};
 use serde::{Deserialize, Serialize};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 /// A line and a column, both from 1, as probes give them.
 pub type Position = (u32, u32);
@@ -49,22 +49,9 @@ pub fn tokens(text: &str) -> Result<TokenStream, LexError> {
     split_preamble(text).1.parse()
 }
 
-/// `path` without `.` and `..`, by its text alone.
-pub fn normalised(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    plain
-}
-
 /// How reports name a file: from `root`, even if it is outside, and with forward slashes.
 pub fn display_path(root: &Path, path: &Path) -> String {
-    let path = normalised(path);
+    let path = crate::files::normalize(path);
     pathdiff::diff_paths(&path, root)
         .unwrap_or(path)
         .to_string_lossy()
