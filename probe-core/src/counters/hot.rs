@@ -119,8 +119,8 @@ pub(crate) use version::{count, increment, read};
 pub(crate) fn look_up(unit: crate::unit::UnitRef) -> *mut Counter {
     use std::sync::atomic::Ordering::Relaxed;
     let index = unit.fast_index.load(Relaxed);
-    // SAFETY: a fast index is always within the first page.
-    unsafe { super::thread::FIRST_PAGE.get().get_unchecked(index).load(Relaxed) }
+    // SAFETY: a page is never freed, and a fast index is always within the first.
+    unsafe { (*super::thread::FIRST_PAGE.get()).get_unchecked(index).load(Relaxed) }
 }
 
 /// Unoptimised, `thread_local!` is four calls deep, so this asks the C library instead.

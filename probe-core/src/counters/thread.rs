@@ -20,7 +20,8 @@ static LAST_INDEX: AtomicU32 = AtomicU32::new(0);
 
 // None of these has a destructor, so they work throughout a thread's teardown.
 thread_local! {
-    pub(super) static FIRST_PAGE: Cell<&'static Page> = const { Cell::new(&EMPTY_PAGE) };
+    // A pointer, because Rust 1.88 allows no reference to atomics in a constant.
+    pub(super) static FIRST_PAGE: Cell<*const Page> = const { Cell::new(&raw const EMPTY_PAGE) };
     static BLOCK: Cell<Option<&'static Block>> = const { Cell::new(None) };
     static BUSY: Cell<bool> = const { Cell::new(false) };
 }
