@@ -23,14 +23,15 @@ pub use list::list;
 pub use selected::Affected;
 pub use selection::Selection;
 
+use crate::files::{create_folder, remove};
 use crate::git::Changes;
 use crate::report::Report;
 use crate::source::Survey;
 use anyhow::{Context, Result, ensure};
 use merge::Sum;
 use run::Run;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 /// The variable that tells probe-core, when it is compiled, where to record.
 pub const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
@@ -61,18 +62,17 @@ impl Store {
 
     /// Forgets every run.
     pub fn clear(&self) -> Result<()> {
-        remove(&self.pending(), fs::remove_file)?;
-        remove(&self.recordings(), fs::remove_dir_all)?;
-        remove(&self.runs(), fs::remove_dir_all)
+        remove(&self.pending())?;
+        remove(&self.recordings())?;
+        remove(&self.runs())
     }
 
     /// Call before Cargo runs anything.
     pub fn begin_run(&self, survey: &Survey) -> Result<()> {
         self.finish_run()?;
-        remove(&self.recordings(), fs::remove_dir_all)?;
+        remove(&self.recordings())?;
         for folder in [self.recordings(), self.runs()] {
-            fs::create_dir_all(&folder)
-                .with_context(|| format!("cannot create {}", folder.display()))?;
+            create_folder(&folder)?;
         }
         run_file::write(&self.pending(), &Run::new(survey.inventory.clone()))
     }
@@ -90,15 +90,15 @@ impl Store {
         // The name was fixed when the run began, so packing it twice does not count it twice.
         let name = format!("{:016x}.probe", run.ids.first().unwrap_or(&0));
         run_file::write(&self.runs().join(name), &run)?;
-        remove(&self.pending(), fs::remove_file)?;
+        remove(&self.pending())?;
         // The folder stays, for a process that outlives its test.
-        remove(&self.recordings(), fs::remove_dir_all)?;
-        Ok(fs::create_dir_all(self.recordings())?)
+        remove(&self.recordings())?;
+        create_folder(&self.recordings())
     }
 
     /// Call instead of [`Self::finish_run`] if Cargo ran nothing, as when the build failed.
     pub fn abandon_run(&self) -> Result<()> {
-        remove(&self.pending(), fs::remove_file)
+        remove(&self.pending())
     }
 
     /// The sum of the saved files in `shards`, or without any, of the stored runs.
@@ -154,11 +154,4 @@ fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     files.retain(|file| file.extension().is_some_and(|own| own == extension));
     files.sort();
     Ok(files)
-}
-
-fn remove<'a>(path: &'a Path, how: fn(&'a Path) -> io::Result<()>) -> Result<()> {
-    match how(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result.with_context(|| format!("cannot remove {}", path.display())),
-    }
 }
