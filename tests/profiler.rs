@@ -129,6 +129,36 @@ fn the_zone_limit_holds_across_pauses_and_leaves_the_counts_exact() {
 }
 
 #[test]
+fn the_first_zones_are_kept_whatever_the_limit_and_whenever_somebody_reads() {
+    for (limit, reads_every) in [(0, 7000), (63, 7000), (5000, 7000), (5000, 13), (60_000, 999)] {
+        let profiler = Profiler::new().current_thread().with_zone_limit(limit);
+        profiler.install().unwrap();
+        around(|| {
+            for round in 1..=6000 {
+                trunk();
+                if round % reads_every == 0 && round < 3000 {
+                    assert_eq!(calls(&profiler.snapshot(), "trunk"), round);
+                }
+            }
+        });
+        let profile = consistent(profiler.snapshot());
+        let stored = limit.min(48_001);
+        assert_eq!((zones(&profile).len(), calls(&profile, "leaf")), (stored, 30_000));
+        assert_eq!(profile.dropped_zones(), 48_001 - stored as u64);
+        assert_eq!(profile.threads().flat_map(|thread| thread.roots()).count(), limit.min(1));
+    }
+}
+
+#[test]
+fn a_waiting_thread_keeps_its_zone_when_another_uses_up_the_limit() {
+    let profiler = Profiler::new().current_thread().with_zone_limit(1000);
+    profiler.install().unwrap();
+    let work = profiler.scope().wrap(|| (0..1000).for_each(|_| trunk()));
+    around(|| std::thread::spawn(work).join().unwrap());
+    assert!(timelines(&consistent(profiler.snapshot())).contains(&"around".to_owned()));
+}
+
+#[test]
 fn aggregate_mode_has_the_same_tree_and_no_zones() {
     let (full, aggregate) = (Profiler::for_test(), Profiler::for_test().aggregate());
     (0..1000).for_each(|_| trunk());

@@ -8,7 +8,6 @@ use crate::counters::hot::{self, Counter};
 use crate::counters::thread;
 use crate::events::{self, Announced, Call};
 use crate::unit::UnitRef;
-use std::mem::ManuallyDrop;
 
 /// The current thread's counters for one function. It must not leave the thread, so a closure
 /// makes its own and async code makes one for each probe.
@@ -69,6 +68,6 @@ impl Frame {
 
     #[inline(always)]
     pub fn announce_entry(self) -> Announced {
-        Announced(ManuallyDrop::new(events::enter(self.unit)))
+        events::enter_plain(self.unit)
     }
 }

@@ -21,13 +21,14 @@
 //! ```
 //!
 //! Most programs read probes through a ready-made tool from `probe-tools`. A tool of your own has
-//! three sources of data:
+//! four sources of data:
 //!
 //! | To learn | Use | Cost of a hit |
 //! |---|---|---|
 //! | Which probes exist | [`add_probe_listener`], [`probes`] | none |
 //! | How often they ran | [`Tally`], [`Scope::counts`] | one increment, always paid |
 //! | When they run | [`Scope::listen`] | a call, on the chosen probes alone |
+//! | When functions start and end | [`Scope::listen_with_tapes`] | a read of the clock |
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
 
@@ -48,6 +49,7 @@ mod source;
 mod sys;
 mod table;
 mod tally;
+mod tape;
 mod tool;
 mod unit;
 
@@ -63,6 +65,7 @@ pub use scope::{Scope, Scoped};
 pub use site::{NodeKind, Outcome, Site, SyntaxTag, Unmeasured, UnmeasuredReason};
 pub use source::{LineLocation, SourceSection};
 pub use tally::Tally;
+pub use tape::{Mark, Tape};
 pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
 
 #[cfg(not(probe_off))]

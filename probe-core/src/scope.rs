@@ -5,7 +5,9 @@
 //! path knows nothing of it.
 
 use crate::counters::{Block, Hold, thread};
-use crate::{Binding, Counts, ExecutionListener, Probe, events, lock, sys, without_events};
+use crate::{
+    Binding, Counts, ExecutionListener, Probe, Tape, events, lock, sys, tape, without_events,
+};
 use std::cell::Cell;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -147,7 +149,43 @@ impl Scope {
         select: impl Fn(Probe) -> bool + Send + Sync + 'static,
         listener: impl ExecutionListener,
     ) -> Binding {
-        events::attach(self.clone(), select, Box::new(listener))
+        events::attach(self.clone(), select, Box::new(listener), None)
+    }
+
+    /// Like [`listen`](Self::listen), but the entries and exits of plain functions are written to
+    /// [`Tape`]s, which costs little more than reading a clock. A plain function is compiled, not
+    /// `async`, and has no `values`. All other events go to `listener`.
+    ///
+    /// `next_tape` is called as a listener is, whenever a thread needs a tape: for its first mark,
+    /// when its tape is full, and after it has left a scope or written another listener's tape. It
+    /// must return a tape with room that no other thread writes. A thread holds on to its last
+    /// tape until it gets another or ends, and may still mark the exits of running calls there
+    /// after the binding is dropped.
+    ///
+    /// ```
+    /// use probe_core::{Event, EventKind, NodeKind, Scope, Tape, probe};
+    ///
+    /// #[probe]
+    /// fn work() {}
+    ///
+    /// let tape = Tape::new(100, || 7);
+    /// let shared = tape.clone();
+    /// let _binding = Scope::current_thread().listen_with_tapes(
+    ///     |probe| probe.kind() == NodeKind::Function,
+    ///     |_: &Event| {},
+    ///     move || shared.clone(),
+    /// );
+    /// work();
+    /// let marks: Vec<_> = tape.marks_after(0).map(|mark| (mark.kind(), mark.time())).collect();
+    /// assert_eq!(marks, [(EventKind::Enter, 7), (EventKind::Return, 7)]);
+    /// ```
+    pub fn listen_with_tapes(
+        &self,
+        select: impl Fn(Probe) -> bool + Send + Sync + 'static,
+        listener: impl ExecutionListener,
+        next_tape: impl Fn() -> Tape + Send + Sync + 'static,
+    ) -> Binding {
+        events::attach(self.clone(), select, Box::new(listener), Some(Box::new(next_tape)))
     }
 }
 
@@ -196,6 +234,7 @@ fn unnoticed(bookkeeping: impl FnOnce()) {
 impl Drop for Visit<'_> {
     fn drop(&mut self) {
         INNERMOST.set(self.outer);
+        tape::writer::interrupt();
         // A tool installed during the visit has made this thread its home.
         if !self.scope.is_home(self.block) {
             self.scope.close(self.block);

@@ -8,7 +8,7 @@ use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
 /// One function's probes, or one probe inserted at run time. Each counter is called a slot.
 #[repr(C)]
@@ -27,6 +27,8 @@ pub struct Unit {
     /// The probes, sorted by slot, once the registry has read the table.
     pub(crate) probes: OnceLock<Box<[Probe]>>,
     pub(crate) counts_lost: AtomicBool,
+    /// A `Route`, if the first slot has one listener and that takes tapes.
+    pub(crate) tape_route: AtomicU64,
 }
 
 pub(crate) struct Registration {
@@ -66,6 +68,7 @@ impl<const SLOTS: usize> Storage<SLOTS> {
             older: AtomicPtr::new(ptr::null_mut()),
             probes: OnceLock::new(),
             counts_lost: AtomicBool::new(false),
+            tape_route: AtomicU64::new(0),
         };
         Self { unit, armed: [const { AtomicBool::new(false) }; SLOTS] }
     }

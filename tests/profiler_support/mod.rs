@@ -57,7 +57,7 @@ pub fn consistent(profile: Profile) -> Profile {
     }
     if profile.threads().len() > 0 && profile.dropped_zones() == 0 {
         let roots = profile.threads().flat_map(|thread| thread.roots());
-        assert_eq!(roots.map(Zone::duration).sum::<Duration>(), profile.total());
+        assert_eq!(roots.map(Zone::duration).sum::<Duration>(), profile.total() + profile.paused());
     }
     profile
 }

@@ -1,7 +1,7 @@
 //! The same function under each profiler, used as its documentation says.
 
 use fastrace::collector::{Config, Reporter, SpanContext, SpanRecord};
-use probe_core::{Event, Scope, Tool, probe};
+use probe_core::{Tool, event_span, probe};
 use probe_tools::Profiler;
 use std::hint::black_box;
 use std::sync::Arc;
@@ -19,35 +19,23 @@ pub enum Role {
     Other,
 }
 
-pub struct Contender {
-    pub name: &'static str,
-    pub role: Role,
-    /// Records `ZONES` zones, and returns how long that took without setting up and reading.
-    pub round: Box<dyn FnMut() -> Duration>,
-}
+/// Records `ZONES` zones, and returns how long that took without setting up and reading.
+pub type Round = Box<dyn FnMut() -> Duration>;
 
-pub fn all() -> Vec<Contender> {
-    let new = |name, role, round| Contender { name, role, round };
-    vec![
-        new("no zone", Role::Other, Box::new(|| batches(|| batch(plain)))),
-        new("two counter reads", Role::Other, Box::new(|| batches(|| batch(floor)))),
-        new("probe's two events alone", Role::Other, Box::new(events_alone)),
-        new("probe", Role::Other, Box::new(|| profiled(Profiler::new(), ZONES).0)),
-        new(
-            "probe, aggregate",
-            Role::Other,
-            Box::new(|| profiled(Profiler::new().aggregate(), 0).0),
-        ),
-        new(
-            "probe, with its snapshot",
-            Role::Other,
-            Box::new(|| profiled(Profiler::new(), ZONES).1),
-        ),
-        new("tracy-client", Role::Peer, Box::new(tracy())),
-        new("puffin", Role::Peer, Box::new(puffin())),
-        new("fastrace", Role::Peer, Box::new(fastrace())),
-    ]
-}
+/// A contender's name, and what starts it.
+pub type Contender = (&'static str, Role, fn() -> Round);
+
+pub const ALL: [Contender; 9] = [
+    ("no zone", Role::Other, || Box::new(|| batches(|| batch(plain)))),
+    ("two counter reads", Role::Other, || Box::new(|| batches(|| batch(floor)))),
+    ("probe", Role::Other, || Box::new(|| profiled(Profiler::new(), ZONES).0)),
+    ("probe, with its snapshot", Role::Other, || Box::new(|| profiled(Profiler::new(), ZONES).1)),
+    ("probe, aggregate", Role::Other, || Box::new(|| profiled(Profiler::new().aggregate(), 0).0)),
+    ("probe, a span", Role::Other, || Box::new(spans)),
+    ("tracy-client", Role::Peer, || Box::new(tracy())),
+    ("puffin", Role::Peer, || Box::new(puffin())),
+    ("fastrace", Role::Peer, || Box::new(fastrace())),
+];
 
 fn batch(work: impl Fn(usize) -> usize) -> Duration {
     let start = Instant::now();
@@ -83,10 +71,17 @@ fn probed(n: usize) -> usize {
     n + 1
 }
 
-/// What any listener pays, before it reads a clock or records anything.
-fn events_alone() -> Duration {
-    let _binding = Scope::process().listen(|_| true, |_: &Event| {});
-    batches(|| batch(probed))
+/// Spans, async functions and functions with values go through a listener.
+fn spans() -> Duration {
+    #[inline(never)]
+    fn work(n: usize) -> usize {
+        let _zone = event_span!("bench", "work");
+        n + 1
+    }
+    let profiler = Profiler::for_test();
+    let time = batches(|| batch(work));
+    assert_eq!(profiler.snapshot().function("bench:work").unwrap().calls(), ZONES as u64);
+    time
 }
 
 /// The time of the zones, and that time with the reading of the profile.

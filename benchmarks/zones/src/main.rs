@@ -1,32 +1,72 @@
 //! What one zone round a tiny function costs the thread that runs it.
 //!
-//! Run `cargo run --release` in this folder. Rounds take turns between the contenders. Every
-//! contender is checked to have recorded, as far as it can say.
+//! Each contender has a process of its own, because in a shared one the memory that one frees
+//! spares another its page faults. Rounds take turns between them. Every contender is checked to
+//! have recorded, as far as it can say.
 
 mod contenders;
 
-use contenders::{Role, ZONES};
+use contenders::{ALL, Role, ZONES};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
 
 const ROUNDS: usize = 25;
 
-fn main() {
-    let mut results: Vec<_> = contenders::all().into_iter().map(|it| (it, Vec::new())).collect();
-    for _ in 0..ROUNDS {
-        for (contender, nanos) in &mut results {
-            nanos.push((contender.round)().as_nanos() as f64 / ZONES as f64);
-        }
-    }
-    results.iter_mut().for_each(|(_, nanos)| nanos.sort_by(f64::total_cmp));
+/// Settings of glibc's allocator. The second spares every contender most of its page faults.
+const MEMORY: [&str; 2] =
+    ["", "glibc.malloc.trim_threshold=4000000000:glibc.malloc.mmap_threshold=33554432"];
 
-    println!("Nanoseconds a zone, and as a part of the fastest peer's; {ROUNDS} rounds of {ZONES}");
-    println!("{:26}{:>14}{:>14}", "", "best", "median");
-    for (contender, nanos) in &results {
-        print!("{:26}", contender.name);
-        for rank in [0, ROUNDS / 2] {
-            let peers = results.iter().filter(|(contender, _)| contender.role == Role::Peer);
-            let fastest = peers.map(|(_, nanos)| nanos[rank]).fold(f64::INFINITY, f64::min);
-            print!("{:8.1}{:6.2}", nanos[rank], nanos[rank] / fastest);
+fn main() -> io::Result<()> {
+    if let Some(name) = std::env::args().nth(1) {
+        return serve(&name);
+    }
+    let columns = [measure(MEMORY[0])?, measure(MEMORY[1])?];
+    println!(
+        "| | Nanoseconds | Over the fastest peer | With freed memory kept | Over the fastest peer |"
+    );
+    println!("|---|---|---|---|---|");
+    for (row, (name, ..)) in ALL.iter().enumerate() {
+        print!("| {name} |");
+        for nanos in &columns {
+            let peers = ALL.iter().zip(nanos).filter(|((_, role, _), _)| *role == Role::Peer);
+            let fastest = peers.map(|(_, &nanos)| nanos).fold(f64::INFINITY, f64::min);
+            print!(" {:.1} | {:.2} |", nanos[row], nanos[row] / fastest);
         }
         println!();
     }
+    Ok(())
+}
+
+/// Runs a round of one contender for each line of input.
+fn serve(name: &str) -> io::Result<()> {
+    let contender = ALL.iter().find(|contender| contender.0 == name);
+    let mut round = contender.ok_or_else(|| io::Error::other("no such contender"))?.2();
+    for _ in io::stdin().lines() {
+        println!("{}", round().as_nanos() as f64 / ZONES as f64);
+    }
+    Ok(())
+}
+
+/// Each contender's median, in nanoseconds a zone.
+fn measure(tunables: &str) -> io::Result<Vec<f64>> {
+    let mut running = Vec::new();
+    for (name, ..) in ALL {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(name).env("GLIBC_TUNABLES", tunables);
+        running.push((command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, Vec::new()));
+    }
+    for _ in 0..ROUNDS {
+        for (child, nanos) in &mut running {
+            writeln!(child.stdin.as_mut().expect("it is piped"))?;
+            let mut line = String::new();
+            BufReader::new(child.stdout.as_mut().expect("it is piped")).read_line(&mut line)?;
+            nanos.push(line.trim().parse::<f64>().map_err(io::Error::other)?);
+        }
+    }
+    let median = |(mut child, mut nanos): (std::process::Child, Vec<f64>)| {
+        child.wait()?;
+        nanos.sort_by(f64::total_cmp);
+        Ok(nanos[ROUNDS / 2])
+    };
+    running.into_iter().map(median).collect()
 }

@@ -6,7 +6,7 @@
 use super::block::{Block, PAGE_ENTRIES, Page};
 use super::hot::Counter;
 use crate::unit::{MAX_SLOTS, UnitRef};
-use crate::{recording, sys};
+use crate::{recording, sys, tape};
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -100,6 +100,7 @@ fn attach() -> Option<&'static Block> {
 
 /// Frees the block for another thread. A probe in a later destructor attaches again.
 fn detach() {
+    tape::writer::release();
     FIRST_PAGE.set(&EMPTY_PAGE);
     if let Some(block) = BLOCK.take() {
         block.release();

@@ -1,26 +1,64 @@
 //! Attaches an execution listener to the probes that it chooses.
 
 use super::listeners::{Editor, Entry};
-use super::{Event, ExecutionListener};
+use super::{Event, EventKind, ExecutionListener};
 use crate::binding::Gate;
+use crate::tape::writer::{self, Route};
+use crate::tape::{Step, Tape};
 use crate::{Binding, Probe, Scope, lock, registry};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub(super) struct Attachment {
     gate: Arc<Gate>,
     scope: Scope,
     listener: Box<dyn ExecutionListener>,
+    /// A number for its routes, and where it gets tapes.
+    tapes: Option<(u32, TapeSource)>,
     probes: Mutex<Vec<Probe>>,
+}
+
+type TapeSource = Box<dyn Fn() -> Tape + Send + Sync>;
+
+impl Attachment {
+    pub(super) fn route(&self, probe: Probe) -> Route {
+        self.tapes.as_ref().map_or(Route::NONE, |(number, _)| Route::new(*number, probe.id()))
+    }
+
+    #[inline(always)]
+    fn hear(&self, event: &Event) {
+        if self.scope.includes_current_thread() {
+            self.gate.pass(|| match &self.tapes {
+                Some((_, next_tape)) if event.is_plain => {
+                    let step = match event.kind {
+                        EventKind::Enter => Step::Enter,
+                        EventKind::Unwind => Step::Unwind,
+                        _ => Step::Return,
+                    };
+                    writer::write_or_ask(self.route(event.probe), step, next_tape);
+                }
+                _ => self.listener.on_event(event),
+            });
+        }
+    }
 }
 
 pub(crate) fn attach(
     scope: Scope,
     select: impl Fn(Probe) -> bool + Send + Sync + 'static,
     listener: Box<dyn ExecutionListener>,
+    next_tape: Option<TapeSource>,
 ) -> Binding {
+    static LAST_NUMBER: AtomicU32 = AtomicU32::new(0);
+    let tapes = next_tape.map(|source| (LAST_NUMBER.fetch_add(1, Relaxed) + 1, source));
     let gate = Arc::<Gate>::default();
-    let attachment =
-        Arc::new(Attachment { gate: gate.clone(), scope, listener, probes: Mutex::default() });
+    let attachment = Arc::new(Attachment {
+        gate: gate.clone(),
+        scope,
+        listener,
+        tapes,
+        probes: Mutex::default(),
+    });
 
     let arming = attachment.clone();
     let arm = move |probe: Probe| {
@@ -57,11 +95,19 @@ pub(super) fn deliver(event: &Event, newest: u32) -> Option<u32> {
                     break;
                 }
                 highest = Some(*serial);
-                if attachment.scope.includes_current_thread() {
-                    attachment.gate.pass(|| attachment.listener.on_event(event));
-                }
+                attachment.hear(event);
             }
         },
     );
     highest
+}
+
+/// Tells `event` to the listener whose routes have this number, if it is still attached.
+pub(super) fn deliver_to(event: &Event, number: u32) {
+    event.probe.0.listeners.read(|entries| {
+        let mut attachments = entries.iter().map(|entry| &entry.attachment);
+        if let Some(it) = attachments.find(|it| it.route(event.probe).listener() == number) {
+            it.hear(event);
+        }
+    });
 }

@@ -5,7 +5,6 @@ use crate::unit::UnitRef;
 use crate::{NodeKind, Probe};
 use std::cell::Cell;
 use std::fmt::Debug;
-use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
@@ -60,11 +59,24 @@ pub(crate) extern "C" fn enter(unit: UnitRef) -> Call {
 #[inline(always)]
 pub(crate) fn begin(unit: UnitRef, kind: EventKind, values: &[Value<'_>]) -> Call {
     // The call is built last: copying one whose fields were just written stalls the processor.
+    let (probe, id, newest_listener) = announce(unit, kind, values, false);
+    let (began_in_panic, suspended) = (thread::panicking().into(), false.into());
+    Call { probe, id, newest_listener, began_in_panic, suspended }
+}
+
+/// Returns the probe if anybody heard it, the call's id, and the newest listener that heard.
+#[inline(always)]
+pub(super) fn announce(
+    unit: UnitRef,
+    kind: EventKind,
+    values: &[Value<'_>],
+    is_plain: bool,
+) -> (Option<Probe>, CallId, u32) {
     let (mut heard, mut id, mut newest_listener) = (None, CallId(0), 0);
     delivering(|| {
         let Some((&probe, others)) = unit.probes_in(0).split_first() else { return };
         id = CallId::next();
-        let event = Event { kind, probe, call: Some(id), values };
+        let event = Event { kind, probe, call: Some(id), values, is_plain };
         if let Some(newest) = attachment::deliver(&event, u32::MAX) {
             (heard, newest_listener) = (Some(probe), newest);
         }
@@ -72,8 +84,7 @@ pub(crate) fn begin(unit: UnitRef, kind: EventKind, values: &[Value<'_>]) -> Cal
             enter_each(others);
         }
     });
-    let (began_in_panic, suspended) = (thread::panicking().into(), false.into());
-    Call { probe: heard, id, newest_listener, began_in_panic, suspended }
+    (heard, id, newest_listener)
 }
 
 impl Call {
@@ -128,19 +139,22 @@ impl Call {
             EventKind::End
         } else if self.suspended.load(Relaxed) {
             EventKind::Cancel
-        } else if thread::panicking() && !self.began_in_panic.load(Relaxed) {
-            EventKind::Unwind
         } else {
-            EventKind::Return
+            Self::exit_kind(self.began_in_panic.load(Relaxed))
         };
         delivering(|| self.deliver(kind, &[]));
+    }
+
+    #[inline]
+    pub(super) fn exit_kind(began_in_panic: bool) -> EventKind {
+        if thread::panicking() && !began_in_panic { EventKind::Unwind } else { EventKind::Return }
     }
 
     #[inline(always)]
     fn deliver(&self, kind: EventKind, values: &[Value<'_>]) {
         if let Some(probe) = self.probe {
             attachment::deliver(
-                &Event { kind, probe, call: Some(self.id), values },
+                &Event { kind, probe, call: Some(self.id), values, is_plain: false },
                 self.newest_listener,
             );
         }
@@ -153,16 +167,5 @@ impl Drop for Call {
         if self.probe.is_some() {
             self.end();
         }
-    }
-}
-
-/// The guard of a call that was announced. It always takes the cold path, so the compiler's drop
-/// flag is the only test on the way out of a function.
-pub struct Announced(pub(crate) ManuallyDrop<Call>);
-
-impl Drop for Announced {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.end();
     }
 }

@@ -7,6 +7,7 @@
 use super::attachment::Attachment;
 use super::fence;
 use crate::counters::{Block, thread};
+use crate::tape::writer::Route;
 use crate::{Probe, binding, lock};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -92,8 +93,7 @@ impl Editor {
 
     fn change(&mut self, probe: Probe, edit: impl FnOnce(&mut List)) {
         let current = &probe.0.listeners.list;
-        // SAFETY: only an editor retires a list, and this is the only editor.
-        let mut list = unsafe { current.load(Relaxed).as_ref() }.cloned().unwrap_or_default();
+        let mut list = self.entries(probe).to_vec();
         edit(&mut list);
         let new = if list.is_empty() { ptr::null_mut() } else { Box::into_raw(Box::new(list)) };
         let old = NonNull::new(current.swap(new, SeqCst));
@@ -102,8 +102,21 @@ impl Editor {
         }
 
         let (unit, slot) = (probe.0.unit, probe.0.slot);
-        let is_heard = |probe: &Probe| !probe.0.listeners.list.load(Relaxed).is_null();
-        unit.armed(slot).store(unit.probes_in(slot).iter().any(is_heard), SeqCst);
+        let probes = unit.probes_in(slot);
+        let listeners = probes.iter().map(|&probe| self.entries(probe).len()).sum::<usize>();
+        if slot == 0 {
+            let route = match self.entries(probes[0]) {
+                [only] if listeners == 1 => only.attachment.route(probes[0]),
+                _ => Route::NONE,
+            };
+            unit.tape_route.store(route.0, SeqCst);
+        }
+        unit.armed(slot).store(listeners > 0, SeqCst);
+    }
+
+    fn entries(&self, probe: Probe) -> &[Entry] {
+        // SAFETY: only an editor retires a list, and this is the only editor.
+        unsafe { probe.0.listeners.list.load(Relaxed).as_ref() }.map_or(&[], Vec::as_slice)
     }
 }
 

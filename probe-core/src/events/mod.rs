@@ -4,12 +4,14 @@ mod attachment;
 mod call;
 mod fence;
 mod listeners;
+mod plain;
 mod value;
 
 pub(crate) use attachment::attach;
-pub(crate) use call::{Announced, begin, enter};
 pub use call::{Call, CallId};
+pub(crate) use call::{begin, enter};
 pub(crate) use listeners::Listeners;
+pub(crate) use plain::{Announced, enter_plain};
 pub(crate) use value::Peek;
 pub use value::Value;
 
@@ -55,6 +57,8 @@ pub struct Event<'a> {
     probe: Probe,
     call: Option<CallId>,
     values: &'a [Value<'a>],
+    /// Whether it can go on a tape.
+    is_plain: bool,
 }
 
 impl<'a> Event<'a> {
@@ -98,7 +102,7 @@ impl<F: Fn(&Event) + Send + Sync + 'static> ExecutionListener for F {
     }
 }
 
-thread_local!(static MUTED: Cell<bool> = const { Cell::new(false) });
+thread_local!(pub(crate) static MUTED: Cell<bool> = const { Cell::new(false) });
 
 /// Runs `work` with this thread's events turned off. Its probes are still counted.
 ///
@@ -137,7 +141,7 @@ pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
     delivering(|| {
         for &probe in unit.probes_in(0) {
             attachment::deliver(
-                &Event { kind: EventKind::Occur, probe, call: None, values },
+                &Event { kind: EventKind::Occur, probe, call: None, values, is_plain: false },
                 u32::MAX,
             );
         }
@@ -147,7 +151,7 @@ pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
 fn enter_each(probes: &[Probe]) {
     for &probe in probes {
         attachment::deliver(
-            &Event { kind: EventKind::Enter, probe, call: None, values: &[] },
+            &Event { kind: EventKind::Enter, probe, call: None, values: &[], is_plain: false },
             u32::MAX,
         );
     }

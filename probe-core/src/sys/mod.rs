@@ -28,6 +28,22 @@ pub(crate) fn leak<T>(value: T) -> Option<&'static T> {
     }
 }
 
+pub(crate) const LARGE_PAGE: usize = 2 << 20;
+
+/// Asks for whole pages of memory to be backed by large ones, which are far cheaper to fault in.
+pub(crate) fn prefer_large_pages(_start: NonNull<u8>, _size: usize) {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64", not(miri)))]
+    {
+        use std::ffi::{c_int, c_void};
+        const MADV_HUGEPAGE: c_int = 14;
+        unsafe extern "C" {
+            fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
+        }
+        // SAFETY: this advice changes no contents, and a refusal does no harm.
+        unsafe { madvise(_start.as_ptr().cast(), _size, MADV_HUGEPAGE) };
+    }
+}
+
 /// Runs `work` and restores `errno`, which the probed program may be about to read.
 #[inline]
 pub(crate) fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {

@@ -30,6 +30,7 @@ pub struct Profile {
     dropped_zones: u64,
     dropped_notes: u64,
     calls_without_path: u64,
+    paused: u64,
     pub(super) zone_cost: Duration,
 }
 
@@ -64,6 +65,12 @@ impl Profile {
         Duration::from_nanos(self.functions.values().map(|function| function.sums.own).sum())
     }
 
+    /// The time for which the profiler held threads inside zones to add up their calls. The table
+    /// and the tree leave it out; the starts and ends of zones are on the wall clock.
+    pub fn paused(&self) -> Duration {
+        Duration::from_nanos(self.paused)
+    }
+
     /// How many zones were not stored because of the [limit](super::Profiler::with_zone_limit).
     pub fn dropped_zones(&self) -> u64 {
         self.dropped_zones
@@ -79,8 +86,8 @@ impl Profile {
         self.calls_without_path
     }
 
-    /// What it costs to time and record one zone, as measured in this process. The delivery of
-    /// its two events comes on top. Nothing is subtracted from the reported times.
+    /// The least that a zone costs: its two readings of the clock, as measured in this process.
+    /// A plain call costs little more. Nothing is subtracted from the reported times.
     pub fn zone_cost(&self) -> Duration {
         self.zone_cost
     }
@@ -124,6 +131,7 @@ impl Profile {
         let (paths, store) = (&recorder.paths, &recorder.store);
         self.calls_without_path += paths.refused + self.tree.add(&paths.all, probes, paths.limit);
         self.zone_count += recorder.zone_count;
+        self.paused += recorder.paused;
         if store.is_wanted {
             self.dropped_zones += recorder.zone_count - store.zones.len() as u64;
             self.dropped_notes += store.dropped_notes;

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::slice;
 
-pub(crate) struct Buffer<T: Copy> {
+pub(crate) struct Buffer<T> {
     /// From `System` unless `capacity` is 0. The first `length` items are initialised.
     start: NonNull<T>,
     length: usize,
@@ -13,9 +13,9 @@ pub(crate) struct Buffer<T: Copy> {
 }
 
 // SAFETY: it owns its items, as a `Vec` does.
-unsafe impl<T: Copy + Send> Send for Buffer<T> {}
+unsafe impl<T: Send> Send for Buffer<T> {}
 
-impl<T: Copy> Buffer<T> {
+impl<T> Buffer<T> {
     #[inline]
     pub(super) fn push(&mut self, item: T) {
         if self.length == self.capacity {
@@ -28,42 +28,21 @@ impl<T: Copy> Buffer<T> {
 
     #[inline]
     pub(super) fn pop(&mut self) -> Option<T> {
-        let last = *self.last()?;
-        self.length -= 1;
-        Some(last)
+        self.length = self.length.checked_sub(1)?;
+        // SAFETY: the item is initialised, and the buffer no longer owns it.
+        Some(unsafe { self.start.add(self.length).read() })
     }
 
-    pub(super) fn extend(&mut self, items: &[T]) {
+    pub(super) fn extend(&mut self, items: &[T])
+    where
+        T: Copy,
+    {
         if self.capacity - self.length < items.len() {
             self.grow(items.len());
         }
         // SAFETY: there is room for them, and `items` cannot borrow from `self`.
         unsafe { self.start.add(self.length).as_ptr().copy_from(items.as_ptr(), items.len()) };
         self.length += items.len();
-    }
-
-    /// Makes room for `more` items, in large pages if the system has them. Faulting in small ones
-    /// costs as much as all the rest of storing a zone.
-    pub(super) fn reserve_large(&mut self, more: usize) {
-        self.grow(more);
-        #[cfg(all(target_os = "linux", target_arch = "x86_64", not(any(probe_portable, miri))))]
-        {
-            use std::ffi::{c_int, c_void};
-            const PAGE: usize = 4096;
-            const MADV_HUGEPAGE: c_int = 14;
-            unsafe extern "C" {
-                fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
-            }
-            // Whole pages, or the mapping would be split and could not be grown in place.
-            let before = self.start.addr().get() % PAGE;
-            let start = self.start.as_ptr().wrapping_byte_sub(before).cast();
-            // SAFETY: this advice changes no contents, and a refusal does no harm.
-            unsafe { madvise(start, before + Self::layout(self.capacity).size(), MADV_HUGEPAGE) };
-        }
-    }
-
-    pub(super) fn spare(&self) -> usize {
-        self.capacity - self.length
     }
 
     #[cold]
@@ -88,7 +67,7 @@ impl<T: Copy> Buffer<T> {
     }
 }
 
-impl<T: Copy> Default for Buffer<T> {
+impl<T> Default for Buffer<T> {
     fn default() -> Self {
         Self { start: NonNull::dangling(), length: 0, capacity: 0 }
     }
@@ -102,7 +81,7 @@ impl<T: Copy> Clone for Buffer<T> {
     }
 }
 
-impl<T: Copy> Deref for Buffer<T> {
+impl<T> Deref for Buffer<T> {
     type Target = [T];
 
     #[inline]
@@ -112,7 +91,7 @@ impl<T: Copy> Deref for Buffer<T> {
     }
 }
 
-impl<T: Copy> DerefMut for Buffer<T> {
+impl<T> DerefMut for Buffer<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`.
@@ -120,8 +99,9 @@ impl<T: Copy> DerefMut for Buffer<T> {
     }
 }
 
-impl<T: Copy> Drop for Buffer<T> {
+impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
+        while std::mem::needs_drop::<T>() && self.pop().is_some() {}
         if self.capacity > 0 {
             // SAFETY: the block came from `System` with this layout.
             unsafe { System.dealloc(self.start.as_ptr().cast(), Self::layout(self.capacity)) }

@@ -1,5 +1,6 @@
 //! The CPU's counter where it is reliable, else `Instant`.
 
+use std::hint::black_box;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -46,8 +47,13 @@ impl Clock {
         self.origin.elapsed().as_nanos() as u64
     }
 
+    /// A function that reads the ticks.
+    pub(super) fn reader(&self) -> fn() -> u64 {
+        if self.uses_counter { counter::read } else { || Self::get().elapsed() }
+    }
+
     #[inline]
-    fn to_nanos(self, ticks: u64) -> u64 {
+    pub(super) fn to_nanos(self, ticks: u64) -> u64 {
         // Shifted first, so that the result is the product's upper word.
         let ticks = ticks.saturating_sub(self.first_tick) << (u64::BITS - FRACTION_BITS);
         ((u128::from(ticks) * u128::from(self.nanos_per_tick)) >> u64::BITS) as u64
@@ -57,6 +63,21 @@ impl Clock {
     pub(super) fn now(&self) -> u64 {
         self.to_nanos(self.ticks())
     }
+}
+
+/// What the two readings of the clock for one zone take.
+pub(crate) fn zone_cost() -> Duration {
+    const ZONES: u32 = 200;
+    static COST: OnceLock<Duration> = OnceLock::new();
+    *COST.get_or_init(|| {
+        let read = black_box(Clock::get().reader());
+        let round = |_| {
+            let start = Instant::now();
+            (0..2 * ZONES).for_each(|_| _ = read());
+            start.elapsed() / ZONES
+        };
+        (0..10).map(round).min().unwrap_or_default()
+    })
 }
 
 /// Both clocks at one moment: the tightest of several tries, since any may be interrupted.

@@ -24,9 +24,13 @@ pub(crate) fn listen(run: &Arc<Run>, scope: &Scope, filter: &Filter) -> [Binding
             is_timed == wants_timed && filter.matches(probe)
         }
     };
-    let (timing, counting) = (run.clone(), run.clone());
+    let (timing, taping, counting) = (run.clone(), run.clone(), run.clone());
     [
-        scope.listen(select(true), move |event: &Event| time(&timing, event)),
+        scope.listen_with_tapes(
+            select(true),
+            move |event: &Event| time(&timing, event),
+            move || taping.tape(),
+        ),
         scope.listen(select(false), move |event: &Event| count(&counting, event)),
     ]
 }

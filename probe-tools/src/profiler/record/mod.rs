@@ -3,6 +3,7 @@
 //! A probed allocator may cause events while it holds its own lock. So plain calls are recorded in
 //! memory from the system's allocator, and a reader only copies such memory under a thread's lock.
 
+mod backlog;
 mod buffer;
 mod clock;
 mod lanes;
@@ -17,10 +18,11 @@ mod store;
 mod tests;
 mod thread;
 
+pub(super) use clock::zone_cost;
 pub(super) use listen::listen;
 pub(super) use paths::Path;
 pub(super) use recorder::Recorder;
-pub(super) use run::{Run, zone_cost};
+pub(super) use run::Run;
 
 use super::Profiler;
 

@@ -24,6 +24,7 @@ struct Frame {
     call: Call,
     start: u64,
     in_callees: u64,
+    paused_before: u64,
     function: u32,
     path: u32,
     zone: u32,
@@ -42,6 +43,8 @@ pub(crate) struct Recorder {
     pub(crate) paths: Paths,
     pub(crate) store: Store,
     pub(crate) zone_count: u64,
+    /// The time inside zones for which the profiler itself held the thread.
+    pub(crate) paused: u64,
     /// For each probe's id, its place in `functions`.
     places: Buffer<u32>,
     stack: Buffer<Frame>,
@@ -55,6 +58,7 @@ impl Recorder {
             paths: Paths::new(path_limit),
             store,
             zone_count: 0,
+            paused: 0,
             places: Buffer::default(),
             stack: Buffer::default(),
             now: 0,
@@ -66,6 +70,14 @@ impl Recorder {
     pub(super) fn at(&mut self, now: u64) -> &mut Self {
         self.now = self.now.max(now);
         self
+    }
+
+    /// Goes on to the time `end`, leaving the meantime out of the sums of the open zones.
+    pub(super) fn pause_until(&mut self, end: u64) {
+        let start = self.now;
+        if !self.at(end).stack.is_empty() {
+            self.paused += self.now - start;
+        }
     }
 
     /// Gives the recorder to a new thread. What the last one left open ends with its last event.
@@ -166,13 +178,23 @@ impl Recorder {
         let path = self.paths.enter(self.current_path(), call.probe, is_new.into());
         let zone = self.store.open(call.probe, self.now, !is_new);
         let (start, function) = (self.now, function as u32);
-        self.stack.push(Frame { call, start, in_callees: 0, function, path, zone });
+        self.stack.push(Frame {
+            call,
+            start,
+            in_callees: 0,
+            paused_before: self.paused,
+            function,
+            path,
+            zone,
+        });
     }
 
     #[inline(always)]
     fn close(&mut self, ending: Ending) -> Option<Call> {
-        let Frame { call, start, in_callees, function, path, zone } = self.stack.pop()?;
-        let nanos = self.now - start;
+        let Frame { call, start, in_callees, paused_before, function, path, zone } =
+            self.stack.pop()?;
+        let paused = self.paused - paused_before;
+        let nanos = self.now - start - paused;
         let Function { on_stack, sums, .. } = &mut self.functions[function as usize];
         sums.own += nanos - in_callees;
         *on_stack -= 1;
@@ -184,7 +206,7 @@ impl Recorder {
         if let Some(caller) = self.stack.last_mut() {
             caller.in_callees += nanos;
         }
-        Some(Call { busy: call.busy + nanos, ..call })
+        Some(Call { busy: call.busy + nanos, began: call.began + paused, ..call })
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Takes each event to the recorder of its thread, for one stretch of being enabled.
 
+use super::backlog::Backlog;
 use super::clock::Clock;
 use super::lanes::Lanes;
 use super::parking::Parking;
@@ -8,20 +9,35 @@ use super::store::{NoteText, Store};
 use super::thread::Thread;
 use super::{Limits, Recorder};
 use crate::profiler::Ending;
-use probe_core::Event;
+use probe_core::{Event, Tape};
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
 
 pub(crate) struct Run {
     clock: Clock,
     /// How many more zones may be stored. `None` in aggregate mode.
     room: Option<Arc<AtomicUsize>>,
     path_limit: usize,
-    lanes: Lanes<SpinLock<Recorder>>,
+    lanes: Lanes<SpinLock<Lane>>,
     parking: Parking,
 }
+
+struct Lane {
+    recorder: Recorder,
+    backlog: Backlog,
+}
+
+impl Lane {
+    /// The recorder, once it has heard of every mark.
+    fn caught_up(&mut self, clock: &Clock) -> &mut Recorder {
+        self.backlog.play(&mut self.recorder, clock);
+        &mut self.recorder
+    }
+}
+
+/// Playing fewer marks takes hardly longer than finding out how long it took.
+const MARKS_WORTH_A_PAUSE: usize = 8;
 
 impl Run {
     pub(crate) fn new(limits: Limits) -> Self {
@@ -40,7 +56,7 @@ impl Run {
         let mut recorders = Vec::new();
         let mut running = HashSet::new();
         for lane in self.lanes.all() {
-            let mut recorder = lane.with(|recorder| recorder.clone());
+            let mut recorder = lane.with(|lane| lane.caught_up(&self.clock).clone());
             running.extend(recorder.open_calls());
             recorder.at(now).close_all();
             recorders.push(recorder);
@@ -58,22 +74,51 @@ impl Run {
 
     #[inline(always)]
     fn record<T>(&self, work: impl FnOnce(&mut Recorder) -> T) -> T {
-        let lane = self.lanes.last_found().unwrap_or_else(|| self.find_lane());
+        let lane = self.own_lane();
         let now = self.clock.now();
         lane.with(
             #[inline(always)]
-            |recorder| work(recorder.at(now)),
+            |Lane { recorder, backlog }| {
+                let played = backlog.play(recorder, &self.clock);
+                let result = work(recorder.at(now));
+                if played >= MARKS_WORTH_A_PAUSE {
+                    recorder.pause_until(self.clock.now());
+                }
+                result
+            },
         )
+    }
+
+    /// The tape for the calling thread's next marks.
+    pub(super) fn tape(&self) -> Tape {
+        self.own_lane().with(|Lane { recorder, backlog }| {
+            backlog.open_tape().unwrap_or_else(|| {
+                let room_left = recorder.store.reserve(backlog.waiting().div_ceil(2));
+                if room_left == 0 {
+                    let now = self.clock.now();
+                    backlog.play(recorder, &self.clock);
+                    recorder.at(now).pause_until(self.clock.now());
+                }
+                backlog.add_tape(room_left, &self.clock)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn own_lane(&self) -> &SpinLock<Lane> {
+        self.lanes.last_found().unwrap_or_else(|| self.find_lane())
     }
 
     #[cold]
     #[inline(never)]
-    fn find_lane(&self) -> &SpinLock<Recorder> {
-        let new = || SpinLock::new(Recorder::new(Store::new(self.room.clone()), self.path_limit));
-        let lane = self.lanes.find(new);
-        lane.with(|recorder| {
-            if recorder.store.owner() != Some(Thread::current_id()) {
-                recorder.hand_to(Thread::current());
+    fn find_lane(&self) -> &SpinLock<Lane> {
+        let lane = self.lanes.find(|| {
+            let recorder = Recorder::new(Store::new(self.room.clone()), self.path_limit);
+            SpinLock::new(Lane { recorder, backlog: Backlog::default() })
+        });
+        lane.with(|lane| {
+            if lane.recorder.store.owner() != Some(Thread::current_id()) {
+                lane.caught_up(&self.clock).hand_to(Thread::current());
             }
         });
         lane
@@ -108,9 +153,9 @@ impl Run {
         if let Some(parked) = self.parking.take(call) {
             return self.record(|recorder| recorder.finish(parked.call, ending));
         }
-        let leave = |recorder: &mut Recorder| {
-            let is_here = recorder.open_calls().any(|open| open == call);
-            is_here && recorder.at(self.clock.now()).leave(call, ending)
+        let leave = |lane: &mut Lane| {
+            let is_here = lane.recorder.open_calls().any(|open| open == call);
+            is_here && lane.caught_up(&self.clock).at(self.clock.now()).leave(call, ending)
         };
         self.lanes.all().any(|lane| lane.with(leave));
     }
@@ -141,22 +186,4 @@ impl Run {
             self.record(|recorder| recorder.note(event.probe().id().0, text.as_bytes()));
         }
     }
-}
-
-/// Times empty zones in a run of their own. It uses no probe, which other tools would see.
-pub(crate) fn zone_cost() -> Duration {
-    const ZONES: u32 = 200;
-    static COST: OnceLock<Duration> = OnceLock::new();
-    *COST.get_or_init(|| {
-        let run = Run::new(Limits::default());
-        let round = |_| {
-            let start = Instant::now();
-            for call in 0..ZONES.into() {
-                run.enter(0, call);
-                run.leave(call, Ending::Returned);
-            }
-            start.elapsed() / ZONES
-        };
-        (0..10).map(round).min().unwrap_or_default()
-    })
 }

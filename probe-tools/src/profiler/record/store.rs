@@ -13,9 +13,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Threads take room in batches, so that they do not contend.
 const LARGEST_BATCH: usize = 1024;
-/// A thread that has stored so many zones is likely to store far more.
-const MANY_ZONES: usize = 1 << 13;
-const LARGE_STEP: usize = 1 << 21;
+/// What a thread reserves ahead, so that one which then waits keeps its outermost zones.
+const ADVANCE: usize = 32;
 const NOTE_BYTES: usize = 120;
 
 #[derive(Clone, Default)]
@@ -82,6 +81,18 @@ impl Store {
         self.text.extend(text);
     }
 
+    /// Reserves room for `zones` that are still on tapes, and returns how much all threads have left.
+    pub(super) fn reserve(&mut self, zones: usize) -> usize {
+        let Some(shared) = &self.shared_room else { return 0 };
+        let taken =
+            |left: usize| (zones + ADVANCE.min(left / 64)).saturating_sub(self.room).min(left);
+        let (Ok(left) | Err(left)) =
+            shared.fetch_update(Relaxed, Relaxed, |left| Some(left - taken(left)));
+        let taken = taken(left);
+        self.room += taken;
+        left - taken
+    }
+
     #[inline]
     fn take_room(&mut self) -> bool {
         if self.room == 0 && self.shared_room.is_some() {
@@ -99,12 +110,7 @@ impl Store {
             shared.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(batch(left))).ok()
         });
         match taken {
-            Some(left) => {
-                self.room = batch(left);
-                if self.zones.len() >= MANY_ZONES && self.zones.spare() < self.room {
-                    self.zones.reserve_large(left.min(LARGE_STEP));
-                }
-            }
+            Some(left) => self.room = batch(left),
             None => self.shared_room = None,
         }
     }

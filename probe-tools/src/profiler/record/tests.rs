@@ -136,6 +136,25 @@ fn a_span_that_outlives_its_parent_keeps_all_its_time() {
 }
 
 #[test]
+fn a_pause_is_in_the_zones_but_neither_busy_nor_waiting() {
+    let ([outer, inner], mut thread) = (probes(["outer", "inner"]), recorder(9, 9));
+    thread.at(0).pause_until(100);
+    thread.enter(outer, 1);
+    thread.at(110).pause_until(500);
+    thread.enter(inner, 2);
+    thread.at(505).pause_until(900);
+    thread.at(906).leave(2, Returned);
+    thread.at(907).leave(1, Returned);
+    let profile = profile(&[thread]);
+    assert_eq!(
+        [row(&profile, "outer"), row(&profile, "inner")],
+        [(1, [22, 11, 0]), (1, [11, 11, 0])]
+    );
+    let zone = profile.threads().next().unwrap().roots().next().unwrap();
+    assert_eq!((zone.duration().as_nanos(), profile.paused().as_nanos()), (807, 785));
+}
+
+#[test]
 fn a_clock_that_steps_back_gives_no_negative_time() {
     let ([work], mut thread) = (probes(["work"]), recorder(9, 9));
     thread.at(50).enter(work, 1);

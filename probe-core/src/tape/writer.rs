@@ -1,0 +1,85 @@
+//! The tape that the current thread is writing.
+
+use super::{Step, Tape};
+use crate::ProbeId;
+use crate::events::MUTED;
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
+/// A listener that takes tapes, and a function whose marks it wants, in one word.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Route(pub(crate) u64);
+
+impl Route {
+    /// It leads nowhere, because listeners are numbered from 1.
+    pub(crate) const NONE: Self = Self(0);
+
+    pub(crate) fn new(listener: u32, probe: ProbeId) -> Self {
+        Self(u64::from(listener) << 32 | u64::from(probe.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn listener(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+struct Writer {
+    /// Whose tape it is. The thread is in that listener's scope.
+    listener: Cell<u32>,
+    /// Without a destructor, so that it works throughout the thread's teardown.
+    tape: ManuallyDrop<Cell<Option<Tape>>>,
+}
+
+thread_local! {
+    static WRITER: Writer =
+        const { Writer { listener: Cell::new(0), tape: ManuallyDrop::new(Cell::new(None)) } };
+}
+
+/// Writes a mark if the thread has the right tape in hand, and returns whether it did.
+#[inline(always)]
+pub(crate) fn try_write(route: Route, step: Step) -> bool {
+    // Muted, so that neither the clock nor a signal handler can change the tape meanwhile.
+    if MUTED.replace(true) {
+        return false;
+    }
+    compiler_fence(SeqCst);
+    let is_written = write(route, step);
+    compiler_fence(SeqCst);
+    MUTED.set(false);
+    is_written
+}
+
+/// Writes a mark, on a tape from `next_tape` if need be. The thread must be muted.
+pub(crate) fn write_or_ask(route: Route, step: Step, next_tape: &dyn Fn() -> Tape) {
+    if !write(route, step) {
+        let tape = next_tape();
+        WRITER.with(|writer| {
+            writer.tape.set(Some(tape));
+            writer.listener.set(route.listener());
+        });
+        assert!(write(route, step), "the listener gave a full tape");
+    }
+}
+
+#[inline(always)]
+fn write(route: Route, step: Step) -> bool {
+    WRITER.with(|writer| {
+        // SAFETY: only this thread changes the tape, and not while it is muted.
+        let tape = unsafe { &*writer.tape.as_ptr() };
+        writer.listener.get() == route.listener()
+            && tape.as_ref().is_some_and(|tape| tape.push(ProbeId(route.0 as u32), step))
+    })
+}
+
+/// Makes the next mark ask for a tape, because the thread may have left the listener's scope.
+pub(crate) fn interrupt() {
+    WRITER.with(|writer| writer.listener.set(u32::MAX));
+}
+
+/// Gives up the tape of a thread that is ending.
+pub(crate) fn release() {
+    crate::without_events(|| WRITER.with(|writer| drop(writer.tape.take())));
+}
