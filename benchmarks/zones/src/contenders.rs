@@ -25,7 +25,7 @@ pub type Round = Box<dyn FnMut() -> Duration>;
 /// A contender's name, and what starts it.
 pub type Contender = (&'static str, Role, fn() -> Round);
 
-pub const ALL: [Contender; 9] = [
+pub const ALL: [Contender; 10] = [
     ("no zone", Role::Other, || Box::new(|| batches(|| batch(plain)))),
     ("two counter reads", Role::Other, || Box::new(|| batches(|| batch(floor)))),
     ("probe", Role::Other, || Box::new(|| profiled(Profiler::new(), ZONES).0)),
@@ -34,7 +34,8 @@ pub const ALL: [Contender; 9] = [
     ("probe, a span", Role::Other, || Box::new(spans)),
     ("tracy-client", Role::Peer, || Box::new(tracy())),
     ("puffin", Role::Peer, || Box::new(puffin())),
-    ("fastrace", Role::Peer, || Box::new(fastrace())),
+    ("fastrace", Role::Peer, || Box::new(fastrace(false))),
+    ("fastrace, with its flush", Role::Other, || Box::new(fastrace(true))),
 ];
 
 fn batch(work: impl Fn(usize) -> usize) -> Duration {
@@ -137,7 +138,7 @@ fn puffin() -> impl FnMut() -> Duration {
     }
 }
 
-fn fastrace() -> impl FnMut() -> Duration {
+fn fastrace(times_flush: bool) -> impl FnMut() -> Duration {
     #[inline(never)]
     fn work(n: usize) -> usize {
         let _zone = fastrace::local::LocalSpan::enter_with_local_parent("work");
@@ -157,8 +158,9 @@ fn fastrace() -> impl FnMut() -> Duration {
             let _parent = root.set_local_parent();
             batch(work)
         });
+        let start = Instant::now();
         fastrace::flush();
         assert_eq!(recorded.swap(0, Relaxed), ZONES + BATCHES);
-        time
+        if times_flush { time + start.elapsed() } else { time }
     }
 }

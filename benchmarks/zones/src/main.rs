@@ -47,26 +47,22 @@ fn serve(name: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Each contender's median, in nanoseconds a zone.
+/// Each contender's best round, in nanoseconds a zone.
 fn measure(tunables: &str) -> io::Result<Vec<f64>> {
     let mut running = Vec::new();
     for (name, ..) in ALL {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(name).env("GLIBC_TUNABLES", tunables);
-        running.push((command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, Vec::new()));
+        running
+            .push((command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, f64::INFINITY));
     }
     for _ in 0..ROUNDS {
-        for (child, nanos) in &mut running {
+        for (child, best) in &mut running {
             writeln!(child.stdin.as_mut().expect("it is piped"))?;
             let mut line = String::new();
             BufReader::new(child.stdout.as_mut().expect("it is piped")).read_line(&mut line)?;
-            nanos.push(line.trim().parse::<f64>().map_err(io::Error::other)?);
+            *best = best.min(line.trim().parse().map_err(io::Error::other)?);
         }
     }
-    let median = |(mut child, mut nanos): (std::process::Child, Vec<f64>)| {
-        child.wait()?;
-        nanos.sort_by(f64::total_cmp);
-        Ok(nanos[ROUNDS / 2])
-    };
-    running.into_iter().map(median).collect()
+    running.into_iter().map(|(mut child, best)| child.wait().map(|_| best)).collect()
 }

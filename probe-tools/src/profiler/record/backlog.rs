@@ -9,7 +9,7 @@ use super::clock::Clock;
 use crate::profiler::Ending;
 use probe_core::{EventKind, Tape};
 
-const SHORTEST_TAPE: usize = 128;
+const SHORTEST_TAPE: usize = 64;
 /// Stays in the processor's first cache until it is played back.
 const PLAYED_AT_ONCE: usize = 1024;
 const GROWTH: usize = 8;
