@@ -21,6 +21,13 @@ fn a_profile_counts_the_calls_of_every_process_in_every_format() {
 
     let table = profile("--function calc::[a-z]* 10").succeeds().says("sum 55");
     assert_eq!(calls(&table), [("calc::fib", 177), ("calc::main", 1), ("calc::parse", 1)].into());
+    // The caveats, which name the functions that probes dominate, come once in any format.
+    table.prints("A zone costs");
+    for format in ["--folded", "--chrome", "--flamegraph"] {
+        let run = profile(&format!("{format} 2")).succeeds().says("A zone costs");
+        assert!(!run.stdout.contains("A zone costs"), "{}", run.stdout);
+        run.omits("probes dominate");
+    }
     profile("exit").exits(7).prints("calc::main (1 ");
     profile("--tree 2").succeeds().prints("      calc::fib").says("A zone costs");
 

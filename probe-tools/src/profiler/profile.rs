@@ -157,3 +157,41 @@ impl Profile {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::profiler::function::Sums;
+    use probe_core::{NodeKind, Site};
+
+    /// The caveats after the first, for names, calls and nanoseconds a call, if a zone costs 40 ns.
+    fn warning(rows: &[(&'static str, u64, u64)]) -> Vec<String> {
+        let mut profile = Profile { zone_cost: Duration::from_nanos(40), ..Profile::default() };
+        for &(name, calls, nanos) in rows {
+            let probe = probe_core::insert_probe(Site::new(NodeKind::Function, name));
+            let sums = Box::new(Sums { calls, total: calls * nanos, ..Sums::default() });
+            profile.functions.insert(probe, FunctionProfile { probe, sums });
+        }
+        profile.caveats().to_string().lines().skip(1).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn the_caveats_name_the_five_most_called_functions_that_probes_dominate() {
+        let fine = [("rare", 999, 1), ("long", 9000, 80)];
+        assert_eq!(warning(&fine), [""; 0]);
+        let short = ["a", "b", "c", "d", "e", "f", "g"].into_iter().zip(1000..);
+        let rows: Vec<_> = short.map(|(name, calls)| (name, calls, 79)).chain(fine).collect();
+        assert_eq!(
+            warning(&rows),
+            [
+                "These are so short that probes dominate their time; filter them out:",
+                "  g (1006 calls)",
+                "  f (1005 calls)",
+                "  e (1004 calls)",
+                "  d (1003 calls)",
+                "  c (1002 calls)",
+                "  and 2 more",
+            ]
+        );
+    }
+}
