@@ -8,6 +8,7 @@ mod common;
 mod filters;
 mod profile;
 mod trace;
+mod values;
 
 use common::{Outcome, Project};
 use std::fs::{self, File};

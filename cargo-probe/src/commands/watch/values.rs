@@ -11,8 +11,11 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::process::Stdio;
 
+/// Each search costs several builds, so past this many all the suspects lose their values.
+const MOST_SEARCHES: usize = 4;
+
 /// It takes several builds to find, so it is kept for the next run of the same command.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Choice {
     /// A hash of all that it depends on.
     key: u64,
@@ -25,6 +28,12 @@ impl Choice {
         let places = self.functions.iter().map(|it| (it.path.clone(), it.line));
         // Cargo's "could not compile" would mislead, since the failure is dealt with.
         builder.build(&builder.survey(places.collect())?, Stdio::null())
+    }
+
+    fn give_up(&mut self, function: &Listed, why: &str) {
+        let Listed { function: name, path, line, .. } = function;
+        self.notices.push(format!("{name} ({path}:{line}) is traced without values, as {why}"));
+        self.functions.retain(|it| it != function);
     }
 }
 
@@ -56,6 +65,7 @@ pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Res
     let mut choice = Choice { key, functions: functions.collect(), notices: Vec::new() };
     choice.functions.sort();
     choice.functions.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
+    let (mut searches, mut before_blame) = (0, None);
     loop {
         status::step(
             "Rebuilding",
@@ -67,16 +77,61 @@ pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Res
             files::write_if_changed(&file, &serde_json::to_string(&choice)?)?;
             return Ok(Some(built));
         }
+        // An error that outlasts the values of the function around it has its cause elsewhere.
+        let errors = identities(&built);
+        if let Some((earlier, _)) = before_blame.take().filter(|(_, known)| *known == errors) {
+            choice = earlier;
+        } else {
+            let earlier = choice.clone();
+            give_up_at_errors(&mut choice, builder, &built);
+            if choice.functions.len() < earlier.functions.len() {
+                before_blame = Some((earlier, errors));
+                continue;
+            }
+        }
         if choice.functions.is_empty() {
             bail!("the build succeeded and then failed; did a file change meanwhile?");
         }
-        give_up_some(&mut choice, builder, &built);
+        searches += 1;
+        if searches <= MOST_SEARCHES {
+            give_up_by_search(&mut choice, builder, built)?;
+        } else {
+            for function in choice.functions.clone() {
+                choice.give_up(&function, &format!("they may be why: {}", first_error(&built)));
+            }
+        }
     }
 }
 
-/// Takes out at least one function: those in which the errors are, or else all in the files that
-/// the errors mention, or else all.
-fn give_up_some(choice: &mut Choice, builder: &Builder, built: &Built) {
+/// What tells errors apart. Columns are left out, as the attribute's length moves them.
+fn identities(built: &Built) -> BTreeSet<(String, Option<(String, usize)>)> {
+    let place = |error| spans(error).first().map(|it| (it.file_name.clone(), it.line_start));
+    built.errors.iter().map(|error| (error.message.clone(), place(error))).collect()
+}
+
+fn first_error(built: &Built) -> &str {
+    built.errors.first().map_or("the build failed", |error| &error.message)
+}
+
+/// Takes out the first function whose values break the build, which it finds by halving.
+fn give_up_by_search(choice: &mut Choice, builder: &Builder, mut failed: Built) -> Result<()> {
+    status::step("Searching", "for the function whose values break other code");
+    let (mut good, mut bad) = (0, choice.functions.len());
+    while bad - good > 1 {
+        let middle = good.midpoint(bad);
+        let part = Choice { functions: choice.functions[..middle].to_vec(), ..Choice::default() };
+        match part.build(builder)? {
+            built if built.succeeded => good = middle,
+            built => (bad, failed) = (middle, built),
+        }
+    }
+    let why = format!("the build fails with them: {}", first_error(&failed));
+    choice.give_up(&choice.functions[good].clone(), &why);
+    Ok(())
+}
+
+/// Takes out the functions in which the errors are.
+fn give_up_at_errors(choice: &mut Choice, builder: &Builder, built: &Built) {
     let places = |error| {
         let found = spans(error).into_iter().filter_map(|span| {
             let path = built.mirror.users_path(builder.workspace, &span.file_name)?;
@@ -100,21 +155,7 @@ fn give_up_some(choice: &mut Choice, builder: &Builder, built: &Built) {
             ));
         }
     }
-    if refused.is_empty() {
-        let paths: BTreeSet<_> =
-            built.errors.iter().flat_map(places).map(|(path, _)| path).collect();
-        let is_any_near = choice.functions.iter().any(|it| paths.contains(&it.path));
-        let suspects =
-            choice.functions.iter().filter(|it| !is_any_near || paths.contains(&it.path));
-        let error = built.errors.first().map_or("the build failed", |error| &error.message);
-        refused.extend(suspects.map(|it| (it.clone(), format!("they may be why: {error}"))));
-    }
-    choice.functions.retain(|function| !refused.iter().any(|(known, _)| known == function));
-    for (Listed { function, path, line, .. }, why) in refused {
-        choice
-            .notices
-            .push(format!("{function} ({path}:{line}) is traced without values, as {why}"));
-    }
+    refused.iter().for_each(|(function, why)| choice.give_up(function, why));
 }
 
 /// The places of an error, the most telling first, each followed by the macro calls that led to it.
