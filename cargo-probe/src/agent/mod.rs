@@ -5,3 +5,4 @@
 
 pub mod request;
 pub mod session;
+pub mod signals;

@@ -6,7 +6,8 @@ use std::error::Error;
 
 /// The request's file. Without it, a process runs unwatched.
 pub const REQUEST: &str = "request";
-/// The extension of the file that a process writes as it starts. It holds the program's name.
+/// The extension of the file that a process writes as it starts. It holds the program's name,
+/// and is locked while the process writes its results after a signal.
 pub const STARTED: &str = "started";
 /// The extension of the file with its results, which is empty if nothing selected ran.
 pub const RESULTS: &str = "results";

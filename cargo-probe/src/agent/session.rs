@@ -1,6 +1,7 @@
-//! Installs a tool before `main`, and writes what it gathered when the process exits.
+//! Installs a tool before `main`, and writes what it gathered when the process ends.
 
 use super::request::{NOTES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use super::signals;
 use probe_core::{Probe, Tool, without_events};
 use probe_tools::{Filter, Profiler, Tracer};
 use std::error::Error;
@@ -9,7 +10,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 use std::time::SystemTime;
 
 unsafe extern "C" {
@@ -67,6 +68,9 @@ fn begin(folder: &Path, request: Request) -> Result<(), Box<dyn Error + Send + S
         Watcher::Tracer(tracer) => tracer.install()?,
         Watcher::Profiler(profiler) => profiler.install()?,
     }
+    if session.request.get("leave-signals").is_none() {
+        signals::watch(finish_after_signal);
+    }
     Ok(())
 }
 
@@ -98,13 +102,25 @@ fn list(stem: &Path, filter: &Filter) -> io::Result<()> {
 }
 
 extern "C" fn finish() {
+    static ANSWERED: Once = Once::new();
     // A forked child has a copy of its parent's data, and perhaps of a lock that is held.
     if let Some(session) = SESSION.get().filter(|it| it.process == std::process::id()) {
         // A panic that left this function would turn the program's own status into an abort.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            without_events(|| session.answer().unwrap_or_else(complain))
-        }));
+        ANSWERED.call_once(|| {
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                without_events(|| session.answer().unwrap_or_else(complain))
+            }));
+        });
+        signals::die_if_caught();
     }
+}
+
+fn finish_after_signal() {
+    without_events(|| {
+        let started = SESSION.get().and_then(|it| File::open(it.stem.with_extension(STARTED)).ok());
+        started.iter().for_each(signals::lock);
+        finish();
+    });
 }
 
 impl Session {

@@ -19,6 +19,9 @@ pub struct Watch {
     /// Run nothing, and print the id, place and real name of each selected probe
     #[arg(long)]
     pub list_probes: bool,
+    /// Add no thread or signal handler to the program; Ctrl-C then kills it without results
+    #[arg(long)]
+    pub leave_signals: bool,
     /// Only the probes with these ids, END left out; see --list-probes
     #[arg(long, value_name = "START..END", value_parser = checked("ids"))]
     ids: Vec<String>,

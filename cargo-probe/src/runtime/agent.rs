@@ -25,6 +25,9 @@ pub const NEEDS: &str = "regex, globset, dashmap and once_cell";
 const ROOT: &str = r#"
 mod request;
 mod session;
+mod signals;
+
+hide_signal_handler!();
 
 #[used]
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
@@ -58,6 +61,8 @@ pub fn write(folder: &Path, core: &InlineTable, workspace: &Workspace) -> Result
         ("src/lib.rs", &*root),
         ("src/request.rs", include_str!("../agent/request.rs")),
         ("src/session.rs", include_str!("../agent/session.rs")),
+        ("src/signals/mod.rs", include_str!("../agent/signals/mod.rs")),
+        ("src/signals/glibc.rs", include_str!("../agent/signals/glibc.rs")),
     ];
     write_package(folder, &manifest(PACKAGE, "2024", &rest), &sources)
 }

@@ -7,6 +7,7 @@ mod common;
 
 mod filters;
 mod profile;
+mod signals;
 mod trace;
 mod values;
 

@@ -6,7 +6,12 @@ use crate::runtime::agent;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use std::fmt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// How long a process may take to begin writing after a signal that has already ended Cargo.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Exchange {
     folder: PathBuf,
@@ -18,7 +23,7 @@ pub struct Answer {
     pub process: u32,
     /// When it started, in nanoseconds since the epoch.
     pub start: u64,
-    /// `None` if it never came to its exit handlers.
+    /// `None` if it ended without writing them.
     pub results: Option<String>,
     pub notes: String,
     pub is_unmatched: bool,
@@ -43,6 +48,7 @@ impl Exchange {
         &self,
         request: &Request,
         run: impl FnOnce() -> Result<T>,
+        was_stopped: impl FnOnce(&T) -> bool,
     ) -> Result<(T, Vec<Answer>)> {
         files::remove(&self.folder)?;
         files::write_if_changed(&self.folder.join(REQUEST), &request.encode())?;
@@ -54,10 +60,24 @@ impl Exchange {
         let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == STARTED));
         paths.sort();
+        let grace = if outcome.as_ref().is_ok_and(was_stopped) { GRACE } else { Duration::ZERO };
+        let deadline = Instant::now() + grace;
+        paths.iter().for_each(|path| await_results(path, deadline));
         let answers = paths.iter().map(|path| read(path)).collect::<Result<_>>()?;
         // A process that outlives the run may be writing there. The next run tries again.
         let _ = files::remove(&self.folder);
         Ok((outcome?, answers))
+    }
+}
+
+/// `cargo test` and other parents die of Ctrl-C at once, while their children are still writing.
+fn await_results(started: &Path, deadline: Instant) {
+    let is_writing = || {
+        let lock = File::open(started).map(|file| fs4::FileExt::try_lock(&file));
+        matches!(lock, Ok(Err(fs4::TryLockError::WouldBlock)))
+    };
+    while !started.with_extension(RESULTS).exists() && (Instant::now() < deadline || is_writing()) {
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -28,7 +28,7 @@ pub fn ask(
     selection: &Request,
 ) -> Result<Vec<(String, Vec<Listed>)>> {
     let (workspace, runner, args) = (builder.workspace, builder.runner, &built.args);
-    let ((), answers) = exchange.ask(&selection.clone().with("tool", ["list"]), || {
+    let run = || {
         // Started directly, the binaries that only tests would start answer too.
         let starts = |program| {
             cargo::capture(&mut Command::new(program)).is_ok_and(|it| it.status.success())
@@ -40,7 +40,8 @@ pub fn ask(
             ensure!(output.status.success(), "cannot ask the program for its probes: {complaint}");
         }
         Ok(())
-    })?;
+    };
+    let ((), answers) = exchange.ask(&selection.clone().with("tool", ["list"]), run, |()| false)?;
 
     let parse = |line: &str| {
         let fields: Vec<&str> = line.splitn(6, '\t').collect();

@@ -17,6 +17,9 @@ use build::Builder;
 use exchange::Exchange;
 use output::Format;
 
+/// The codes for death by SIGINT and by SIGTERM.
+const STOPPED: [i32; 2] = [130, 143];
+
 /// What differs between the two commands.
 struct Job<'a> {
     options: &'a Watch,
@@ -92,9 +95,10 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
     if destination.is_none() {
         command.stdout(std::io::stderr());
     }
-    let (status, answers) =
-        exchange.ask(&job.request, || cargo::status_despite_interrupts(&mut command))?;
-    let code = cargo::exit_code(status);
+    let request =
+        job.request.clone().with("leave-signals", job.options.leave_signals.then_some(""));
+    let run = || cargo::status_despite_interrupts(&mut command).map(cargo::exit_code);
+    let (code, answers) = exchange.ask(&request, run, |code| STOPPED.contains(code))?;
     match output::emit(&answers, job.format, destination) {
         // The program's own failure says more than ours.
         Err(error) if code != 0 => status::error(format_args!("{error:#}")),

@@ -30,8 +30,10 @@ pub fn emit(answers: &[Answer], format: Format, destination: Option<&Path>) -> R
         }
         if answer.results.is_none() {
             status::warning(format_args!(
-                "there are no results from {answer}: they are written at exit, and it was killed \
-                 by a signal, aborted, replaced itself or is still running"
+                "there are no results from {answer}: it was killed by a signal before it could \
+                 write them, aborted, replaced itself or is still running. They are written at \
+                 exit and, on Linux with glibc, at a first Ctrl-C or SIGTERM whose action the \
+                 program has not set"
             ));
         }
     }
