@@ -7,7 +7,9 @@ mod common;
 
 mod filters;
 mod profile;
+mod signals;
 mod trace;
+mod values;
 
 use common::{Outcome, Project};
 use std::fs::{self, File};
