@@ -60,6 +60,6 @@ pub fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
-fn cannot_start(command: &Command) -> String {
+pub fn cannot_start(command: &Command) -> String {
     format!("cannot start {}; is it on the PATH?", command.get_program().display())
 }

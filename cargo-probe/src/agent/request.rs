@@ -11,6 +11,8 @@ pub const REQUEST: &str = "request";
 pub const STARTED: &str = "started";
 /// The extension of the file with its results, which is empty if nothing selected ran.
 pub const RESULTS: &str = "results";
+/// The extension of the file with its replies to the places of breakpoints.
+pub const PLACES: &str = "places";
 /// The extension of the file with what limits those results.
 pub const NOTES: &str = "notes";
 /// The extension of an empty file which says that the filter passes none of its probes.
@@ -38,7 +40,11 @@ impl Request {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().rfind(|(own, _)| own == name).map(|(_, value)| &value[..])
+        self.all(name).last()
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(own, _)| own == name).map(|(_, value)| &value[..])
     }
 
     pub fn number(&self, name: &str) -> Option<usize> {

@@ -14,7 +14,7 @@ use std::sync::{Once, OnceLock};
 use std::time::SystemTime;
 
 unsafe extern "C" {
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    pub(super) safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn _exit(code: c_int) -> !;
 }
 
@@ -58,7 +58,15 @@ fn begin(folder: &Path, request: Request) -> Result<(), Box<dyn Error + Send + S
     let watcher = match request.get("tool") {
         Some("trace") => Watcher::Tracer(tracer(&request, filter.clone())),
         Some("profile") => Watcher::Profiler(profiler(&request, filter.clone())),
-        // The program's own code must not run for a list, whatever goes wrong.
+        #[cfg(unix)]
+        Some("debug") => return super::debug::start(&request, &String::from_utf8_lossy(name)),
+        // The program's own code must not run for a question, whatever goes wrong.
+        #[cfg(unix)]
+        Some("places") => {
+            let saved = super::debug::check(&request)
+                .and_then(|it| Ok(fs::write(stem.with_extension(super::request::PLACES), it)?));
+            _exit(saved.map_err(complain).is_err().into())
+        }
         _ => _exit(started.and_then(|()| list(&stem, &filter)).map_err(complain).is_err().into()),
     };
     started?;
@@ -94,11 +102,15 @@ fn profiler(request: &Request, filter: Filter) -> Profiler {
 fn list(stem: &Path, filter: &Filter) -> io::Result<()> {
     let line = |probe: &Probe| {
         let (id, at, name) = (probe.id().0, probe.section(), probe.function());
-        let kind = probe.site().outcome().map_or(probe.kind().to_string(), |it| format!("{it:?}"));
+        let kind = kind(*probe);
         format!("{id}\t{kind}\t{name}\t{}\t{}\t{}\n", at.line(), at.end().0, at.file())
     };
     let probes = probe_core::probes();
     save(stem, probes.iter().filter(|probe| filter.matches(**probe)).map(line).collect::<String>())
+}
+
+pub(super) fn kind(probe: Probe) -> String {
+    probe.site().outcome().map_or(probe.kind().to_string(), |it| format!("{it:?}"))
 }
 
 extern "C" fn finish() {

@@ -6,7 +6,7 @@ mod watch;
 
 pub use cargo_args::CargoArgs;
 pub use filter::FilterFlags;
-pub use watch::{Profile, Trace, Watch};
+pub use watch::{Debug, Profile, Trace, Watch};
 
 use crate::data::Selection;
 use crate::render::Output;
@@ -43,6 +43,10 @@ pub enum Command {
     /// Run a binary, an example or tests, optimised, and print where the time went
     #[command(after_help = watch::CHOOSING)]
     Profile(Profile),
+    /// Run a binary, an example or tests under a prompt with breakpoints
+    #[cfg(unix)]
+    #[command(after_help = watch::CHOOSING)]
+    Debug(Debug),
     /// Report on the stored runs, without building anything
     Report(Report),
     /// Print the tests that ran a line
@@ -173,7 +177,7 @@ fn try_parse(
     let Some(subcommand) = definition.find_subcommand(&name).filter(|_| name != "help") else {
         return Ok((Cli::try_parse_from(ours.into_iter().chain(words))?.command, theirs));
     };
-    let watches = name == "trace" || name == "profile";
+    let watches = name == "trace" || name == "profile" || name == "debug";
     let starts_cargo = watches || ["test", "nextest", "run"].iter().any(|runner| name == *runner);
     let words: Vec<OsString> = words.collect();
     let mut flags = words.iter().take_while(|word| *word != "--");

@@ -1,4 +1,4 @@
-//! The flags of `trace` and `profile`.
+//! The flags of `trace`, `profile` and `debug`.
 
 use super::FilterFlags;
 use super::filter::checked;
@@ -78,6 +78,30 @@ pub struct Profile {
     pub debug: bool,
     #[command(flatten)]
     pub watch: Watch,
+}
+
+#[derive(Args)]
+pub struct Debug {
+    /// Run to FILE:LINE, FUNCTION or FUNCTION#N, which `if ARG OP VALUE` may follow; repeatable
+    #[arg(long = "break", value_name = "PLACE")]
+    pub breaks: Vec<String>,
+    /// Run to a `panic`, an `error`, an event of this name, or `all` of these; repeatable
+    #[arg(long, value_name = "WHAT")]
+    pub catch: Vec<String>,
+    /// Capture no arguments or results
+    #[arg(long)]
+    pub no_values: bool,
+    /// Cut each value after this many characters
+    #[arg(long, value_name = "CHARACTERS")]
+    pub value_limit: Option<usize>,
+    /// Read the commands from this file, or from /dev/tty, and leave stdin to the program
+    #[arg(long, value_name = "PATH")]
+    pub commands: Option<PathBuf>,
+    /// Give the program this file as its stdin
+    #[arg(long, value_name = "PATH")]
+    pub stdin: Option<PathBuf>,
+    #[command(flatten)]
+    pub filter: FilterFlags,
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {

@@ -23,6 +23,8 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
         Command::Trace(options) => watch::trace(workspace, &options, args),
         Command::Profile(options) => watch::profile(workspace, &options, args),
+        #[cfg(unix)]
+        Command::Debug(options) => watch::debug(workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options, &args),
         Command::Who(options) => queries::who(&workspace, &options),
         Command::Affected(options) => queries::affected(&workspace, &options),

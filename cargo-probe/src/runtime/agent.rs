@@ -1,4 +1,4 @@
-//! Writes the packages that put a tracer or profiler into the user's programs.
+//! Writes the packages that put a tracer, profiler or debugger into the user's programs.
 
 use super::{embedded, manifest, write_package};
 use crate::files;
@@ -23,6 +23,8 @@ pub const NEEDS: &str = "regex, globset, dashmap and once_cell";
 
 /// Without a priority, the constructor runs after those that register the probes.
 const ROOT: &str = r#"
+#[cfg(unix)]
+mod debug;
 mod request;
 mod session;
 mod signals;
@@ -59,6 +61,11 @@ pub fn write(folder: &Path, core: &InlineTable, workspace: &Workspace) -> Result
         format!("{ROOT}\nconst EXCHANGE: &str = {:?};\n", files::utf8(&exchange(workspace))?);
     let sources = [
         ("src/lib.rs", &*root),
+        ("src/debug/mod.rs", include_str!("../agent/debug/mod.rs")),
+        ("src/debug/condition.rs", include_str!("../agent/debug/condition.rs")),
+        ("src/debug/protocol.rs", include_str!("../agent/debug/protocol.rs")),
+        ("src/debug/snapshot.rs", include_str!("../agent/debug/snapshot.rs")),
+        ("src/debug/table.rs", include_str!("../agent/debug/table.rs")),
         ("src/request.rs", include_str!("../agent/request.rs")),
         ("src/session.rs", include_str!("../agent/session.rs")),
         ("src/signals/mod.rs", include_str!("../agent/signals/mod.rs")),

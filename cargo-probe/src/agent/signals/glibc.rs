@@ -7,6 +7,7 @@ use std::ffi::{c_int, c_uint, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
 
@@ -54,32 +55,44 @@ unsafe extern "C" {
 }
 
 static WAKE: Semaphore = [const { AtomicU64::new(0) }; 4];
+static LAST_WORK: OnceLock<fn()> = OnceLock::new();
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 static CAUGHT: AtomicI32 = AtomicI32::new(0);
 
 /// Has `last_work` run before either signal kills the process, unless the program sets its action.
 pub fn watch(last_work: fn()) {
-    extern "C" fn sleeper(last_work: *mut c_void) -> *mut c_void {
+    fn sleeper() {
         while sem_wait(&WAKE) != 0 {}
-        // SAFETY: `watch` made the pointer from this type.
-        let last_work = unsafe { std::mem::transmute::<*mut c_void, fn()>(last_work) };
-        last_work();
+        LAST_WORK.get().inspect(|work| work());
         die_if_caught();
-        null_mut()
     }
 
     let numbers = [SIGINT, SIGTERM].into_iter().filter(|&number| handler_of(number) == SIG_DFL);
+    LAST_WORK.get_or_init(|| last_work);
     PROCESS.store(std::process::id(), SeqCst);
     sem_init(&WAKE, 0, 0);
-    // The thread inherits the mask, so it never takes a signal that the program waits for.
-    let mut mask = Mask::default();
-    pthread_sigmask(SIG_SETMASK, &[!0; 16], &mut mask);
-    // SAFETY: null asks for the default attributes, and `sleeper` expects this argument.
-    if unsafe { pthread_create(&mut 0, null(), sleeper, last_work as *mut c_void) } == 0 {
+    if spawn(sleeper) {
         let action = Action { handler: ours(), flags: SA_RESTART, ..Action::default() };
         numbers.for_each(|number| set(number, &action));
     }
+}
+
+/// Runs `work` on a thread that takes no signal and is unknown to std. False if it cannot.
+pub fn spawn(work: fn()) -> bool {
+    extern "C" fn run(work: *mut c_void) -> *mut c_void {
+        // SAFETY: `spawn` made the pointer from this type.
+        let work = unsafe { std::mem::transmute::<*mut c_void, fn()>(work) };
+        work();
+        null_mut()
+    }
+
+    // The thread inherits the mask, so it never takes a signal that the program waits for.
+    let mut mask = Mask::default();
+    pthread_sigmask(SIG_SETMASK, &[!0; 16], &mut mask);
+    // SAFETY: null asks for the default attributes, and `run` expects this argument.
+    let has_started = unsafe { pthread_create(&mut 0, null(), run, work as *mut c_void) } == 0;
     pthread_sigmask(SIG_SETMASK, &mask, &mut Mask::default());
+    has_started
 }
 
 /// A program that reaches its exit during the writing must still die of the signal.

@@ -12,6 +12,10 @@ macro_rules! where_supported {
         #[cfg(not($condition))]
         pub fn die_if_caught() {}
         #[cfg(not($condition))]
+        pub fn spawn(work: fn()) -> bool {
+            std::thread::Builder::new().spawn(work).is_ok()
+        }
+        #[cfg(not($condition))]
         pub fn lock(_file: &std::fs::File) {}
 
         /// Takes the place of two C functions. Only the agent's own crate may do so.

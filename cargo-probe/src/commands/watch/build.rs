@@ -44,10 +44,10 @@ pub struct Built {
 impl<'a> Builder<'a> {
     pub fn new(
         workspace: &'a Workspace,
-        runner: Runner,
         args: &'a CargoArgs,
         tags: &[String],
     ) -> Result<Self> {
+        let runner = if args.chooses_tests() { Runner::Test } else { Runner::Run };
         let resolved = workspace.resolve(args)?;
         let runtime = Runtime::provide(workspace, &resolved, args)?;
         let kinds = tags.iter().map(|tag| match &tag[..] {
@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
             .success()
         {
             bail!(
-                "`trace` and `profile` add {} to the build, and Cargo cannot get them; run once \
+                "`trace`, `profile` and `debug` add {} to the build, and Cargo cannot get them; run once \
                  with the network and without --offline, or add them to your vendor folder",
                 agent::NEEDS
             );

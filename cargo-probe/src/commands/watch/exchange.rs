@@ -1,6 +1,6 @@
 //! The folder in which the agents find a request and leave their answers.
 
-use crate::agent::request::{NOTES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use crate::agent::request::{NOTES, PLACES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
 use crate::files;
 use crate::runtime::agent;
 use crate::workspace::Workspace;
@@ -26,6 +26,8 @@ pub struct Answer {
     /// `None` if it ended without writing them.
     pub results: Option<String>,
     pub notes: String,
+    /// Its encoded replies, if it was asked about the places of breakpoints.
+    pub places: Vec<u8>,
     pub is_unmatched: bool,
 }
 
@@ -94,12 +96,13 @@ fn read(started: &Path) -> Result<Answer> {
         start: start.parse().unwrap_or_default(),
         results: part(RESULTS)?,
         notes: part(NOTES)?.unwrap_or_default(),
+        places: std::fs::read(started.with_extension(PLACES)).unwrap_or_default(),
         is_unmatched: part(UNMATCHED)?.is_some(),
     })
 }
 
 /// Cargo names a test's program `name-0123456789abcdef`.
-fn without_hash(program: &str) -> &str {
+pub fn without_hash(program: &str) -> &str {
     let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
     program.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(program, |(name, _)| name)
 }

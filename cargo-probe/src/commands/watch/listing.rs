@@ -1,7 +1,7 @@
 //! Asks the built programs which probes a filter selects. Only the compiler knows the real names.
 
 use super::build::{Builder, Built};
-use super::exchange::Exchange;
+use super::exchange::{Answer, Exchange};
 use super::output;
 use crate::agent::request::Request;
 use crate::cargo;
@@ -20,13 +20,13 @@ pub struct Listed {
     pub id: u32,
 }
 
-/// The name and the selected probes of each program. The agent ends a program before its `main`.
-pub fn ask(
+/// Each program's answer to a `request` after which the agent ends it, before its `main`.
+pub fn before_main(
     builder: &Builder,
     built: &Built,
     exchange: &Exchange,
-    selection: &Request,
-) -> Result<Vec<(String, Vec<Listed>)>> {
+    request: &Request,
+) -> Result<Vec<Answer>> {
     let (workspace, runner, args) = (builder.workspace, builder.runner, &built.args);
     let run = || {
         // Started directly, the binaries that only tests would start answer too.
@@ -41,7 +41,18 @@ pub fn ask(
         }
         Ok(())
     };
-    let ((), answers) = exchange.ask(&selection.clone().with("tool", ["list"]), run, |()| false)?;
+    Ok(exchange.ask(request, run, |()| false)?.1)
+}
+
+/// The name and the selected probes of each program.
+pub fn ask(
+    builder: &Builder,
+    built: &Built,
+    exchange: &Exchange,
+    selection: &Request,
+) -> Result<Vec<(String, Vec<Listed>)>> {
+    let workspace = builder.workspace;
+    let answers = before_main(builder, built, exchange, &selection.clone().with("tool", ["list"]))?;
 
     let parse = |line: &str| {
         let fields: Vec<&str> = line.splitn(6, '\t').collect();

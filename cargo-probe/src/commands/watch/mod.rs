@@ -1,13 +1,17 @@
 //! `trace` and `profile`: build with the agent, run, and put the answers of the processes together.
 
 mod build;
+#[cfg(unix)]
+mod debug;
 mod exchange;
 mod exports;
 mod listing;
 mod output;
 mod values;
 
-use super::runner::Runner;
+#[cfg(unix)]
+pub use debug::debug;
+
 use crate::agent::request::Request;
 use crate::cli::{CargoArgs, Profile, Trace, Watch};
 use crate::workspace::Workspace;
@@ -16,6 +20,7 @@ use anyhow::{Result, ensure};
 use build::Builder;
 use exchange::Exchange;
 use output::Format;
+use std::fs::File;
 
 /// The codes for death by SIGINT and by SIGTERM.
 const STOPPED: [i32; 2] = [130, 143];
@@ -66,22 +71,27 @@ pub fn profile(workspace: Workspace, options: &Profile, mut args: CargoArgs) -> 
     watch(workspace, &job, &args)
 }
 
-fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
+/// Takes the workspace's lock, and turns to the mirror whose probes have events.
+fn prepare(workspace: Workspace, args: &CargoArgs) -> Result<(File, Workspace, Exchange)> {
     ensure!(
         !args.has("--doc"),
         "doc tests cannot be watched; move the code to a test or an example"
     );
-    let _lock = workspace.lock()?;
+    let lock = workspace.lock()?;
     let workspace = workspace.for_events();
+    let exchange = Exchange::open(&workspace)?;
+    Ok((lock, workspace, exchange))
+}
+
+fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
+    let (_lock, workspace, exchange) = prepare(workspace, args)?;
     let destination = job.options.output_path.as_deref();
     output::prepare(destination)?;
-    let exchange = Exchange::open(&workspace)?;
-    let runner = if args.chooses_tests() { Runner::Test } else { Runner::Run };
-    let builder = Builder::new(&workspace, runner, args, &job.options.filter.tag)?;
+    let builder = Builder::new(&workspace, args, &job.options.filter.tag)?;
 
     let selection = job.options.selection();
     let built = if job.captures_values && !job.options.list_probes {
-        values::build(&builder, &exchange, &selection)?
+        values::build(&builder, &exchange, &selection, "traced")?
     } else {
         builder.build_plain()?
     };
@@ -91,7 +101,7 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
         return output::write(destination, &listing::render(&programs)).map(|()| 0);
     }
 
-    let mut command = runner.run(&workspace, &built.mirror, &built.args, false);
+    let mut command = builder.runner.run(&workspace, &built.mirror, &built.args, false);
     if destination.is_none() {
         command.stdout(std::io::stderr());
     }

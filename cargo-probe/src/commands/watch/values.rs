@@ -20,7 +20,8 @@ struct Choice {
     /// A hash of all that it depends on.
     key: u64,
     functions: Vec<Listed>,
-    notices: Vec<String>,
+    /// Each function that lost its values, and why.
+    notices: Vec<(String, String)>,
 }
 
 impl Choice {
@@ -30,15 +31,21 @@ impl Choice {
         builder.build(&builder.survey(places.collect())?, Stdio::null())
     }
 
+    fn report(&self, verb: &str) {
+        for (function, why) in &self.notices {
+            status::note(format_args!("{function} is {verb} without values, as {why}"));
+        }
+    }
+
     fn give_up(&mut self, function: &Listed, why: &str) {
         let Listed { function: name, path, line, .. } = function;
-        self.notices.push(format!("{name} ({path}:{line}) is traced without values, as {why}"));
+        self.notices.push((format!("{name} ({path}:{line})"), why.to_owned()));
         self.functions.retain(|it| it != function);
     }
 }
 
-/// `None` is a failed build, which has been explained.
-pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Result<Option<Built>> {
+/// `None` is a failed build, which has been explained. `verb` is for notes, as in "traced".
+pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request, verb: &str) -> Result<Option<Built>> {
     let file = builder.workspace.folder.join("values.json");
     let flags: Vec<_> = builder.args.except(&[]).collect();
     let inventory = builder.survey(BTreeSet::new())?.inventory;
@@ -52,7 +59,7 @@ pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Res
         status::step("Building", "with values in the same functions as last time");
         let built = choice.build(builder)?;
         if built.succeeded {
-            choice.notices.iter().for_each(status::note);
+            choice.report(verb);
             return Ok(Some(built));
         }
     }
@@ -73,7 +80,7 @@ pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request) -> Res
         );
         let built = choice.build(builder)?;
         if built.succeeded {
-            choice.notices.iter().for_each(status::note);
+            choice.report(verb);
             files::write_if_changed(&file, &serde_json::to_string(&choice)?)?;
             return Ok(Some(built));
         }

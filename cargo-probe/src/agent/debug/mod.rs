@@ -1,0 +1,160 @@
+//! The debugged process's side of `cargo probe debug`.
+//!
+//! A thread of ours takes the prompt's orders, so breakpoints change in a process that is running.
+//! Once the prompt hangs up, the program runs on without stops.
+
+pub mod condition;
+pub mod protocol;
+mod snapshot;
+mod table;
+
+use super::request::Request;
+use super::session::atexit;
+use super::signals;
+use probe_core::{Tool, without_events};
+use probe_tools::debugger::{Debugger, Resume, Stop, probes_of};
+use protocol::{Motion, Order, Report, Spec, Target, Wire};
+use std::error::Error;
+use std::io::ErrorKind;
+use std::os::unix::net::UnixStream;
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use table::Table;
+
+static LINK: OnceLock<Link> = OnceLock::new();
+
+struct Link {
+    process: u32,
+    debugger: Debugger,
+    socket: UnixStream,
+    /// Keeps a reply and a stop from mixing their bytes.
+    sending: Mutex<()>,
+    table: Mutex<Table>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Stopped,
+    Running(Motion),
+    HungUp,
+}
+
+/// Joins the prompt, and returns once it has set its breakpoints.
+pub fn start(request: &Request, program: &str) -> Result<(), Box<dyn Error + Send + Sync>> {
+    let socket = match UnixStream::connect(request.get("socket").unwrap_or_default()) {
+        // The prompt has reached the end of its input.
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        socket => socket?,
+    };
+    let debugger = debugger(request)?.with_handler(on_stop);
+    let link = LINK.get_or_init(|| Link {
+        process: std::process::id(),
+        table: Mutex::new(Table::new(debugger.breakpoints().clone())),
+        debugger,
+        socket,
+        sending: Mutex::new(()),
+        state: Mutex::new(State::Stopped),
+        changed: Condvar::new(),
+    });
+    link.debugger.install()?;
+    if !signals::spawn(serve) {
+        link.debugger.dispose()?;
+        return Err("cannot start a thread".into());
+    }
+    atexit(hold_exit);
+    link.send(&Report::Started(link.process, program.to_owned()));
+    link.wait();
+    Ok(())
+}
+
+/// What this program would reply to a breakpoint at each place in the request.
+pub fn check(request: &Request) -> Result<Vec<u8>, Box<dyn Error + Send + Sync>> {
+    let debugger = debugger(request)?;
+    let mut table = Table::new(debugger.breakpoints().clone());
+    let mut replies = Vec::new();
+    for place in request.all("place") {
+        table.set(Spec::new(Target::Place(place.to_owned()))).put(&mut replies);
+    }
+    Ok(replies)
+}
+
+fn debugger(request: &Request) -> Result<Debugger, Box<dyn Error + Send + Sync>> {
+    Ok(Debugger::new().with_stacks().with_filter(request.filter()?))
+}
+
+/// A forked child shares its parent's socket, and has no thread to take orders.
+fn link() -> Option<&'static Link> {
+    LINK.get().filter(|link| link.process == std::process::id())
+}
+
+fn serve() {
+    let Some(link) = link() else { return };
+    without_events(|| {
+        while let Ok(order) = Order::receive(&mut &link.socket) {
+            if let Some(reply) = link.obey(order) {
+                link.send(&reply);
+            }
+        }
+        link.enter(State::HungUp);
+        let _ = link.debugger.dispose();
+    });
+}
+
+fn on_stop(stop: &Stop) -> Resume {
+    let Some(link) = link() else { return Resume::Continue };
+    match &mut *lock(&link.state) {
+        State::HungUp => return Resume::Continue,
+        state => *state = State::Stopped,
+    }
+    let hit = stop.hit().iter().filter_map(|id| lock(&link.table).number(*id)).collect();
+    link.send(&Report::Stopped(Box::new(snapshot::snapshot(stop, hit))));
+    match link.wait() {
+        State::Running(Motion::Into) => Resume::StepInto,
+        State::Running(Motion::Over) => Resume::StepOver,
+        State::Running(Motion::Out) => Resume::StepOut,
+        _ => Resume::Continue,
+    }
+}
+
+/// Another thread must not end the process under the user's hands.
+extern "C" fn hold_exit() {
+    link().map(Link::wait);
+}
+
+impl Link {
+    fn obey(&self, order: Order) -> Option<Report> {
+        match order {
+            Order::Set(spec) => return Some(lock(&self.table).set(spec)),
+            Order::Hits(number) => return Some(Report::Hits(lock(&self.table).hits(number))),
+            Order::Probes(id) => {
+                let probe = probe_core::probes().iter().copied().find(|it| it.id().0 == id);
+                let probes = probe.into_iter().flat_map(probes_of);
+                return Some(Report::Probes(probes.map(snapshot::spot).collect()));
+            }
+            Order::Remove(number) => lock(&self.table).remove(number),
+            Order::Resume(motion) => self.enter(State::Running(motion)),
+        }
+        None
+    }
+
+    /// If it fails the prompt is gone, which `serve` finds too.
+    fn send(&self, report: &Report) {
+        let _turn = lock(&self.sending);
+        let _ = report.send(&self.socket);
+    }
+
+    fn enter(&self, state: State) {
+        *lock(&self.state) = state;
+        self.changed.notify_all();
+    }
+
+    fn wait(&self) -> State {
+        let state = self.changed.wait_while(lock(&self.state), |it| *it == State::Stopped);
+        *state.unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,87 @@
+//! The user's files, for which the processes know only the mirror's names.
+
+use crate::agent::debug::protocol::Spot;
+use crate::files;
+use crate::mirror::Mirror;
+use crate::workspace::Workspace;
+use anyhow::Result;
+use std::path::Path;
+use syn::visit::{self, Visit};
+
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub workspace: &'a Workspace,
+    pub mirror: &'a Mirror,
+}
+
+impl Sources<'_> {
+    /// From the workspace's root.
+    pub fn path(&self, spot: &Spot) -> String {
+        self.mirror.users_path(self.workspace, &spot.file).unwrap_or_else(|| spot.file.clone())
+    }
+
+    pub fn line_of(&self, spot: &Spot) -> String {
+        format!("{}:{}", self.path(spot), spot.line)
+    }
+
+    pub fn text(&self, spot: &Spot) -> Result<String> {
+        files::read(&self.workspace.root.join(self.path(spot)))
+    }
+
+    /// A process's message, with the user's paths for the mirror's.
+    pub fn unmirrored(&self, message: &str) -> String {
+        let folder = self.mirror.path_of(Path::new("/"));
+        message.replace(folder.to_string_lossy().trim_end_matches('/'), "")
+    }
+
+    /// `place`, with the path of an existing file spelled as the compiler does: from the
+    /// workspace's root if it is inside, and otherwise whole, which is an end of the mirror's.
+    pub fn for_process(&self, place: &str) -> String {
+        let respelled = || {
+            let (file, rest) = place.split_once(':')?;
+            let root = &self.workspace.root;
+            let paths = [std::path::absolute(file).ok()?, root.join(file)];
+            let path = paths.iter().map(|it| files::normalize(it)).find(|it| it.is_file())?;
+            Some(format!("{}:{rest}", path.strip_prefix(root).unwrap_or(&path).display()))
+        };
+        respelled().unwrap_or_else(|| place.to_owned())
+    }
+
+    /// The names that the parameters of the function around `spot` bind. `None` if the source does
+    /// not show them, as in a macro.
+    pub fn parameters(&self, spot: &Spot) -> Option<Vec<String>> {
+        let name = spot.function.rsplit("::").next()?;
+        let mut finder = Finder { name, line: spot.line as usize, found: None };
+        finder.visit_file(&syn::parse_file(&self.text(spot).ok()?).ok()?);
+        finder.found.map(|names| names.0)
+    }
+}
+
+/// Keeps the last function of a name that starts by a line.
+struct Finder<'a> {
+    name: &'a str,
+    line: usize,
+    found: Option<Bindings>,
+}
+
+impl Visit<'_> for Finder<'_> {
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        if signature.ident == self.name && signature.fn_token.span.start().line <= self.line {
+            let names = self.found.insert(Bindings(Vec::new()));
+            signature.inputs.iter().for_each(|input| names.visit_fn_arg(input));
+        }
+    }
+}
+
+struct Bindings(Vec<String>);
+
+impl Visit<'_> for Bindings {
+    fn visit_receiver(&mut self, _: &syn::Receiver) {
+        self.0.push("self".to_owned());
+    }
+
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.0.push(syn::ext::IdentExt::unraw(&pattern.ident).to_string());
+        visit::visit_pat_ident(self, pattern);
+    }
+}
