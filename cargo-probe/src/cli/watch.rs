@@ -91,9 +91,6 @@ pub struct Debug {
     /// Capture no arguments or results
     #[arg(long)]
     pub no_values: bool,
-    /// Cut each value after this many characters
-    #[arg(long, value_name = "CHARACTERS")]
-    pub value_limit: Option<usize>,
     /// Read the commands from this file, or from /dev/tty, and leave stdin to the program
     #[arg(long, value_name = "PATH")]
     pub commands: Option<PathBuf>,

@@ -1,10 +1,11 @@
-//! `trace`, `profile` and the filter's flags from the outside. Each workspace costs a build, so a
+//! `trace`, `profile`, `debug` and the filter's flags from the outside. Each workspace costs a build, so a
 //! test checks several things.
 #![cfg(unix)]
 
 #[path = "../common/mod.rs"]
 mod common;
 
+mod debug;
 mod filters;
 mod profile;
 mod signals;

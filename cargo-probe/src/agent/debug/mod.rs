@@ -50,7 +50,7 @@ pub fn start(request: &Request, program: &str) -> Result<(), Box<dyn Error + Sen
     let debugger = debugger(request)?.with_handler(on_stop);
     let link = LINK.get_or_init(|| Link {
         process: std::process::id(),
-        table: Mutex::new(Table::new(debugger.breakpoints().clone())),
+        table: Mutex::new(Table::new(debugger.breakpoints())),
         debugger,
         socket,
         sending: Mutex::new(()),
@@ -68,13 +68,14 @@ pub fn start(request: &Request, program: &str) -> Result<(), Box<dyn Error + Sen
     Ok(())
 }
 
-/// What this program would reply to a breakpoint at each place in the request.
+/// What this program would reply to a breakpoint at each place, and then each event, in the request.
 pub fn check(request: &Request) -> Result<Vec<u8>, Box<dyn Error + Send + Sync>> {
     let debugger = debugger(request)?;
-    let mut table = Table::new(debugger.breakpoints().clone());
+    let mut table = Table::new(debugger.breakpoints());
     let mut replies = Vec::new();
-    for place in request.all("place") {
-        table.set(Spec::new(Target::Place(place.to_owned()))).put(&mut replies);
+    let places = request.all("place").map(|it| Target::Place(it.to_owned()));
+    for target in places.chain(request.all("event").map(|it| Target::Event(it.to_owned()))) {
+        table.set(&Spec::new(target)).put(&mut replies);
     }
     Ok(replies)
 }
@@ -125,13 +126,14 @@ extern "C" fn hold_exit() {
 impl Link {
     fn obey(&self, order: Order) -> Option<Report> {
         match order {
-            Order::Set(spec) => return Some(lock(&self.table).set(spec)),
+            Order::Set(spec) => return Some(lock(&self.table).set(&spec)),
             Order::Hits(number) => return Some(Report::Hits(lock(&self.table).hits(number))),
             Order::Probes(id) => {
-                let probe = probe_core::probes().iter().copied().find(|it| it.id().0 == id);
+                let probe = probe_core::probes().into_iter().find(|it| it.id().0 == id);
                 let probes = probe.into_iter().flat_map(probes_of);
                 return Some(Report::Probes(probes.map(snapshot::spot).collect()));
             }
+            Order::Enable(number, is_enabled) => lock(&self.table).enable(number, is_enabled),
             Order::Remove(number) => lock(&self.table).remove(number),
             Order::Resume(motion) => self.enter(State::Running(motion)),
         }

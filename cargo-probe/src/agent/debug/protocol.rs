@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 pub enum Order {
     /// Adds the breakpoint, or replaces the one with its number.
     Set(Spec),
+    Enable(u32, bool),
     Remove(u32),
     Hits(u32),
     /// Asks for the probes of the function that has the probe with this id.
@@ -193,7 +194,10 @@ records! {
 
 choices! {
     Option<T> { 0 None, 1 Some(value) }
-    Order { 0 Set(spec), 1 Remove(number), 2 Hits(number), 3 Probes(id), 4 Resume(motion) }
+    Order {
+        0 Set(spec), 1 Enable(number, is_on), 2 Remove(number), 3 Hits(number), 4 Probes(id),
+        5 Resume(motion)
+    }
     Report {
         0 Started(id, name), 1 Stopped(stop), 2 Placed(spots, line), 3 Refused(why), 4 Hits(count),
         5 Probes(spots)

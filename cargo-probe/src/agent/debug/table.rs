@@ -2,65 +2,66 @@
 
 use super::protocol::{Report, Spec, Target};
 use super::snapshot::spot;
-use probe_tools::debugger::{Break, BreakpointId, Breakpoints, Place};
+use probe_tools::debugger::{Break, BreakpointId, Breakpoints, Place, PlaceError};
 use std::collections::BTreeMap;
 
 pub struct Table {
     breakpoints: Breakpoints,
-    /// The library never reuses an id, and a stop may still name one that was replaced.
-    numbers: BTreeMap<u32, u32>,
-    /// The hits of the versions that each number had before.
-    earlier_hits: BTreeMap<u32, u64>,
+    /// Never forgotten, because a stop may still name an id that has been replaced.
+    numbers: BTreeMap<BreakpointId, u32>,
+    rows: BTreeMap<u32, Row>,
+}
+
+struct Row {
+    id: BreakpointId,
+    /// The hits of the versions that it replaced.
+    earlier_hits: u64,
 }
 
 impl Table {
     pub fn new(breakpoints: Breakpoints) -> Self {
-        Self { breakpoints, numbers: BTreeMap::new(), earlier_hits: BTreeMap::new() }
+        Self { breakpoints, numbers: BTreeMap::new(), rows: BTreeMap::new() }
     }
 
-    pub fn set(&mut self, spec: Spec) -> Report {
-        self.earlier_hits.insert(spec.number, self.hits(spec.number));
-        let old = self.ids(spec.number);
-        let added = wanted(&spec).and_then(|it| self.breakpoints.add(it).map_err(|e| e.to_string()));
-        for id in old {
-            self.breakpoints.remove(id);
-        }
-        match added {
-            Ok(added) => {
-                self.breakpoints.set_enabled(added.id(), spec.is_enabled);
-                self.numbers.insert(added.id().0, spec.number);
-                let is_place = matches!(spec.target, Target::Place(_));
-                let probes = added.probes().iter().filter(|_| is_place);
-                Report::Placed(probes.map(|it| spot(*it)).collect(), added.moved_from())
-            }
-            Err(why) => Report::Refused(why),
+    pub fn set(&mut self, spec: &Spec) -> Report {
+        let added = match wanted(spec).and_then(|wanted| self.breakpoints.add(wanted)) {
+            Ok(added) => added,
+            Err(why) => return Report::Refused(why.to_string()),
+        };
+        let row = Row { id: added.id(), earlier_hits: self.hits(spec.number) };
+        self.remove(spec.number);
+        self.numbers.insert(row.id, spec.number);
+        self.rows.insert(spec.number, row);
+        self.enable(spec.number, spec.is_enabled);
+        Report::Placed(added.probes().iter().copied().map(spot).collect(), added.moved_from())
+    }
+
+    pub fn enable(&self, number: u32, is_enabled: bool) {
+        if let Some(row) = self.rows.get(&number) {
+            self.breakpoints.set_enabled(row.id, is_enabled);
         }
     }
 
     pub fn remove(&mut self, number: u32) {
-        self.earlier_hits.remove(&number);
-        for id in self.ids(number) {
-            self.breakpoints.remove(id);
+        if let Some(row) = self.rows.remove(&number) {
+            self.breakpoints.remove(row.id);
         }
     }
 
     pub fn hits(&self, number: u32) -> u64 {
-        let own = self.breakpoints.list().into_iter().filter(|it| self.number(it.id()) == Some(number));
-        own.map(|it| it.hits()).chain(self.earlier_hits.get(&number).copied()).sum()
+        let Some(row) = self.rows.get(&number) else { return 0 };
+        let own = self.breakpoints.list().into_iter().find(|it| it.id() == row.id);
+        row.earlier_hits + own.map_or(0, |it| it.hits())
     }
 
     pub fn number(&self, id: BreakpointId) -> Option<u32> {
-        self.numbers.get(&id.0).copied()
-    }
-
-    fn ids(&self, number: u32) -> Vec<BreakpointId> {
-        self.numbers.iter().filter(|it| *it.1 == number).map(|it| BreakpointId(*it.0)).collect()
+        self.numbers.get(&id).copied()
     }
 }
 
-fn wanted(spec: &Spec) -> Result<Break, String> {
+fn wanted(spec: &Spec) -> Result<Break, PlaceError> {
     let mut wanted = match &spec.target {
-        Target::Place(text) => Break::at(text.parse::<Place>().map_err(|it| it.to_string())?),
+        Target::Place(text) => Break::at(text.parse::<Place>()?),
         Target::Anywhere => Break::anywhere(),
         Target::Panic => Break::on_panic(),
         Target::Error => Break::on_error(),

@@ -22,7 +22,7 @@ pub struct Breakpoints<'a> {
 
 struct Entry {
     spec: Spec,
-    /// Where a process put it. It is empty for an event, and until one has.
+    /// Where a process put it. It is empty until one has, and for panics and errors.
     spots: Vec<Spot>,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Breakpoints<'a> {
             self.remove(spec.number);
             return Err(error);
         }
-        self.broadcast(&spec);
+        self.tell(&Order::Enable(spec.number, true));
         self.last_number = spec.number;
         let entry = Entry { spec, spots };
         entry.note_move(moved);
@@ -91,11 +91,18 @@ impl<'a> Breakpoints<'a> {
     }
 
     /// Changes all of `numbers`, or none if one is unknown.
-    pub fn change(&mut self, numbers: &[u32], change: impl Fn(&mut Spec)) -> Result<()> {
-        for mut spec in self.specs(numbers)? {
-            change(&mut spec);
-            self.broadcast(&spec);
-            self.entries.entry(spec.number).and_modify(|entry| entry.spec = spec);
+    pub fn enable(&mut self, numbers: &[u32], is_enabled: bool) -> Result<()> {
+        for Spec { number, .. } in self.specs(numbers)? {
+            self.tell(&Order::Enable(number, is_enabled));
+            self.entries.entry(number).and_modify(|entry| entry.spec.is_enabled = is_enabled);
+        }
+        Ok(())
+    }
+
+    pub fn ignore(&mut self, number: u32, count: u64) -> Result<()> {
+        for spec in self.specs(&[number])? {
+            self.broadcast(&Spec { ignore: count, ..spec });
+            self.entries.entry(number).and_modify(|entry| entry.spec.ignore = count);
         }
         Ok(())
     }
@@ -125,7 +132,7 @@ impl<'a> Breakpoints<'a> {
             if spec.is_once {
                 self.remove(spec.number);
             } else if spec.ignore > 0 {
-                let _ = self.change(&[spec.number], |spec| spec.ignore = 0);
+                let _ = self.ignore(spec.number, 0);
             }
         }
         specs
@@ -157,7 +164,11 @@ impl<'a> Breakpoints<'a> {
 
     fn remove(&mut self, number: u32) {
         self.entries.remove(&number);
-        self.processes.iter().for_each(|process| process.tell(&Order::Remove(number)));
+        self.tell(&Order::Remove(number));
+    }
+
+    fn tell(&self, order: &Order) {
+        self.processes.iter().for_each(|process| process.tell(order));
     }
 
     fn broadcast(&self, spec: &Spec) -> Vec<Report> {

@@ -3,6 +3,7 @@
 mod breakpoints;
 mod channel;
 mod command;
+mod flags;
 mod help;
 mod input;
 mod program;
@@ -11,15 +12,12 @@ mod session;
 mod sources;
 mod view;
 
-use super::build::{self, Builder, Built};
-use super::exchange::Exchange;
+use super::build::{self, Builder};
 use super::{listing, values};
-use crate::agent::debug::protocol::{Report, Spec, Target, Wire};
-use crate::agent::request::Request;
 use crate::cli::{CargoArgs, Debug};
 use crate::files;
 use crate::workspace::Workspace;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use breakpoints::Breakpoints;
 use channel::Channel;
 use command::Wanted;
@@ -55,66 +53,23 @@ pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<
 
     let sources = Sources { workspace: &workspace, mirror: &built.mirror };
     let mut breakpoints = Breakpoints::new(sources, !options.no_values);
-    for spec in checked(&wanted, &builder, &built, &exchange, &selection)? {
-        breakpoints.add(spec, true)?;
-    }
-    for what in &options.catch {
-        breakpoints.add(Spec::new(command::catch(what)), true)?;
-    }
-    if wanted.is_empty() && options.catch.is_empty() {
+    let specs = flags::specs(sources, &wanted, &options.catch);
+    flags::check(sources, &specs, selection.clone(), |request| {
+        listing::before_main(&builder, &built, &exchange, request)
+    })?;
+    if specs.is_empty() {
         breakpoints.stop_at_next_probe();
+    }
+    for spec in specs {
+        breakpoints.add(spec, true)?;
     }
 
     let channel = Channel::open()?;
     let request = (selection.with("tool", ["debug"]))
-        .with("socket", [files::utf8(&channel.path())?])
-        .with("value-limit", options.value_limit);
+        .with("socket", [files::utf8(&channel.path())?]);
     let mut command = builder.runner.run(&workspace, &built.mirror, &built.args, false);
     let session = Session::new(sources, breakpoints, input, channel);
     Ok(exchange.ask(&request, || session.run(command.stdin(stdin)), |_| false)?.0)
-}
-
-/// The breakpoints of `--break`, if some program has the place of each. No `main` runs for this.
-fn checked(
-    wanted: &[Wanted],
-    builder: &Builder,
-    built: &Built,
-    exchange: &Exchange,
-    selection: &Request,
-) -> Result<Vec<Spec>> {
-    if wanted.is_empty() {
-        return Ok(Vec::new());
-    }
-    let sources = Sources { workspace: builder.workspace, mirror: &built.mirror };
-    let each = || wanted.iter().flat_map(|it| it.places.iter().map(|place| (place, &it.condition)));
-    let places = each().map(|(place, _)| sources.for_process(place));
-    let request = selection.clone().with("tool", ["places"]).with("place", places);
-    let answers = listing::before_main(builder, built, exchange, &request)?;
-    let mut answers: Vec<&[u8]> = answers.iter().map(|it| &it.places[..]).collect();
-
-    let mut specs = Vec::new();
-    for (place, condition) in each() {
-        let target = Target::Place(sources.for_process(place));
-        let spec = Spec { condition: condition.clone(), ..Spec::new(target) };
-        let replies: Vec<Report> = answers.iter_mut().flat_map(Report::receive).collect();
-        judge(sources, &spec, &replies).with_context(|| format!("--break {place}"))?;
-        specs.push(spec);
-    }
-    Ok(specs)
-}
-
-fn judge(sources: Sources, spec: &Spec, replies: &[Report]) -> Result<()> {
-    let mut refusals = Vec::new();
-    for reply in replies {
-        match reply {
-            Report::Placed(spots, _) => return breakpoints::check_condition(sources, spec, spots),
-            Report::Refused(why) => refusals.push(why),
-            _ => {}
-        }
-    }
-    // The longest has the most near matches.
-    let why = refusals.iter().max_by_key(|why| why.len()).context("no program has probes")?;
-    bail!(sources.unmirrored(why))
 }
 
 fn open(path: &Path) -> Result<File> {

@@ -65,11 +65,11 @@ impl Prompt {
             }
             Command::Clear => format!("Deleted all breakpoints ({})\n", breakpoints.clear()),
             Command::Enable(numbers, is_enabled) => {
-                breakpoints.change(&numbers, |spec| spec.is_enabled = is_enabled)?;
+                breakpoints.enable(&numbers, is_enabled)?;
                 done(if is_enabled { "Enabled" } else { "Disabled" }, &numbers)
             }
             Command::Ignore(number, count) => {
-                breakpoints.change(&[number], |spec| spec.ignore = count)?;
+                breakpoints.ignore(number, count)?;
                 format!("Breakpoint {number} ignores its next {count} hits\n")
             }
             Command::Backtrace(count) => view.backtrace(count)?,
