@@ -209,6 +209,7 @@ impl Site {
 
     /// Whether this is the entry of an `async fn` whose body calls a macro that may hide an
     /// `.await`. Such a function can be suspended without a [`Suspend`](crate::EventKind) event.
+    /// `#[probe(values)]` makes those suspensions seen.
     pub fn hides_suspensions(&self) -> bool {
         self.hides_suspensions
     }

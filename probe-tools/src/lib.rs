@@ -1,4 +1,5 @@
-//! Tools that turn probes into a line map, coverage, execution counts, traces and profiles.
+//! Tools that turn probes into a line map, coverage, execution counts, traces, profiles and
+//! breakpoints.
 //!
 //! ```standalone_crate
 //! use probe_core::probe;
@@ -54,15 +55,20 @@ macro_rules! tool {
     };
 }
 
+mod captured;
 pub mod coverage;
+pub mod debugger;
 mod exec_counter;
 mod files;
 mod filter;
 mod line_map;
 pub mod profiler;
+mod threads;
 pub mod tracer;
 
+pub use captured::Captured;
 pub use coverage::{CoverageReport, CoverageTracker};
+pub use debugger::Debugger;
 pub use exec_counter::*;
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
@@ -73,3 +79,8 @@ pub use tracer::{Trace, Tracer};
 /// Where `cargo probe`'s build script finds the sources to embed.
 #[doc(hidden)]
 pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
+/// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

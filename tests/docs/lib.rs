@@ -24,3 +24,6 @@ mod tracing {}
 
 #[doc = include_str!("../../docs/profiling.md")]
 mod profiling {}
+
+#[doc = include_str!("../../docs/debugging.md")]
+mod debugging {}

@@ -18,8 +18,9 @@ dashmap = "6"
 globset = { version = "0.4", default-features = false }
 once_cell = "1"
 regex = { version = "1", default-features = false, features = ["std", "unicode"] }
+strsim = "0.11"
 "#;
-pub const NEEDS: &str = "regex, globset, dashmap and once_cell";
+pub const NEEDS: &str = "regex, globset, dashmap, once_cell and strsim";
 
 /// Without a priority, the constructor runs after those that register the probes.
 const ROOT: &str = r#"

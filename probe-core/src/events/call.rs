@@ -118,8 +118,8 @@ impl Call {
 
     #[inline]
     pub(crate) fn suspend(&self) {
-        if self.probe.is_some() {
-            self.suspended.store(true, Relaxed);
+        // A body that is watched as a whole is suspended after the `.await` in it.
+        if self.probe.is_some() && !self.suspended.swap(true, Relaxed) {
             delivering(|| self.deliver(EventKind::Suspend, &[]));
         }
     }

@@ -80,7 +80,9 @@ impl<'a> Rewriter<'a> {
             if is_async != function.has_qualifier("async") {
                 capture.infer_return_type();
             }
-            capture.wrap(body, &rewriter.frame(body.brace_token.span.open()), is_async);
+            let frame = rewriter.frame(body.brace_token.span.open());
+            rewriter.hides_suspensions &=
+                !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
         }
         body.stmts
             .insert(0, emit::statements(rewriter.frame_declaration(body.brace_token.span.open())));

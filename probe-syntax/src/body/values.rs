@@ -21,6 +21,7 @@ pub struct Capture {
     arguments: Vec<TokenStream>,
     /// `None` if the function returns `()` or `!`.
     return_type: Option<Type>,
+    never_returns: bool,
     skips_return: bool,
 }
 
@@ -48,6 +49,8 @@ impl Capture {
                 quote!(#(#[cfg(#cfgs)])* #value)
             }));
         }
+        let never_returns =
+            matches!(&output, ReturnType::Type(_, it) if matches!(**it, Type::Never(_)));
         let return_type = match output {
             ReturnType::Type(_, mut written) if !matches!(*written, Type::Never(_)) => {
                 InferOpaque.visit_type_mut(&mut written);
@@ -55,7 +58,12 @@ impl Capture {
             }
             _ => None,
         };
-        Self { arguments, return_type, skips_return: skipped.iter().any(|name| name == "return") }
+        Self {
+            arguments,
+            return_type,
+            never_returns,
+            skips_return: skipped.iter().any(|name| name == "return"),
+        }
     }
 
     /// For a body that another attribute has moved into a future, whose type the signature hides.
@@ -63,8 +71,15 @@ impl Capture {
         self.return_type = Some(syn::parse_quote!(_));
     }
 
-    /// Makes `body` count its entry, and announce its arguments and its result.
-    pub fn wrap(self, body: &mut Block, frame: &TokenStream, is_async: bool) {
+    /// Makes `body` count its entry, and announce its arguments and its result. Returns whether
+    /// it now announces the suspensions that macros hide, if it `hides_suspensions`.
+    pub fn wrap(
+        self,
+        body: &mut Block,
+        frame: &TokenStream,
+        is_async: bool,
+        hides_suspensions: bool,
+    ) -> bool {
         let place = body.brace_token.span.open();
         let (span, arguments) = (generated(place), &self.arguments);
         let entry = quote_spanned! {span=>
@@ -74,13 +89,26 @@ impl Capture {
                 __PROBE.unheard()
             };
         };
+        let awaited = |body: &Block| {
+            let future = if hides_suspensions {
+                quote_spanned!(span=> __PROBE.watch(async move #body, __probe_call))
+            } else {
+                quote_spanned!(span=> async move #body)
+            };
+            quote_spanned!(span=> { let __probe_call = &__probe_call; #future.await })
+        };
         let Some(return_type) = &self.return_type else {
-            return body.stmts.insert(0, emit::statements(entry));
+            let is_watched = hides_suspensions && !self.never_returns;
+            if is_watched {
+                body.stmts = vec![emit::statements(awaited(body))];
+            }
+            body.stmts.insert(0, emit::statements(entry));
+            return is_watched;
         };
         let run = if is_async {
             let typed = quote_spanned!(span=> if false { return __PROBE.never::<#return_type>(); });
             body.stmts.insert(0, emit::statements(typed));
-            quote_spanned!(span=> { let __probe_call = &__probe_call; async move #body.await })
+            awaited(body)
         } else {
             quote_spanned!(span=> __PROBE.once(move || -> #return_type #body))
         };
@@ -94,6 +122,7 @@ impl Capture {
             }
             #result
         })];
+        hides_suspensions
     }
 }
 

@@ -1,8 +1,8 @@
 //! One recorded event.
 
-use probe_core::{CallId, EventKind, NodeKind, Probe, Value};
-use std::fmt::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::captured::{Captured, listed};
+use probe_core::{CallId, EventKind, NodeKind, Probe};
+use std::fmt;
 use std::time::Duration;
 
 /// One thing that happened. It displays as a line of a trace, such as `-> app::add(a = 1, b = 2)`.
@@ -15,7 +15,7 @@ pub struct Entry {
     pub probe: Probe,
     /// The call or span that it belongs to.
     pub call: Option<CallId>,
-    /// The thread, numbered from 1 in the order in which threads are first traced.
+    /// The thread, numbered from 1 in the order in which tools first see threads.
     pub thread: u32,
     /// How many traced calls and spans are open around it on its thread.
     pub depth: usize,
@@ -28,65 +28,6 @@ pub struct Entry {
     pub value: Option<Captured>,
     /// The time since the tracer was installed or reset.
     pub time: Duration,
-}
-
-/// A value as text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Captured {
-    /// The argument's name. It is empty for other values.
-    pub name: &'static str,
-    /// What its `Debug` wrote, ending in `…` if that was cut, or a placeholder.
-    pub text: String,
-    /// Whether `text` is all that its `Debug` writes.
-    pub is_whole: bool,
-}
-
-impl Captured {
-    /// Formatting stops at `limit` characters, so a huge or endless value costs no more.
-    pub(super) fn new(value: Value<'_>, limit: usize) -> Self {
-        let mut output = Limited { text: String::new(), left: limit };
-        let result = catch_unwind(AssertUnwindSafe(|| write!(output, "{value}")));
-        let mut text = output.text;
-        match result {
-            Ok(Ok(())) => {}
-            Ok(Err(_)) => text.push('…'),
-            Err(_) => text = "<its Debug panicked>".to_owned(),
-        }
-        text.shrink_to_fit();
-        Self {
-            name: value.name(),
-            text,
-            is_whole: value.as_debug().is_some() && matches!(result, Ok(Ok(()))),
-        }
-    }
-}
-
-struct Limited {
-    text: String,
-    left: usize,
-}
-
-impl Write for Limited {
-    fn write_str(&mut self, more: &str) -> fmt::Result {
-        for character in more.chars() {
-            self.left = self.left.checked_sub(1).ok_or(fmt::Error)?;
-            self.text.push(character);
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Captured {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.name.is_empty() {
-            write!(f, "{} = ", self.name)?;
-        }
-        // A value must not start a line of its own or command the terminal.
-        self.text.chars().try_for_each(|c| {
-            if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
-        })
-    }
 }
 
 impl Entry {
@@ -110,10 +51,6 @@ impl Entry {
         let texts = self.arguments.iter().chain(&self.value).map(|value| value.text.capacity());
         size_of::<Self>() + size_of_val(&self.arguments[..]) + texts.sum::<usize>()
     }
-}
-
-pub(super) fn listed<'a>(values: impl IntoIterator<Item = &'a Captured>) -> String {
-    values.into_iter().map(Captured::to_string).collect::<Vec<_>>().join(", ")
 }
 
 impl fmt::Display for Entry {

@@ -1,8 +1,8 @@
 //! Entries counted in nested groups.
 
 use super::Entry;
-use super::entry::listed;
 use super::trace::note_dropped;
+use crate::captured::listed;
 use probe_core::NodeKind;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

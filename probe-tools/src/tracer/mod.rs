@@ -9,7 +9,7 @@ mod recorder;
 mod tool;
 mod trace;
 
-pub use entry::{Captured, Entry};
+pub use entry::Entry;
 pub use groups::{Group, GroupBy, Groups};
 pub use tool::{Processor, Tracer};
 pub use trace::Trace;

@@ -1,11 +1,10 @@
 //! Turns events into entries, and keeps the newest.
 
-use super::{Captured, Entry, Trace};
+use super::{Entry, Trace};
+use crate::{Captured, threads};
 use probe_core::{CallId, Event, EventKind, ExecutionListener, Probe};
-use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 pub(super) type EntryFilter = Arc<dyn Fn(&Entry) -> bool + Send + Sync>;
@@ -52,13 +51,13 @@ impl Default for State {
 impl Recorder {
     /// The caller must have its events off.
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.0)
     }
 }
 
 impl ExecutionListener for Recorder {
     fn on_event(&self, event: &Event) {
-        let thread = thread_number();
+        let thread = threads::number();
         let mut state = self.lock();
         let (depth, call_site) = state.follow(thread, event);
         let (time, limit) = (state.start.elapsed(), state.value_limit);
@@ -133,14 +132,4 @@ impl State {
     pub(super) fn trace(&self) -> Trace {
         Trace { entries: self.entries.iter().cloned().collect(), dropped: self.dropped }
     }
-}
-
-/// std's own ids cannot be read while a thread starts or ends, and have no stable number.
-fn thread_number() -> u32 {
-    static LAST: AtomicU32 = AtomicU32::new(0);
-    thread_local!(static NUMBER: Cell<u32> = const { Cell::new(0) });
-    if NUMBER.get() == 0 {
-        NUMBER.set(LAST.fetch_add(1, Relaxed) + 1);
-    }
-    NUMBER.get()
 }

@@ -1,8 +1,9 @@
 //! Suspended calls, which any thread may resume.
 
 use super::recorder::Call;
+use crate::lock;
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 const SHARDS: usize = 61;
 
@@ -42,8 +43,4 @@ impl Parking {
     fn shard(&self, id: u64) -> &Mutex<HashMap<u64, Parked>> {
         &self.0[(id % SHARDS as u64) as usize]
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,158 @@
+//! The probed calls of each thread, and the steps that are under way in them.
+//!
+//! A step belongs to a call, not to a thread, so that it travels with a suspended future.
+
+use super::stop::{Frame, Resume};
+use crate::{Captured, threads};
+use dashmap::DashMap;
+use probe_core::{CallId, EventKind, Probe, SyntaxTag};
+
+#[derive(Default)]
+pub(super) struct Stacks {
+    threads: DashMap<u32, Stack>,
+    suspended: DashMap<CallId, Call>,
+}
+
+#[derive(Default)]
+pub(super) struct Stack {
+    calls: Vec<Call>,
+    /// A step in code below the first call.
+    outer_step: Option<Step>,
+    /// The panic that is unwinding these calls has had its chance to stop.
+    pub(super) knows_of_panic: bool,
+    /// An event that a breakpoint's own listener has dealt with, and the stack's may hear next.
+    pub(super) handled: Option<(Probe, EventKind)>,
+}
+
+struct Call {
+    id: CallId,
+    frame: Frame,
+    step: Option<Step>,
+}
+
+/// What ends a step, while its call is the innermost. A *stray* statement is one that runs without
+/// a call of its own function on top, as a closure's may.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    FunctionOrStatement,
+    Statement,
+    StatementUnlessStray,
+    StatementOutside(&'static str),
+    Return,
+}
+
+impl Stacks {
+    /// Lets `access` use this thread's stack. It must run none of the user's code.
+    pub(super) fn with<T>(&self, access: impl FnOnce(&mut Stack) -> T) -> T {
+        let thread = threads::number();
+        let mut stack = self.threads.entry(thread).or_default();
+        let result = access(&mut stack);
+        if stack.calls.is_empty() && stack.outer_step.is_none() && stack.handled.is_none() {
+            drop(stack);
+            self.threads.remove(&thread);
+        }
+        result
+    }
+
+    pub(super) fn suspend(&self, id: CallId) {
+        if let Some(call) = self.with(|stack| stack.remove(id)) {
+            self.suspended.insert(id, call);
+        }
+    }
+
+    pub(super) fn resume(&self, id: CallId, function: Probe) {
+        // It may have begun outside the scope.
+        let new = || Call { id, frame: Frame { current: function, arguments: vec![] }, step: None };
+        let call = self.suspended.remove(&id).map_or_else(new, |(_, call)| call);
+        self.with(|stack| stack.calls.push(call));
+    }
+
+    /// Ends a call, and returns whether that ends a step.
+    pub(super) fn leave(&self, id: CallId, has_returned: bool) -> bool {
+        let left = self.with(|stack| stack.leave(id, has_returned));
+        if left.is_none() && self.suspended.remove(&id).is_none() {
+            // The guard of a guest function can be sent to another thread.
+            self.threads.iter_mut().any(|mut stack| stack.remove(id).is_some());
+        }
+        left.unwrap_or(false)
+    }
+}
+
+impl Stack {
+    /// Starts a call, and returns whether that ends a step.
+    pub(super) fn enter(&mut self, id: CallId, function: Probe, arguments: Vec<Captured>) -> bool {
+        let ends_step = *self.step() == Some(Step::FunctionOrStatement);
+        // One that can be suspended unseen would adopt whatever its thread runs next.
+        if !function.site().hides_suspensions() {
+            self.calls.push(Call { id, frame: Frame { current: function, arguments }, step: None });
+        }
+        ends_step
+    }
+
+    /// Notes a probe inside a function, and returns whether it ends a step.
+    pub(super) fn reach(&mut self, probe: Probe) -> bool {
+        if !probe.is_tagged(SyntaxTag::Statement) {
+            return false;
+        }
+        let own_frame = self.frame_of(probe);
+        let is_stray = own_frame.is_none();
+        own_frame.into_iter().for_each(|frame| frame.current = probe);
+        self.step().is_some_and(|step| match step {
+            Step::FunctionOrStatement | Step::Statement => true,
+            Step::StatementUnlessStray => !is_stray,
+            Step::StatementOutside(function) => probe.function() != function,
+            Step::Return => false,
+        })
+    }
+
+    fn leave(&mut self, id: CallId, has_returned: bool) -> Option<bool> {
+        let step = self.remove(id)?.step;
+        match step {
+            Some(Step::Return) if has_returned => return Some(true),
+            Some(Step::FunctionOrStatement) => *self.step() = step,
+            Some(_) => *self.step() = Some(Step::Statement),
+            None => {}
+        }
+        Some(false)
+    }
+
+    /// The frames, innermost first, when the thread is at `probe`.
+    pub(super) fn frames(&mut self, probe: Option<Probe>) -> Vec<Frame> {
+        let stray = probe.filter(|&probe| self.frame_of(probe).is_none());
+        let stray = stray.map(|current| Frame { current, arguments: Vec::new() });
+        stray.into_iter().chain(self.calls.iter().rev().map(|call| call.frame.clone())).collect()
+    }
+
+    /// Replaces the thread's steps with the one that a handler chose at `probe`.
+    pub(super) fn go_on(&mut self, resume: Resume, probe: Option<Probe>) {
+        self.outer_step = None;
+        self.calls.iter_mut().for_each(|call| call.step = None);
+        let stray = probe.filter(|&probe| self.frame_of(probe).is_none());
+        let is_in_call = stray.is_none() && !self.calls.is_empty();
+        *self.step() = match resume {
+            Resume::Continue | Resume::Trap => None,
+            Resume::StepInto => Some(Step::FunctionOrStatement),
+            Resume::StepOver if is_in_call => Some(Step::StatementUnlessStray),
+            Resume::StepOver => Some(Step::Statement),
+            Resume::StepOut if is_in_call => Some(Step::Return),
+            Resume::StepOut => Some(Step::StatementOutside(stray.map_or("", Probe::function))),
+        };
+    }
+
+    /// The innermost frame, if it is one of the function that `probe` is in.
+    pub(super) fn frame_of(&mut self, probe: Probe) -> Option<&mut Frame> {
+        self.innermost().filter(|frame| frame.function() == probe.function())
+    }
+
+    pub(super) fn innermost(&mut self) -> Option<&mut Frame> {
+        self.calls.last_mut().map(|call| &mut call.frame)
+    }
+
+    fn step(&mut self) -> &mut Option<Step> {
+        self.calls.last_mut().map_or(&mut self.outer_step, |call| &mut call.step)
+    }
+
+    fn remove(&mut self, id: CallId) -> Option<Call> {
+        Some(self.calls.remove(self.calls.iter().rposition(|call| call.id == id)?))
+    }
+}

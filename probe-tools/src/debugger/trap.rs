@@ -1,0 +1,55 @@
+//! Hands a stopped thread to a native debugger.
+
+use std::io::Write;
+
+/// Without a debugger, a trap would end the program.
+#[inline(never)]
+pub(super) fn into_native_debugger() {
+    if system::is_debugged() {
+        system::trap();
+    } else {
+        let _ = writeln!(std::io::stderr(), "probe: no native debugger is attached; going on");
+    }
+}
+
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod system {
+    use std::ffi::c_int;
+
+    pub(super) fn is_debugged() -> bool {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let tracer = status.lines().find_map(|line| line.strip_prefix("TracerPid:"));
+        tracer.is_some_and(|tracer| tracer.trim() != "0")
+    }
+
+    pub(super) fn trap() {
+        const SIGTRAP: c_int = 5;
+        unsafe extern "C" {
+            safe fn raise(signal: c_int) -> c_int;
+        }
+        raise(SIGTRAP);
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn IsDebuggerPresent() -> i32;
+        #[link_name = "DebugBreak"]
+        pub(super) safe fn trap();
+    }
+
+    pub(super) fn is_debugged() -> bool {
+        IsDebuggerPresent() != 0
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "android", windows)))]
+mod system {
+    pub(super) fn is_debugged() -> bool {
+        false
+    }
+
+    pub(super) fn trap() {}
+}
