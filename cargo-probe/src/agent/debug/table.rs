@@ -70,8 +70,9 @@ fn wanted(spec: &Spec) -> Result<Break, PlaceError> {
     };
     if let Some(condition) = spec.condition.clone() {
         // Without the argument it stops, so that the prompt can say what is wrong.
-        wanted = wanted
-            .when(move |hit| hit.argument(&condition.argument).is_none_or(|it| condition.holds(&it)));
+        wanted = wanted.when(move |hit| {
+            hit.argument(&condition.argument).is_none_or(|it| condition.holds(&it))
+        });
     }
     let wanted = wanted.ignoring(spec.ignore);
     Ok(if spec.is_once { wanted.once() } else { wanted })

@@ -42,11 +42,7 @@ pub struct Built {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(
-        workspace: &'a Workspace,
-        args: &'a CargoArgs,
-        tags: &[String],
-    ) -> Result<Self> {
+    pub fn new(workspace: &'a Workspace, args: &'a CargoArgs, tags: &[String]) -> Result<Self> {
         let runner = if args.chooses_tests() { Runner::Test } else { Runner::Run };
         let resolved = workspace.resolve(args)?;
         let runtime = Runtime::provide(workspace, &resolved, args)?;

@@ -45,7 +45,12 @@ impl Choice {
 }
 
 /// `None` is a failed build, which has been explained. `verb` is for notes, as in "traced".
-pub fn build(builder: &Builder, exchange: &Exchange, selection: &Request, verb: &str) -> Result<Option<Built>> {
+pub fn build(
+    builder: &Builder,
+    exchange: &Exchange,
+    selection: &Request,
+    verb: &str,
+) -> Result<Option<Built>> {
     let file = builder.workspace.folder.join("values.json");
     let flags: Vec<_> = builder.args.except(&[]).collect();
     let inventory = builder.survey(BTreeSet::new())?.inventory;

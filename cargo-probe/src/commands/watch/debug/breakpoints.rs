@@ -28,7 +28,13 @@ struct Entry {
 
 impl<'a> Breakpoints<'a> {
     pub fn new(sources: Sources<'a>, has_values: bool) -> Self {
-        Self { sources, has_values, processes: Vec::new(), entries: BTreeMap::new(), last_number: 0 }
+        Self {
+            sources,
+            has_values,
+            processes: Vec::new(),
+            entries: BTreeMap::new(),
+            last_number: 0,
+        }
     }
 
     pub fn processes(&self) -> &[Arc<Process>] {
@@ -62,7 +68,10 @@ impl<'a> Breakpoints<'a> {
     /// Numbers `spec` and describes it. Unless it `is_pending`, a present process must take it.
     pub fn add(&mut self, mut spec: Spec, is_pending: bool) -> Result<String> {
         let needs_values = spec.condition.is_some() || spec.target == Target::Error;
-        ensure!(self.has_values || !needs_values, "that needs values, which --no-values turned off");
+        ensure!(
+            self.has_values || !needs_values,
+            "that needs values, which --no-values turned off"
+        );
         spec.number = self.last_number + 1;
         // It must not stop another thread before it is known to be sound.
         let (mut placed, mut refusal) = (None, None);
@@ -192,14 +201,18 @@ impl Entry {
     fn note_move(&self, from: Option<u32>) {
         if let (Some(from), Some(to)) = (from, self.spots.first()) {
             let (number, to) = (self.spec.number, to.line);
-            status::note(format_args!("line {from} has no probe, so breakpoint {number} is on line {to}"));
+            status::note(format_args!(
+                "line {from} has no probe, so breakpoint {number} is on line {to}"
+            ));
         }
     }
 
     fn describe(&self, sources: Sources) -> String {
         let Spec { target, condition, ignore, is_once, is_enabled, .. } = &self.spec;
         let mut text = match (target, self.spots.first()) {
-            (Target::Place(_), Some(spot)) => format!("at {} in {}", sources.line_of(spot), spot.function),
+            (Target::Place(_), Some(spot)) => {
+                format!("at {} in {}", sources.line_of(spot), spot.function)
+            }
             (Target::Place(place), None) => format!("at {place} (pending)"),
             (Target::Anywhere, _) => "at any probe".to_owned(),
             (Target::Panic, _) => "on a panic".to_owned(),

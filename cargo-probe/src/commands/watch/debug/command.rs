@@ -89,7 +89,10 @@ impl FromStr for Wanted {
         };
         let pending = place.trim().strip_prefix("--pending");
         let place = pending.unwrap_or(place).trim();
-        ensure!(!place.is_empty(), "a breakpoint needs a place, such as `file.rs:12` or a function");
+        ensure!(
+            !place.is_empty(),
+            "a breakpoint needs a place, such as `file.rs:12` or a function"
+        );
         // Paths, and the names of trait methods, may have spaces.
         let places = match place.split_whitespace().all(|it| it.parse::<u32>().is_ok()) {
             true => place.split_whitespace().map(str::to_owned).collect(),

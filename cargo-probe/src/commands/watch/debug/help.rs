@@ -75,7 +75,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn find(word: &str) -> Result<&'static Topic> {
     TOPICS.iter().find(|it| it.name == word || it.aliases.contains(&word)).with_context(|| {
         let near = names().find(|name| word.get(..3).is_some_and(|start| name.starts_with(start)));
-        let hint = near.map_or("`help` lists them".to_owned(), |it| format!("did you mean `{it}`?"));
+        let hint =
+            near.map_or("`help` lists them".to_owned(), |it| format!("did you mean `{it}`?"));
         format!("there is no command `{word}`; {hint}")
     })
 }

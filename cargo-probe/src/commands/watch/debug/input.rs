@@ -89,7 +89,12 @@ pub struct Names;
 impl Completer for Names {
     type Candidate = String;
 
-    fn complete(&self, line: &str, at: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         let start = line[..at].strip_prefix("help ").unwrap_or(&line[..at]);
         let names = help::names().filter(|name| name.starts_with(start));
         Ok((at - start.len(), names.map(str::to_owned).collect()))

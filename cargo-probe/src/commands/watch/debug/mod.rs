@@ -31,8 +31,12 @@ use std::path::Path;
 use std::process::Stdio;
 
 pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<i32> {
-    ensure!(options.filter.tag.is_empty(), "`debug` needs every function and statement, so it has no --tag");
-    let wanted = options.breaks.iter().map(|it| it.parse().with_context(|| format!("--break {it}")));
+    ensure!(
+        options.filter.tag.is_empty(),
+        "`debug` needs every function and statement, so it has no --tag"
+    );
+    let wanted =
+        options.breaks.iter().map(|it| it.parse().with_context(|| format!("--break {it}")));
     let wanted: Vec<Wanted> = wanted.collect::<Result<_>>()?;
     let input = Input::open(options.commands.as_deref(), workspace.folder.join("history"))?;
     let stdin = match &options.stdin {
@@ -65,8 +69,8 @@ pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<
     }
 
     let channel = Channel::open()?;
-    let request = (selection.with("tool", ["debug"]))
-        .with("socket", [files::utf8(&channel.path())?]);
+    let request =
+        (selection.with("tool", ["debug"])).with("socket", [files::utf8(&channel.path())?]);
     let mut command = builder.runner.run(&workspace, &built.mirror, &built.args, false);
     let session = Session::new(sources, breakpoints, input, channel);
     Ok(exchange.ask(&request, || session.run(command.stdin(stdin)), |_| false)?.0)

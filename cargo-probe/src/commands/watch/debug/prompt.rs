@@ -92,7 +92,8 @@ impl Prompt {
 fn set(wanted: &Wanted, is_once: bool, view: &View, breakpoints: &mut Breakpoints) -> Result<()> {
     for place in &wanted.places {
         let place = if place.split(':').all(|part| part.parse::<u32>().is_ok()) {
-            format!("{}:{place}", view.frame()?.spot.file)
+            let file = view.sources.workspace.root.join(view.sources.path(&view.frame()?.spot));
+            view.sources.for_process(&format!("{}:{place}", file.display()))
         } else if place.starts_with('#') {
             format!("{}{place}", view.frame()?.spot.function)
         } else {

@@ -32,9 +32,21 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(sources: Sources<'a>, breakpoints: Breakpoints<'a>, input: Input, channel: Channel) -> Self {
+    pub fn new(
+        sources: Sources<'a>,
+        breakpoints: Breakpoints<'a>,
+        input: Input,
+        channel: Channel,
+    ) -> Self {
         let (is_interactive, prompt) = (input.is_terminal(), Prompt::new(input));
-        Self { sources, breakpoints, is_interactive, prompt, channel: Some(channel), last_stop: None }
+        Self {
+            sources,
+            breakpoints,
+            is_interactive,
+            prompt,
+            channel: Some(channel),
+            last_stop: None,
+        }
     }
 
     /// Returns the code to exit with.

@@ -24,6 +24,22 @@ impl Sources<'_> {
         format!("{}:{}", self.path(spot), spot.line)
     }
 
+    pub fn column_of(&self, spot: &Spot) -> String {
+        let lines = self.both_lines(&self.workspace.root.join(self.path(spot)), spot.line);
+        let column =
+            lines.map_or(spot.column, |[own, mirrored]| moved(spot.column, &mirrored, &own));
+        format!("{}:{column}", self.line_of(spot))
+    }
+
+    /// A line as the user has it, and as it is in the mirror.
+    fn both_lines(&self, file: &Path, line: u32) -> Option<[String; 2]> {
+        let read = |path: &Path| {
+            Some(files::read(path).ok()?.lines().nth(line.checked_sub(1)? as usize)?.to_owned())
+        };
+        let file = files::normalize(file);
+        Some([read(&file)?, read(&self.mirror.path_of(&file))?])
+    }
+
     pub fn text(&self, spot: &Spot) -> Result<String> {
         files::read(&self.workspace.root.join(self.path(spot)))
     }
@@ -42,6 +58,11 @@ impl Sources<'_> {
             let root = &self.workspace.root;
             let paths = [std::path::absolute(file).ok()?, root.join(file)];
             let path = paths.iter().map(|it| files::normalize(it)).find(|it| it.is_file())?;
+            let with_column = rest.split_once(':').and_then(|(line, column)| {
+                let [own, mirrored] = self.both_lines(&path, line.parse().ok()?)?;
+                Some(format!("{line}:{}", moved(column.parse().ok()?, &own, &mirrored)))
+            });
+            let rest = with_column.as_deref().unwrap_or(rest);
             Some(format!("{}:{rest}", path.strip_prefix(root).unwrap_or(&path).display()))
         };
         respelled().unwrap_or_else(|| place.to_owned())
@@ -54,6 +75,15 @@ impl Sources<'_> {
         let mut finder = Finder { name, line: spot.line as usize, found: None };
         finder.visit_file(&syn::parse_file(&self.text(spot).ok()?).ok()?);
         finder.found.map(|names| names.0)
+    }
+}
+
+/// Where `column` of the line `from` is in `to`. They differ if the attribute had no room elsewhere.
+fn moved(column: u32, from: &str, to: &str) -> u32 {
+    let shared_end = from.chars().rev().zip(to.chars().rev()).take_while(|(a, b)| a == b).count();
+    match (from.chars().count() + 1).checked_sub(column as usize) {
+        Some(rest) if rest <= shared_end => (to.chars().count() + 1 - rest) as u32,
+        _ => column,
     }
 }
 

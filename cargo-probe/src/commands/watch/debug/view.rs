@@ -37,12 +37,16 @@ impl View<'_> {
         let what = match cause {
             Cause::Breakpoint | Cause::Step => String::new(),
             Cause::Returned | Cause::Error => format!("{function} returned{}\n", after(" ")),
-            Cause::Panic => format!("Panic{}\n", after(": ")),
-            Cause::Event => format!("{}{}\n", spot.as_ref().map_or("Event", |it| &it.kind), after(": ")),
+            Cause::Panic => format!("{}\n", after("")),
+            Cause::Event => {
+                format!("{}{}\n", spot.as_ref().map_or("Event", |it| &it.kind), after(": "))
+            }
         };
         let numbers: String = hit.iter().map(|it| format!("Breakpoint {}, ", it.number)).collect();
         match self.frame() {
-            Ok(frame) => format!("{what}{numbers}{}\n{}", self.call(frame), self.current_line(&frame.spot)),
+            Ok(frame) => {
+                format!("{what}{numbers}{}\n{}", self.call(frame), self.current_line(&frame.spot))
+            }
             Err(why) => format!("{what}{numbers}{why}\n"),
         }
     }
@@ -76,14 +80,15 @@ impl View<'_> {
     pub fn list(&self, middle: Option<u32>) -> Result<String> {
         let spot = &self.frame()?.spot;
         let middle = middle.unwrap_or(spot.line);
-        let lines = self.source(spot, middle.saturating_sub(AROUND), middle.saturating_add(AROUND))?;
+        let lines =
+            self.source(spot, middle.saturating_sub(AROUND), middle.saturating_add(AROUND))?;
         ensure!(!lines.is_empty(), "{} has no line {middle}", self.sources.path(spot));
         Ok(lines)
     }
 
     pub fn location(&self) -> String {
         let probe = self.frame().ok().map(|it| &it.spot).or(self.stop.spot.as_ref()).map(|it| {
-            format!("{} at {}:{} in {}\n", it.kind, self.sources.line_of(it), it.column, it.function)
+            format!("{} at {} in {}\n", it.kind, self.sources.column_of(it), it.function)
         });
         format!("{}on {}\n", probe.unwrap_or_default(), self.thread())
     }
@@ -97,9 +102,13 @@ impl View<'_> {
         let lines: Vec<&str> = text.lines().collect();
         let line = |(number, spot): (u32, &Spot)| {
             let code = lines.get((spot.line as usize).wrapping_sub(1)).map_or("", |it| it.trim());
-            let at = format!("{}:{}", self.sources.line_of(spot), spot.column);
+            let at = self.sources.column_of(spot);
             let number = format!("#{number}");
-            format!("{} {number:<4}{at:<22} {:<12} {code}\n", mark(spot.id == current.id), spot.kind)
+            format!(
+                "{} {number:<4}{at:<22} {:<12} {code}\n",
+                mark(spot.id == current.id),
+                spot.kind
+            )
         };
         Ok((1..).zip(&spots).map(line).collect())
     }
@@ -115,7 +124,9 @@ impl View<'_> {
         }
         let Some(name) = name else { return Ok(frame.arguments.join("\n") + "\n") };
         let found = frame.argument(name).map(|it| format!("{it}\n"));
-        found.with_context(|| format!("{function} has no argument `{name}`; only arguments are captured"))
+        found.with_context(|| {
+            format!("{function} has no argument `{name}`; only arguments are captured")
+        })
     }
 
     pub fn error(&self) -> String {
@@ -145,7 +156,10 @@ impl View<'_> {
     fn source(&self, spot: &Spot, first: u32, last: u32) -> Result<String> {
         let text = self.sources.text(spot)?;
         let lines = (1..).zip(text.lines()).filter(|(number, _)| (first..=last).contains(number));
-        let line = |(number, code)| format!("{} {number:>4}  {code}\n", mark(number == spot.line));
+        let line = |(number, code)| {
+            format!("{} {number:>4}  {code}", mark(number == spot.line)).trim_end().to_owned()
+                + "\n"
+        };
         Ok(lines.map(line).collect())
     }
 }
