@@ -43,10 +43,10 @@ pub fn a_stop_can_be_inspected(project: &Project) {
              8  fn times(a: u32, b: u32) -> u32 {
              9      a * b
         (probe) probes
-          #1  src/lib.rs:1:1         Function     pub fn price(item: &str, count: u32) -> u32 {
-          #2  src/lib.rs:2:5         Let          let each = item.len() as u32;
-        > #3  src/lib.rs:4:5         Let          let sum = times(each, count);
-          #4  src/lib.rs:5:5         Expression   sum + 1
+          #1  src/lib.rs:1:1  Function     pub fn price(item: &str, count: u32) -> u32 {
+          #2  src/lib.rs:2:5  Let          let each = item.len() as u32;
+        > #3  src/lib.rs:4:5  Let          let sum = times(each, count);
+          #4  src/lib.rs:5:5  Expression   sum + 1
         (probe) up 9
         > #3  shop::main() at src/main.rs:28
         >   28          _ => sell(),
@@ -81,13 +81,11 @@ pub fn steps_go_into_over_and_out(project: &Project) {
         shop::price(item = "tea", count = 1) at src/lib.rs:4
         >    4      let sum = times(each, count);
         (probe) next
-        shop::price(item = "tea", count = 1) at src/lib.rs:5
         >    5      sum + 1
         (probe) c
         Breakpoint 1, shop::price(item = "tea", count = 2) at src/lib.rs:4
         >    4      let sum = times(each, count);
         (probe) n
-        shop::price(item = "tea", count = 2) at src/lib.rs:5
         >    5      sum + 1
         (probe) quit"#,
     );

@@ -22,6 +22,7 @@ fn the_prompt_debugs_an_unmodified_workspace() {
     processes::threads_stop_one_at_a_time(&project);
     processes::the_program_can_have_its_own_input(&project);
     processes::breakpoints_hold_in_parent_and_child(&project);
+    processes::a_place_that_never_turns_up_is_named(&project);
     #[cfg(target_os = "linux")]
     {
         processes::quit_leaves_no_process(&project);

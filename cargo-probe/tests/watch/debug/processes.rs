@@ -59,6 +59,10 @@ pub fn breakpoints_hold_in_every_test_program(project: &Project) {
         .prints("#2  outer::outer() at tests/outer.rs:7");
 }
 
+pub fn a_place_that_never_turns_up_is_named(project: &Project) {
+    debug(project, "", "b --pending nowhere; c").exits(3).says("had `nowhere`");
+}
+
 pub fn values_can_be_turned_off(project: &Project) {
     debug(project, "--no-values --break price", "args; b times if a == 1")
         .exits(3)

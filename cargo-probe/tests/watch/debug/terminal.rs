@@ -66,8 +66,9 @@ pub fn keys_edit_recall_cancel_and_interrupt(project: &Project) {
     terminal.expect("here\x01w\r", &["on thread", PROMPT]);
     terminal.expect("\x1b[A\r", &["on thread", PROMPT]);
     terminal.expect("quit\x03", &["\n", PROMPT]);
-    terminal.expect("n\r", &["src/main.rs:4", PROMPT]);
-    terminal.expect("\r", &["src/main.rs:23", PROMPT]);
+    terminal.expect("n\r", &["match std::env", PROMPT]);
+    terminal.expect("\r", &["println!(\"spinning\")", PROMPT]);
+    terminal.expect("error\rbreak\r", &["No panic", "No breakpoints", PROMPT]);
     terminal.expect("cont\t\r", &["spinning"]);
     terminal.expect("\x03", &["stopping at the next probe", PROMPT]);
     terminal.expect("bt\r", &["shop::main()", PROMPT]);

@@ -147,6 +147,17 @@ impl<'a> Breakpoints<'a> {
         specs
     }
 
+    /// Names the places that no process had, which would otherwise look as if they never ran.
+    pub fn warn_of_pending(&self) {
+        for (number, entry) in &self.entries {
+            if let (Target::Place(place), []) = (&entry.spec.target, &entry.spots[..]) {
+                status::warning(format_args!(
+                    "breakpoint {number}: no process under the prompt had `{place}`"
+                ));
+            }
+        }
+    }
+
     /// With the hits in `process`.
     pub fn list(&self, process: &Process) -> String {
         let line = |(number, entry): (&u32, &Entry)| {

@@ -31,6 +31,8 @@ impl Input {
         let config = Config::builder()
             .behavior(Behavior::PreferTerm)
             .completion_type(CompletionType::List)
+            // So that each of several pasted lines is a command.
+            .bracketed_paste(false)
             .max_history_size(1000)?
             .auto_add_history(true);
         let mut editor = Editor::with_config(config.build()).context("cannot use the terminal")?;

@@ -27,8 +27,8 @@ pub struct Session<'a> {
     prompt: Prompt,
     /// `None` after the end of the input.
     channel: Option<Channel>,
-    /// The process and thread of the last stop.
-    last_stop: Option<(u32, u32)>,
+    /// With the id of its process.
+    last_stop: Option<(u32, Snapshot)>,
 }
 
 impl<'a> Session<'a> {
@@ -60,6 +60,7 @@ impl<'a> Session<'a> {
                 if self.last_stop.is_none() {
                     status::note("the program ended without a stop");
                 }
+                self.breakpoints.warn_of_pending();
                 status::step("Exited", format_args!("with status {code}"));
                 self.hang_up();
                 return Ok(code);
@@ -101,11 +102,13 @@ impl<'a> Session<'a> {
         }
         let hit = self.breakpoints.stopped(&stop.hit);
         let view = View { sources: self.sources, process, stop, selected: 0 };
-        if self.last_stop.replace((process.id, stop.thread)) != Some((process.id, stop.thread)) {
+        let last = self.last_stop.replace((process.id, stop.clone()));
+        let last = last.filter(|(id, last)| *id == process.id && last.thread == stop.thread);
+        if last.is_none() {
             // libtest leaves its line open while a test runs.
             say(format_args!("\n[{}]\n", view.thread()));
         }
-        say(view.announcement(&hit));
+        say(view.announcement(&hit, last.as_ref().map(|it| &it.1)));
         for spec in &hit {
             if let Some(name) = spec.condition.as_ref().map(|it| &it.argument)
                 && !view.frame().is_ok_and(|frame| frame.argument(name).is_some())

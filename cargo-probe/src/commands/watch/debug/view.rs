@@ -28,8 +28,16 @@ impl View<'_> {
         format!("thread {thread}{name} of {} (process {})", self.process.program, self.process.id)
     }
 
-    /// Why and where it stopped.
-    pub fn announcement(&self, hit: &[Spec]) -> String {
+    /// Why and where it stopped. A step within the call of the thread's `last` stop is one line.
+    pub fn announcement(&self, hit: &[Spec], last: Option<&Snapshot>) -> String {
+        if let (Some(last), Ok(frame)) = (last, self.frame())
+            && self.stop.cause == Cause::Step
+            && last.frames.get(1..) == self.stop.frames.get(1..)
+            && last.frames[0].spot.function == frame.spot.function
+            && last.frames[0].arguments == frame.arguments
+        {
+            return self.current_line(&frame.spot);
+        }
         let Snapshot { cause, spot, value, .. } = self.stop;
         let function = spot.as_ref().map_or("the function", |it| &it.function);
         let value = value.as_deref().map(|it| self.sources.unmirrored(it));
@@ -100,17 +108,18 @@ impl View<'_> {
         };
         let text = self.sources.text(current).unwrap_or_default();
         let lines: Vec<&str> = text.lines().collect();
-        let line = |(number, spot): (u32, &Spot)| {
+        let places: Vec<String> = spots.iter().map(|spot| self.sources.column_of(spot)).collect();
+        let width = places.iter().map(|it| it.chars().count()).max().unwrap_or_default();
+        let line = |(number, (spot, at)): (u32, (&Spot, &String))| {
             let code = lines.get((spot.line as usize).wrapping_sub(1)).map_or("", |it| it.trim());
-            let at = self.sources.column_of(spot);
             let number = format!("#{number}");
             format!(
-                "{} {number:<4}{at:<22} {:<12} {code}\n",
+                "{} {number:<4}{at:<width$}  {:<12} {code}\n",
                 mark(spot.id == current.id),
                 spot.kind
             )
         };
-        Ok((1..).zip(&spots).map(line).collect())
+        Ok((1..).zip(spots.iter().zip(&places)).map(line).collect())
     }
 
     pub fn arguments(&self, name: Option<&str>) -> Result<String> {
@@ -150,7 +159,8 @@ impl View<'_> {
     }
 
     fn current_line(&self, spot: &Spot) -> String {
-        self.source(spot, spot.line, spot.line).unwrap_or_default()
+        let line = self.source(spot, spot.line, spot.line);
+        line.unwrap_or_else(|_| format!("> {}\n", self.sources.line_of(spot)))
     }
 
     fn source(&self, spot: &Spot, first: u32, last: u32) -> Result<String> {
