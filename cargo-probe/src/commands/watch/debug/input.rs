@@ -35,7 +35,8 @@ impl Input {
             .bracketed_paste(false)
             .max_history_size(1000)?
             .auto_add_history(true);
-        let mut editor = Editor::with_config(config.build()).context("cannot use the terminal")?;
+        let editor = keeping_ctrl_c(|| Editor::with_config(config.build()));
+        let mut editor = editor.context("cannot use the terminal")?;
         editor.set_helper(Some(Names));
         // There is none at first.
         let _ = editor.load_history(&history);
@@ -83,6 +84,18 @@ impl Input {
             }
         }
     }
+}
+
+/// An editor takes SIGINT for as long as it lives, so Ctrl-C would not end the build. At the prompt
+/// it reads that key itself.
+fn keeping_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
+    let mut action = std::mem::MaybeUninit::zeroed();
+    // SAFETY: it only fills `action`.
+    unsafe { libc::sigaction(libc::SIGINT, std::ptr::null(), action.as_mut_ptr()) };
+    let result = work();
+    // SAFETY: this is the action that the signal had before.
+    unsafe { libc::sigaction(libc::SIGINT, action.as_ptr(), std::ptr::null_mut()) };
+    result
 }
 
 /// Completes the names of commands.
