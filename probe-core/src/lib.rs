@@ -32,6 +32,8 @@
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
 
+#![debugger_visualizer(gdb_script_file = "probe_views.py")]
+
 mod binding;
 mod capture;
 mod counters;

@@ -1,0 +1,1 @@
+"""Views of probe's types: one decoding, and an adapter each for GDB and LLDB."""
