@@ -44,7 +44,9 @@ fn list(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> io::
         let relative = format!("{prefix}/{name}");
         if entry.path().is_dir() {
             list(&entry.path(), &relative, files)?;
-        } else if !name.starts_with('.') && [".rs", ".md", ".py"].iter().any(|end| name.ends_with(end)) {
+        } else if !name.starts_with('.')
+            && [".rs", ".md", ".py"].iter().any(|end| name.ends_with(end))
+        {
             files.push((relative, entry.path()));
         }
     }

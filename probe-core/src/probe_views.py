@@ -61,6 +61,10 @@ class Value(ABC):
     def scalar(self) -> int: ...
 
     @abstractmethod
+    def elements(self) -> list[int]:
+        """An array of integers, which need not be in the program's memory."""
+
+    @abstractmethod
     def variant(self) -> tuple[str, Value]:
         """The name and the fields of an enum's variant."""
 
@@ -771,7 +775,7 @@ def store(value: Value) -> View:
 
 @shows(RECORD + "thread::Thread")
 def thread(value: Value) -> View:
-    name = value.memory(value["name"].address(), value["name"].size()).partition(b"\0")[0]
+    name = bytes(value["name"].elements()).partition(b"\0")[0]
     return View(f'thread {value["id"].number()} "{name.decode(errors="replace")}"')
 
 
@@ -807,9 +811,7 @@ def least_in(bucket: int) -> int:
 
 @shows(PROFILER + "histogram::Histogram")
 def histogram(value: Value) -> View:
-    shortest, longest, buckets = value["shortest"], value["longest"], value["buckets"]
-    length = buckets.size() // shortest.size()
-    counts = Items(shortest.sibling_at, buckets.address(), length, length).numbers()
+    shortest, longest, counts = value["shortest"], value["longest"], value["buckets"].elements()
     if not any(counts):
         return View("count=0")
     if shortest.number() > longest.number():
@@ -900,6 +902,9 @@ class GdbValue(Value):
             return int(self.raw)
         except gdb.MemoryError:
             raise Invalid(f"no memory at {self.address():#x}") from None
+
+    def elements(self) -> list[int]:
+        return [int(self.raw[index]) for index in range(self.type.range()[1] + 1)]
 
     def variant(self) -> tuple[str, Value]:
         if self.type.code == gdb.TYPE_CODE_ENUM:
@@ -1067,6 +1072,10 @@ class LldbValue(Value):
         if error.Fail():
             raise Invalid(f"no memory at {self.address():#x}")
         return int(number)
+
+    def elements(self) -> list[int]:
+        indices = range(self.raw.GetNumChildren())
+        return [self.raw.GetChildAtIndex(index).GetValueAsUnsigned() for index in indices]
 
     def variant(self) -> tuple[str, Value]:
         if self.type.GetTypeClass() == lldb.eTypeClassEnumeration:

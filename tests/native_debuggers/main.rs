@@ -3,6 +3,7 @@
 #[path = "../attribute_support/mod.rs"]
 mod attribute_support;
 mod session;
+mod traps;
 mod views;
 
 /// Makes a test of each check for each debugger.

@@ -27,7 +27,9 @@ impl Session {
         let folder = Folder::new();
         let tools = runtime().with_file_name("libprobe_tools.rlib");
         let mut rustc = folder.rustc("app", "2024", source);
-        succeed(rustc.arg(format!("--extern=probe_tools={}", tools.display())).arg("-g").args(flags));
+        succeed(
+            rustc.arg(format!("--extern=probe_tools={}", tools.display())).arg("-g").args(flags),
+        );
         Self { debugger, folder, commands: Vec::new(), is_running: false }
     }
 
@@ -53,7 +55,10 @@ impl Session {
 
     pub fn run_to(&mut self, function: &str) -> &mut Self {
         self.label(function);
-        self.either(&format!("break {function}"), &format!("breakpoint set -r ^{function}(::h.*)?$"));
+        self.either(
+            &format!("break {function}"),
+            &format!("breakpoint set -r ^{function}(::h.*)?$"),
+        );
         self.resume().either("delete", "breakpoint delete --force")
     }
 
@@ -96,6 +101,7 @@ impl Session {
         for sign in ["Traceback", "Python Exception", "<unknown layout", "<unreadable"] {
             assert!(!all.contains(sign), "found {sign:?} in:\n{all}");
         }
+        if std::env::var_os("DUMP").is_some() { println!("{all}"); }
         let program = fs::read_to_string(self.folder.path().join("output")).unwrap();
         Transcript { all, program }
     }

@@ -13,7 +13,8 @@ crate::in_every_debugger!(
 fn public_types_read_as_their_api_says(debugger: Debugger) {
     let mut session = Session::new(debugger, PROGRAM, &[]);
     session.run_to("app::ready").up();
-    let names = "probe id stray_id arm guest section no_section site decision counts tape mark zone";
+    let names =
+        "probe id stray_id arm guest section no_section site decision counts tape mark zone";
     names.split(' ').for_each(|name| _ = session.print(name));
     session.print("*thread").print("probes").label("registry");
     session.either("print probe_core::registry::REGISTRY", "target variable REGISTRY");
@@ -63,14 +64,18 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
     session.run_to("app::in_a_probed_function").up().label("locals");
     session.either("info locals", "frame variable");
     session.run_to("probe_core::counters::block::Block::counters").label("extent");
-    session.either(
-        "print *(*self).last_extent.p.value",
-        "frame variable *self->last_extent.p.value",
-    );
+    session
+        .either("print *(*self).last_extent.p.value", "frame variable *self->last_extent.p.value");
     session.run_to("probe_core::events::plain::enter_plain").print("unit");
     session.run_to("probe_core::tape::writer::write_or_ask").print("route");
-    session.run_to("probe_tools::profiler::record::store::Store::note").up().print_as("open", "*self");
-    session.run_to("probe_tools::profiler::record::store::Store::threads").print_as("store", "*self");
+    session
+        .run_to("probe_tools::profiler::record::store::Store::note")
+        .up()
+        .print_as("open", "*self");
+    session.run_to("probe_tools::profiler::histogram::Histogram::add").print_as("times", "*other");
+    session
+        .run_to("probe_tools::profiler::record::store::Store::threads")
+        .print_as("store", "*self");
     let seen = session.run_to("app::ready").finish();
 
     let counters = ["Function at app.rs:20:1", "] = 1", "Assign at app.rs:22:9] = 3"];
@@ -83,7 +88,17 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
     seen.shows("open", &["functions = size=1", outer, "count=0", "paths", "none", outer]);
     seen.shows("open", &["zones = size=1, capacity=1", outer, "0 inside, not closed yet"]);
     seen.shows("open", &["places", &format!("{id} -> 0"), "stack = size=1", outer, "zone = 0"]);
-    let zones: Vec<_> = (0..8).map(|at| format!("[{at}] = {}", seen.fact(&format!("zone{at}")))).collect();
+    // The first function's only call lies in the bucket that starts at most 1/16 below it.
+    let number = |text: &str| -> u64 {
+        text.split(|it: char| !it.is_ascii_digit()).next().unwrap().parse().unwrap()
+    };
+    let after = |text: &str, start: &str| number(text.split_once(start).unwrap().1);
+    let (nanos, least) =
+        (after(seen.under("times"), "count=1, "), after(seen.under("times"), "[from "));
+    assert!((nanos - nanos / 16..=nanos).contains(&least), "{}", seen.under("times"));
+
+    let zones: Vec<_> =
+        (0..8).map(|at| format!("[{at}] = {}", seen.fact(&format!("zone{at}")))).collect();
     let mut store = vec!["zones=8, notes=1", "size=8, capacity=8"];
     store.extend(zones.iter().map(String::as_str));
     store.extend(["zone 0, #", "Event shop:item", "text 0..5", "\"app\"", "text of note 0", "tea"]);
@@ -109,7 +124,7 @@ fn garbage_is_shown_as_such(debugger: Debugger) {
         "probe_tools::profiler::zone::Note",
         "probe_tools::profiler::zone::ThreadProfile",
         "probe_tools::profiler::record::store::Store",
-        "probe_tools::profiler::record::buffer::Buffer<u32>",
+        "probe_tools::profiler::record::buffer::Buffer<probe_tools::profiler::zone::Packed>",
     ];
     let patterns = ["zeros", "ones", "noise", "loops", "unmapped"];
     // These bytes happen to be values of the type.
@@ -134,8 +149,9 @@ fn garbage_is_shown_as_such(debugger: Debugger) {
     for (name, pattern) in cases() {
         let exception = valid.iter().find(|it| name.ends_with(it.0) && pattern == it.1);
         let expected = match (debugger, pattern) {
-            // GDB reads a value before it asks a printer.
+            // The debuggers read a value before they ask for its view.
             (Debugger::Gdb | Debugger::RustGdb, "unmapped") => "Cannot access memory",
+            (_, "unmapped") => "<read memory from 0x8 failed",
             _ => exception.map_or("<uninitialised or corrupt: ", |it| it.2),
         };
         seen.shows(&format!("{name} {pattern}"), &[expected]);

@@ -49,6 +49,9 @@ class GdbValue(Value):
         except gdb.MemoryError:
             raise Invalid(f"no memory at {self.address():#x}") from None
 
+    def elements(self) -> list[int]:
+        return [int(self.raw[index]) for index in range(self.type.range()[1] + 1)]
+
     def variant(self) -> tuple[str, Value]:
         if self.type.code == gdb.TYPE_CODE_ENUM:
             number = self.scalar()

@@ -49,6 +49,10 @@ class LldbValue(Value):
             raise Invalid(f"no memory at {self.address():#x}")
         return int(number)
 
+    def elements(self) -> list[int]:
+        indices = range(self.raw.GetNumChildren())
+        return [self.raw.GetChildAtIndex(index).GetValueAsUnsigned() for index in indices]
+
     def variant(self) -> tuple[str, Value]:
         if self.type.GetTypeClass() == lldb.eTypeClassEnumeration:
             number = self.scalar()

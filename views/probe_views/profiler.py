@@ -146,7 +146,7 @@ def store(value: Value) -> View:
 
 @shows(RECORD + "thread::Thread")
 def thread(value: Value) -> View:
-    name = value.memory(value["name"].address(), value["name"].size()).partition(b"\0")[0]
+    name = bytes(value["name"].elements()).partition(b"\0")[0]
     return View(f'thread {value["id"].number()} "{name.decode(errors="replace")}"')
 
 
@@ -182,9 +182,7 @@ def least_in(bucket: int) -> int:
 
 @shows(PROFILER + "histogram::Histogram")
 def histogram(value: Value) -> View:
-    shortest, longest, buckets = value["shortest"], value["longest"], value["buckets"]
-    length = buckets.size() // shortest.size()
-    counts = Items(shortest.sibling_at, buckets.address(), length, length).numbers()
+    shortest, longest, counts = value["shortest"], value["longest"], value["buckets"].elements()
     if not any(counts):
         return View("count=0")
     if shortest.number() > longest.number():

@@ -55,6 +55,10 @@ class Value(ABC):
     def scalar(self) -> int: ...
 
     @abstractmethod
+    def elements(self) -> list[int]:
+        """An array of integers, which need not be in the program's memory."""
+
+    @abstractmethod
     def variant(self) -> tuple[str, Value]:
         """The name and the fields of an enum's variant."""
 

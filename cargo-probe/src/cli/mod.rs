@@ -55,6 +55,8 @@ pub enum Command {
     List(List),
     /// Forget the stored runs
     Clean(Clean),
+    /// Write the script that teaches LLDB probe's types, and print its path
+    LldbScript,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ mod watch;
 
 use crate::cli::{CargoArgs, Clean, Command, List, Report, Reporting};
 use crate::workspace::Workspace;
-use crate::{data, files, source, status};
+use crate::{data, files, runtime, source, status};
 use anyhow::{Context, Result, bail};
 use runner::Runner;
 use std::io::{ErrorKind, Write};
@@ -29,6 +29,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Save(options) => queries::save(&workspace, &options),
         Command::List(options) => list(&workspace, &options, &args),
         Command::Clean(options) => clean(&workspace, &options),
+        Command::LldbScript => print(&format!("{}\n", runtime::write_views(&workspace)?.display())),
     }
 }
 

@@ -39,6 +39,15 @@ impl Runtime {
     }
 }
 
+/// Writes the views for native debuggers that the embedded probe-core has, and returns the path.
+pub fn write_views(workspace: &Workspace) -> Result<PathBuf> {
+    const NAME: &str = "probe_views.py";
+    let script = embedded::CORE.iter().find(|(path, _)| path.ends_with(NAME));
+    let path = workspace.folder.join(NAME);
+    files::write_if_changed(&path, script.expect("build.rs embeds it").1)?;
+    Ok(path)
+}
+
 /// A plain library that passes on the macro built in `library_folder`.
 ///
 /// The real probe-macros would bring syn, quote and proc-macro2 into the user's dependency graph,

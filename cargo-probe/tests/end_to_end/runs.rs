@@ -104,3 +104,11 @@ fn nextest_counts_and_leaves_its_junit_report_in_the_usual_place() {
     project.write("src/lib.rs", "pub fn reached() { nowhere() }");
     project.probe("nextest --ignore-run-fail").exits(101).says("fails without probes too");
 }
+
+#[test]
+fn the_script_for_lldb_is_that_of_probe_core() {
+    let project = Project::new(".", COUNTS);
+    let path = project.probe("lldb-script").succeeds().stdout;
+    let original = crate::common::repository().join("probe-core/src/probe_views.py");
+    assert_eq!(project.read(path.trim_end()), project.read(original));
+}
