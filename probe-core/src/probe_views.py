@@ -866,6 +866,7 @@ from .values import Invalid, UnknownLayout, Unreadable, Value
 from .view import View, view_of, viewer_of
 
 NAME = "probe"
+SIGTRAP = 5
 
 
 class GdbValue(Value):
@@ -1002,8 +1003,18 @@ def frames() -> Iterator[gdb.Frame]:
         frame = frame.older()
 
 
-def select_users_frame(event: object) -> None:
-    if isinstance(event, gdb.SignalEvent) and event.stop_signal == "SIGTRAP":
+def has_raised_trap() -> bool:
+    """GDB sends no signal event for SIGTRAP, which is also how its own steps end."""
+    try:
+        info = gdb.parse_and_eval("$_siginfo")
+        is_from_kernel = int(info["si_code"]) > 0
+        return int(info["si_signo"]) == SIGTRAP and not is_from_kernel
+    except gdb.error:
+        return False
+
+
+def select_users_frame(_event: object) -> None:
+    if has_raised_trap():
         depth = users_frame(frame.name() or "" for frame in frames())
         if depth is not None:
             gdb.execute(f"frame {depth}")

@@ -10,9 +10,21 @@ use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::{Block, Expr, ExprBlock, ExprParen, Stmt, token};
 
-/// The span of generated code that errors and debuggers should show at `place`.
+/// The span of generated code that errors should show at `place`.
 pub fn generated(place: Span) -> Span {
     Span::mixed_site().located_at(place)
+}
+
+/// The end of a method call, `method(arguments)`, that a native debugger shows at `place`. With a
+/// [`generated`] span it would show the attribute's line.
+pub fn call_at(
+    place: Span,
+    method: &str,
+    slot: Option<usize>,
+    arguments: TokenStream,
+) -> TokenStream {
+    let (method, slot) = (syn::Ident::new(method, place), slot.map(number).into_iter());
+    quote_spanned!(place=> #method #(::<#slot>)* (#arguments))
 }
 
 /// Whether these statements have been rewritten before, by a `#[probe]` under another name.

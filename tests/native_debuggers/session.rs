@@ -101,7 +101,6 @@ impl Session {
         for sign in ["Traceback", "Python Exception", "<unknown layout", "<unreadable"] {
             assert!(!all.contains(sign), "found {sign:?} in:\n{all}");
         }
-        if std::env::var_os("DUMP").is_some() { println!("{all}"); }
         let program = fs::read_to_string(self.folder.path().join("output")).unwrap();
         Transcript { all, program }
     }

@@ -5,7 +5,9 @@ use crate::session::{Debugger, Session, Transcript};
 const PROGRAM: &str = include_str!("programs/traps.rs");
 
 /// In the order in which they trap: the place, its function, and a local with its value.
-const TRAPS: [(&str, &str, &str, &str); 4] = [
+const TRAPS: [(&str, &str, &str, &str); 5] = [
+    // A block's first statement shares the probe of the branch that leads there.
+    ("branch", "app::sum", "step", "= 1\n"),
     ("statement", "app::sum", "total", "= 6\n"),
     ("entry", "app::double", "number", "= 15\n"),
     ("future", "app::later", "grown", "= 31\n"),

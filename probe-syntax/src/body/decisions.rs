@@ -181,8 +181,9 @@ impl Rewriter<'_> {
         }
         let (frame, offset) = (self.frame(place), number(edges.offset));
         let join = paths.join(&edges.list, place);
-        let code =
-            quote_spanned!(generated(place)=> #frame.hit_slot(__probe_last + #offset); #join);
+        let slot = quote_spanned!(generated(place)=> __probe_last + #offset);
+        let hit = emit::call_at(place, "hit_slot", None, slot);
+        let code = quote_spanned!(generated(place)=> #frame.#hit; #join);
         Arrival { code, slot: None }
     }
 }

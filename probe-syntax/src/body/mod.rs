@@ -14,13 +14,13 @@ pub mod values;
 
 use crate::attributes;
 use crate::constants::Constant;
-use crate::emit::{self, generated, number};
+use crate::emit::{self, call_at, generated};
 use crate::item::Item;
 use crate::options::{Kind, Options};
 use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr};
 
@@ -109,13 +109,15 @@ impl<'a> Rewriter<'a> {
             TokenStream::new()
         } else if let Context::Async { has_call } = &mut self.context {
             *has_call = true;
-            quote_spanned!(generated(place)=> let __probe_call = __PROBE.enter();)
+            let enter = call_at(place, "enter", None, quote!());
+            quote_spanned!(generated(place)=> let __probe_call = __PROBE.#enter;)
         } else {
             // Left unset, the guard costs a flag test on the way out rather than a call.
             let frame = self.frame(place);
+            let announce = call_at(place, "announce_entry", None, quote!());
             quote_spanned! {generated(place)=>
                 let __probe_call;
-                if #frame.count_entry() { __probe_call = #frame.announce_entry(); }
+                if #frame.count_entry() { __probe_call = #frame.#announce; }
             }
         };
         Arrival { code, slot: Some(slot) }
@@ -140,12 +142,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
-        let (frame, slot) = (self.frame(place), number(slot));
-        if self.options.recorded {
-            quote_spanned!(generated(place)=> #frame.count::<#slot>();)
-        } else {
-            quote_spanned!(generated(place)=> #frame.hit::<#slot>();)
-        }
+        let method = if self.options.recorded { "count" } else { "hit" };
+        let (frame, call) = (self.frame(place), call_at(place, method, Some(slot), quote!()));
+        quote_spanned!(generated(place)=> #frame.#call;)
     }
 
     /// The slot that counts `arrival`, made now if it has none.

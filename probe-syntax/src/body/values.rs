@@ -82,9 +82,11 @@ impl Capture {
     ) -> bool {
         let place = body.brace_token.span.open();
         let (span, arguments) = (generated(place), &self.arguments);
+        let arguments = quote_spanned!(span=> &[#(#arguments),*]);
+        let announce = emit::call_at(place, "announce_call", None, arguments);
         let entry = quote_spanned! {span=>
             let mut __probe_call = if #frame.count_entry() {
-                __PROBE.announce_call(&[#(#arguments),*])
+                __PROBE.#announce
             } else {
                 __PROBE.unheard()
             };

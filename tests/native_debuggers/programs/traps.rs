@@ -1,4 +1,4 @@
-//! Traps at a statement in a loop, at a function's entry, in a future and at a panic.
+//! Traps at statements in a loop, at a function's entry, in a future and at a panic.
 
 use probe_core::probe;
 use probe_tools::Debugger;
@@ -9,8 +9,9 @@ use std::hint::black_box;
 #[inline(never)]
 fn sum(limit: u64) -> u64 {
     let mut total = 0;
-    for step in 1..=limit {
-        total += black_box(step); // statement
+    for step in 1..=limit { // branch
+        let term = black_box(step); // first
+        total += term; // statement
     }
     total
 }
@@ -43,9 +44,11 @@ fn line_of(comment: &str) -> u32 {
 fn main() {
     let debugger = Debugger::for_test().with_handler(|_| Resume::Trap);
     let at = |comment| Break::at(Place::line(("app.rs", line_of(comment))));
-    for request in [at("statement").ignoring(3).once(), at("entry"), at("future"), Break::on_panic()] {
+    let (first, fourth) = (at("first").once(), at("statement").ignoring(3).once());
+    for request in [first, fourth, at("entry"), at("future"), Break::on_panic()] {
         debugger.breakpoints().add(request).unwrap();
     }
+    line_of("branch");
     line_of("panic");
 
     let doubled = double(sum(black_box(5)));
