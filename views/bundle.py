@@ -28,7 +28,7 @@ def _probe_adapter(adapter: str) -> object:
         module = types.ModuleType(f"{package.__name__}.{name}")
         module.__package__ = package.__name__
         sys.modules[module.__name__] = module
-        exec(compile(source, f"probe_views/{name}.py", "exec"), vars(module))
+        exec(compile(source[1:], f"probe_views/{name}.py", "exec"), vars(module))
     return sys.modules[f"{package.__name__}.{adapter}"]
 
 
@@ -52,7 +52,7 @@ def bundle() -> str:
         # GDB decodes a script by the locale.
         if "'''" in source or not source.isascii():
             sys.exit(f"{name}.py must be ASCII, and free of triple single quotes")
-        text += f"\n_PROBE_MODULES[{name!r}] = r'''{source}'''\n"
+        text += f"\n_PROBE_MODULES[{name!r}] = r'''\n{source}'''\n"
     return text + TAIL
 
 

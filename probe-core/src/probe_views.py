@@ -4,7 +4,8 @@
 
 _PROBE_MODULES = {}
 
-_PROBE_MODULES['values'] = r'''"""What a debugger must supply, and the reading of std's types on top of it.
+_PROBE_MODULES['values'] = r'''
+"""What a debugger must supply, and the reading of std's types on top of it.
 
 Offsets come from the debug information. Of std's private fields only a `Vec`'s `len` and `cap` are
 named; its wrappers are searched instead, since they change from release to release.
@@ -199,7 +200,8 @@ class Items:
         return list(struct.unpack(f"={self.length}{code}", self.data()))
 '''
 
-_PROBE_MODULES['view'] = r'''"""What a value is shown as, and which function shows which type."""
+_PROBE_MODULES['view'] = r'''
+"""What a value is shown as, and which function shows which type."""
 
 from __future__ import annotations
 
@@ -316,7 +318,8 @@ def name_in(names: Sequence[str], index: int, what: str) -> str:
     return names[index]
 '''
 
-_PROBE_MODULES['sites'] = r'''"""Probes, their places in the source, and the registry."""
+_PROBE_MODULES['sites'] = r'''
+"""Probes, their places in the source, and the registry."""
 
 from __future__ import annotations
 
@@ -426,7 +429,8 @@ def evaluation_path(value: Value) -> View:
     return View(f"{' '.join(letters)} -> {'true' if result else 'false'}")
 '''
 
-_PROBE_MODULES['counters'] = r'''"""Units and their counters. A slot is named from its unit's table, which needs no tool."""
+_PROBE_MODULES['counters'] = r'''
+"""Units and their counters. A slot is named from its unit's table, which needs no tool."""
 
 from __future__ import annotations
 
@@ -583,7 +587,8 @@ def extent(value: Value) -> View:
     return View(f"size={used}, capacity={len(words)}", counters)
 '''
 
-_PROBE_MODULES['tapes'] = r'''"""Tapes, their marks, and the routes to them."""
+_PROBE_MODULES['tapes'] = r'''
+"""Tapes, their marks, and the routes to them."""
 
 from .sites import describe_id
 from .values import Items, Value
@@ -627,7 +632,8 @@ def route(value: Value) -> View:
     return View(f"listener {listener} for {describe_id(value, probe)}" if listener else "no route")
 '''
 
-_PROBE_MODULES['profiler'] = r'''"""The profiler's buffers, zones, and records with narrow indices."""
+_PROBE_MODULES['profiler'] = r'''
+"""The profiler's buffers, zones, and records with narrow indices."""
 
 from __future__ import annotations
 
@@ -822,7 +828,8 @@ def histogram(value: Value) -> View:
     )
 '''
 
-_PROBE_MODULES['trap'] = r'''"""Finds the user's frame under a trap that the `Debugger` tool raised."""
+_PROBE_MODULES['trap'] = r'''
+"""Finds the user's frame under a trap that the `Debugger` tool raised."""
 
 from __future__ import annotations
 
@@ -852,7 +859,8 @@ def users_frame(functions: Iterable[str]) -> int | None:
     return None
 '''
 
-_PROBE_MODULES['in_gdb'] = r'''"""The adapter for GDB."""
+_PROBE_MODULES['in_gdb'] = r'''
+"""The adapter for GDB."""
 
 from __future__ import annotations
 
@@ -1033,7 +1041,8 @@ def install() -> None:
     gdb.events.stop.connect(select_users_frame)
 '''
 
-_PROBE_MODULES['in_lldb'] = r'''"""The adapter for LLDB."""
+_PROBE_MODULES['in_lldb'] = r'''
+"""The adapter for LLDB."""
 
 from __future__ import annotations
 
@@ -1265,7 +1274,7 @@ def _probe_adapter(adapter: str) -> object:
         module = types.ModuleType(f"{package.__name__}.{name}")
         module.__package__ = package.__name__
         sys.modules[module.__name__] = module
-        exec(compile(source, f"probe_views/{name}.py", "exec"), vars(module))
+        exec(compile(source[1:], f"probe_views/{name}.py", "exec"), vars(module))
     return sys.modules[f"{package.__name__}.{adapter}"]
 
 
