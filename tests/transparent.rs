@@ -13,7 +13,8 @@ use attribute_support::{
 /// Starts the tool that `TOOL` names, and says at exit whether it heard anything.
 const HARNESS: &str = r#"
 use probe_core::Tool;
-use probe_tools::{Profiler, Tracer};
+use probe_tools::debugger::{Break, Resume};
+use probe_tools::{Debugger, Profiler, Tracer};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -40,6 +41,17 @@ pub fn start() {
             let profiler = Profiler::new();
             profiler.install().unwrap();
             Box::new(move || !profiler.snapshot().functions().is_empty())
+        }
+        "debugger" => {
+            let debugger = Debugger::new().with_stacks().with_handler(|stop| {
+                HEARD.store(true, Relaxed);
+                if stop.frames().len() < 5 { Resume::StepInto } else { Resume::Continue }
+            });
+            debugger.install().unwrap();
+            debugger.breakpoints().add(Break::anywhere().once()).unwrap();
+            debugger.breakpoints().add(Break::on_all_events()).unwrap();
+            std::mem::forget(debugger);
+            Box::new(|| HEARD.load(Relaxed))
         }
         _ => {
             let listener = |_: &probe_core::Event| HEARD.store(true, Relaxed);
@@ -81,7 +93,7 @@ fn annotated_programs_behave_like_plain_ones() {
 
             build(&annotated, level);
             assert_eq!(silently(&mut folder.program(name)), expected, "{name}, {level}, idle");
-            for tool in ["listener", "tracer", "profiler"] {
+            for tool in ["listener", "tracer", "profiler", "debugger"] {
                 let run = succeed(folder.program(name).env("TOOL", tool));
                 assert_eq!(text(&run.stderr), "heard: true", "{name}, {level}, {tool}");
                 // The tools allocate, which a program that watches its allocator sees.

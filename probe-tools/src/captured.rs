@@ -27,7 +27,6 @@ impl Captured {
             Ok(Err(_)) => text.push('…'),
             Err(_) => text = "<its Debug panicked>".to_owned(),
         }
-        text.shrink_to_fit();
         Self {
             name: value.name(),
             text,
@@ -43,11 +42,10 @@ struct Limited {
 
 impl Write for Limited {
     fn write_str(&mut self, more: &str) -> fmt::Result {
-        for character in more.chars() {
-            self.left = self.left.checked_sub(1).ok_or(fmt::Error)?;
-            self.text.push(character);
-        }
-        Ok(())
+        let end = more.char_indices().nth(self.left).map_or(more.len(), |(end, _)| end);
+        self.text.push_str(&more[..end]);
+        self.left -= more[..end].chars().count();
+        if end == more.len() { Ok(()) } else { Err(fmt::Error) }
     }
 }
 

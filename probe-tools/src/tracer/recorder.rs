@@ -64,6 +64,11 @@ impl ExecutionListener for Recorder {
         let (filter, receivers) = (state.entry_filter.clone(), state.receivers.clone());
         drop(state);
 
+        let capture = |value| {
+            let mut captured = Captured::new(value, limit);
+            captured.text.shrink_to_fit();
+            captured
+        };
         let entry = Entry {
             event: event.kind(),
             probe: event.probe(),
@@ -71,8 +76,8 @@ impl ExecutionListener for Recorder {
             thread,
             depth,
             call_site,
-            arguments: event.arguments().iter().map(|&value| Captured::new(value, limit)).collect(),
-            value: event.value().map(|value| Captured::new(value, limit)),
+            arguments: event.arguments().iter().copied().map(capture).collect(),
+            value: event.value().map(capture),
             time,
         };
         if filter.is_none_or(|passes| passes(&entry)) {
