@@ -3,8 +3,8 @@
 //! They are methods of the unit so that a call can start with a token that has the operand's own
 //! span, which keeps panic locations where they were.
 
+use crate::counters::hot::Frame;
 use crate::events::Call;
-use crate::frame::Frame;
 use crate::unit::UnitRef;
 use std::ops::ControlFlow;
 use std::pin::Pin;

@@ -103,7 +103,11 @@ impl Probe {
     #[track_caller]
     pub fn enter_with(self, arguments: &[Value<'_>]) -> Call {
         let unit = self.run_time_unit();
-        if unit.frame().count_entry() { unit.announce_call(arguments) } else { Call::unheard() }
+        if unit.frame().count_heard_entry() {
+            unit.announce_call(arguments)
+        } else {
+            Call::unheard()
+        }
     }
 
     #[inline]

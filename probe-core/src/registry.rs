@@ -27,20 +27,27 @@ impl<F: Fn(Probe) + Send + Sync + 'static> ProbeListener for F {
 
 /// Tells `listener` of every existing probe now, and of each new one until the binding is dropped.
 pub fn add_probe_listener(listener: impl ProbeListener) -> Binding {
-    subscribe(Arc::default(), Arc::new(listener))
+    let gate = Arc::<Gate>::default();
+    let own_gate = gate.clone();
+    let tell_each = move |probes: &[Probe]| {
+        probes.iter().for_each(|&probe| own_gate.pass(|| listener.new_probe_inserted(probe)));
+    };
+    subscribe(gate, Arc::new(tell_each))
 }
 
-pub(crate) fn subscribe(gate: Arc<Gate>, listener: Arc<dyn ProbeListener>) -> Binding {
-    let subscriber = Subscriber { gate: gate.clone(), listener };
+/// Hears of probes in batches. It must not panic.
+type Subscriber = Arc<dyn Fn(&[Probe]) + Send + Sync>;
+
+pub(crate) fn subscribe(gate: Arc<Gate>, subscriber: Subscriber) -> Binding {
     HAS_HAD_LISTENERS.store(true, SeqCst);
     let existing = with_registry(|registry| {
         registry.subscribers.push(subscriber.clone());
         registry.probes.clone()
     });
-    without_events(|| subscriber.tell(&existing));
+    without_events(|| subscriber(&existing));
     // The binding's copy outlives the lock, so that the listener's destructor runs unlocked.
     Binding::new(gate, move || {
-        lock(&REGISTRY).subscribers.retain(|other| !Arc::ptr_eq(&other.gate, &subscriber.gate));
+        lock(&REGISTRY).subscribers.retain(|other| !Arc::ptr_eq(other, &subscriber));
         drop(subscriber);
     })
 }
@@ -105,20 +112,6 @@ struct Registry {
     newest_read: Option<UnitRef>,
 }
 
-#[derive(Clone)]
-struct Subscriber {
-    gate: Arc<Gate>,
-    listener: Arc<dyn ProbeListener>,
-}
-
-impl Subscriber {
-    fn tell(&self, probes: &[Probe]) {
-        for &probe in probes {
-            self.gate.pass(|| self.listener.new_probe_inserted(probe));
-        }
-    }
-}
-
 fn with_registry<T>(read: impl FnOnce(&mut Registry) -> T) -> T {
     with_registry_then_tell(|_| ());
     without_events(|| read(&mut lock(&REGISTRY)))
@@ -138,7 +131,7 @@ fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
         let (new, subscribers) = (registry.probes[known..].to_vec(), registry.subscribers.clone());
         drop(registry);
         for subscriber in subscribers {
-            subscriber.tell(&new);
+            subscriber(&new);
             // If its binding has gone meanwhile, this runs the listener's destructor.
             binding::panics(|| drop(subscriber));
         }

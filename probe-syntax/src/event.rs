@@ -92,5 +92,5 @@ pub fn expand_event(
             quote_spanned!(span=> { __PROBE.announce_span(&[#value]) } else { __PROBE.unheard() })
         }
     };
-    quote_spanned!(span=> { #declaration if __PROBE.frame().count_entry() #announce })
+    quote_spanned!(span=> { #declaration if __PROBE.frame().count_heard_entry() #announce })
 }

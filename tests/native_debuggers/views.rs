@@ -114,7 +114,7 @@ fn garbage_is_shown_as_such(debugger: Debugger) {
         "probe_core::decision::Decision",
         "probe_core::decision::EvaluationPath",
         "probe_core::unit::UnitRef",
-        "probe_core::frame::Frame",
+        "probe_core::counters::hot::version::Frame",
         "probe_core::counters::counts::Counts",
         "probe_core::counters::block::Extent",
         "probe_core::tape::Tape",

@@ -11,6 +11,8 @@ from .view import Child, View, attempt, shows
 
 MAX_SLOTS = 1 << 17
 
+ARMED_BIT = 1 << 63
+
 
 class Unit:
     def __init__(self, value: Value) -> None:
@@ -120,10 +122,13 @@ def unit_ref(value: Value) -> View:
     return View(f"{unit.function()}{place}, slots={unit.slots}{lost}")
 
 
-@shows("probe_core::frame::Frame")
+@shows("probe_core::counters::hot::version::Frame")
 def frame(value: Value) -> View:
-    unit, start = Unit(value["unit"].follow()), value["counters"]
-    counts = Items(start.pointee_at, start.scalar(), unit.slots, unit.slots).numbers()
+    start = value["counters"]
+    address = Items(start.pointee_at, start.scalar() - 8, 1, 1).numbers()[0]
+    unit = Unit(value.named_at("probe_core::unit::Unit", address))
+    words = Items(start.pointee_at, start.scalar(), unit.slots, unit.slots).numbers()
+    counts = [word % ARMED_BIT for word in words]
     return View(
         f"counters of {unit.function()}",
         lambda: ((f"[{slot}: {unit.describe_slot(slot)}]", it) for slot, it in enumerate(counts)),
@@ -147,9 +152,9 @@ def extent(value: Value) -> View:
         slots, at = Slots(value), 0
         while at < used and words[at]:
             length, first = divmod(words[at], 1 << 32)
-            for slot, count in enumerate(words[at + 1 : at + 1 + length], first):
-                if count:
-                    yield slots.name(slot), count
-            at += 1 + length
+            for slot, count in enumerate(words[at + 2 : at + 2 + length], first):
+                if count % ARMED_BIT:
+                    yield slots.name(slot), count % ARMED_BIT
+            at += 2 + length
 
     return View(f"size={used}, capacity={len(words)}", counters)

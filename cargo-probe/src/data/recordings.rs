@@ -38,7 +38,9 @@ pub fn add_to(run: &mut Run, folder: &Path) -> Result<()> {
                     }
                     Some(&(first, _)) => {
                         hits.extend(
-                            (first..).zip(counters.iter().copied()).filter(|hit| hit.1 > 0),
+                            (first..)
+                                .zip(counters.iter().map(|word| word & !format::ARMED_BIT))
+                                .filter(|hit| hit.1 > 0),
                         );
                     }
                     // A probe that was inserted at run time is in no map.

@@ -1,11 +1,12 @@
 //! The memory that holds one thread's counters.
 
-use super::hot::{self, Counter};
+use super::hot::Counter;
 use crate::recording::{self, format};
 use crate::sys;
+use crate::unit::UnitRef;
 use std::alloc::Layout;
 use std::ops::Deref;
-use std::ptr;
+use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
@@ -103,9 +104,19 @@ impl Block {
     pub(super) fn page(&self, number: usize) -> Option<&'static Page> {
         let link = self.pages.get(number)?;
         if link.load(Relaxed).is_null() {
-            link.store(sys::zeroed(Layout::new::<Page>())?.cast().as_ptr(), Release);
+            link.store(sys::zeroed(Layout::new::<Page>())?.cast().as_ptr(), SeqCst);
         }
         follow(link)
+    }
+
+    /// The counter that the block's thread uses for a slot, if it has called that function.
+    pub(super) fn counter(&self, unit: UnitRef, slot: u32) -> Option<&'static Counter> {
+        assert!(slot < unit.slots);
+        let index = unit.index.load(SeqCst) as usize;
+        let page = follow(self.pages.get(index / PAGE_ENTRIES)?)?;
+        let counters = NonNull::new(page[index % PAGE_ENTRIES].load(SeqCst))?;
+        // SAFETY: an entry points at all the counters of its unit, which are never freed.
+        Some(unsafe { counters.add(slot as usize).as_ref() })
     }
 
     /// Makes later hits count for `owner`, in new chunks. `last_index` bounds the table's entries.
@@ -119,8 +130,7 @@ impl Block {
         for (number, link) in self.pages.iter().enumerate() {
             let used = (last_index + 1).saturating_sub(number * PAGE_ENTRIES).min(PAGE_ENTRIES);
             if let Some(page) = follow(link) {
-                // SAFETY: only this thread uses the table, and null is a valid entry.
-                unsafe { page.as_ptr().cast_mut().write_bytes(0, used) };
+                page[..used].iter().for_each(|entry| entry.store(ptr::null_mut(), Relaxed));
             }
         }
     }
@@ -133,15 +143,16 @@ impl Block {
     }
 
     /// Appends a chunk and returns its counters. Only the block's own thread may call this.
-    pub(super) fn add_chunk(&self, first_slot: u32, slots: u32) -> Option<*mut Counter> {
-        let length = 1 + slots as usize;
+    pub(super) fn add_chunk(&self, unit: UnitRef) -> Option<&'static [Counter]> {
+        let length = format::CHUNK_PREFIX + unit.slots as usize;
         let extent = match follow(&self.last_extent) {
             Some(last) if last.used.load(Relaxed) + length <= last.words.len() => last,
             last => self.add_extent(last, length)?,
         };
         let chunk = &extent.words[extent.used.fetch_add(length, Relaxed)..][..length];
-        chunk[0].store(format::chunk_header(first_slot, slots), Release);
-        Some(chunk[1..].as_ptr().cast_mut())
+        chunk[1].store(unit.0.expose_provenance() as u64, Relaxed);
+        chunk[0].store(format::chunk_header(unit.registration().first_slot, unit.slots), Release);
+        Some(&chunk[format::CHUNK_PREFIX..])
     }
 
     fn add_extent(&self, last: Option<&Extent>, at_least: usize) -> Option<&'static Extent> {
@@ -166,9 +177,10 @@ impl Block {
             let was_more = std::mem::replace(more, extent.next.get().is_some());
             was_more.then_some(extent)
         });
+        let count = |counter: &Counter| counter.load(Relaxed) & !format::ARMED_BIT;
         extents
             .flat_map(|extent| format::chunks(extent.words, |word| word.load(Acquire)))
-            .flat_map(|(first_slot, counters)| (first_slot..).zip(counters.iter().map(hot::read)))
+            .flat_map(move |(first_slot, counters)| (first_slot..).zip(counters.iter().map(count)))
     }
 }
 

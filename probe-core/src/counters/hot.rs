@@ -1,8 +1,8 @@
 //! The instructions that run on every call and at every probe.
 //!
-//! There are two versions with one meaning. The portable one uses relaxed atomics. The x86-64 one
-//! uses assembly, because an unoptimised build makes a real call of each atomic operation and an
-//! optimised one keeps no memory in registers across it. `--cfg probe_portable` picks the first.
+//! There are two versions with one meaning. The portable one increments with relaxed atomics and
+//! then reads the slot's flag. On x86-64 Linux one `inc` does both, because the counter's sign bit
+//! [mirrors the flag](super::arming). `--cfg probe_portable` picks the first.
 //!
 //! They are macros so that an unoptimised build does not copy arguments from helper to helper.
 
@@ -11,102 +11,147 @@ use std::sync::atomic::AtomicU64;
 /// Written by one thread, read by any.
 pub(crate) type Counter = AtomicU64;
 
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(probe_portable)))]
+#[cfg(all(
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(probe_portable)
+))]
 mod version {
     use super::Counter;
-    use std::arch::asm;
+    use crate::unit::UnitRef;
 
-    /// Increments a counter and yields whether its slot is armed.
+    pub(crate) const TESTS_SIGN: bool = true;
+
+    /// The current thread's counters for one function. It must not leave the thread, so a closure
+    /// makes its own and async code makes one for each probe.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Frame {
+        pub(crate) counters: *mut Counter,
+    }
+
+    impl Frame {
+        /// # Safety
+        ///
+        /// One of the frame's slots must have been armed, so that its counters are in a chunk.
+        #[inline(always)]
+        pub(crate) unsafe fn unit(self) -> UnitRef {
+            // SAFETY: the word before a chunk's counters is the address of their unit.
+            let address = unsafe { self.counters.sub(1).cast::<usize>().read() };
+            UnitRef(std::ptr::with_exposed_provenance(address))
+        }
+    }
+
+    macro_rules! frame {
+        ($counters:expr, $unit:expr) => {
+            Frame { counters: $counters }
+        };
+    }
+
+    /// Increments a counter, and runs `$armed` if its slot may be armed.
     ///
-    /// `nomem` holds because Rust code never touches a counter here: `read` is assembly too. The
-    /// flag is only a hint to take the cold path, which synchronises for itself.
+    /// `nomem` holds because Rust code touches a counter only with atomics. The sign is only a
+    /// hint to take the cold path, which synchronises for itself.
     macro_rules! count {
-        ($counters:expr, $unit:expr, const $slot:expr, $armed:block) => {
+        ($frame:expr, const $slot:expr, $armed:block) => {
             std::arch::asm!(
                 "inc qword ptr [{counters} + {counter}]",
-                "cmp byte ptr [{unit} + {flag}], 0",
-                "jne {armed}",
-                counters = in(reg) $counters as usize,
-                unit = in(reg) $unit as usize,
+                "js {armed}",
+                counters = in(reg) $frame.counters as usize,
                 counter = const $slot * 8,
-                flag = const $crate::unit::ARMED_OFFSET + $slot,
                 armed = label $armed,
                 options(nomem, nostack),
             )
         };
-        ($counters:expr, $unit:expr, $slot:expr, $armed:block) => {
+        ($frame:expr, $slot:expr, $armed:block) => {
             std::arch::asm!(
                 "inc qword ptr [{counters} + {slot} * 8]",
-                "cmp byte ptr [{unit} + {slot} + {flags}], 0",
-                "jne {armed}",
-                counters = in(reg) $counters as usize,
-                unit = in(reg) $unit as usize,
+                "js {armed}",
+                counters = in(reg) $frame.counters as usize,
                 slot = in(reg) $slot,
-                flags = const $crate::unit::ARMED_OFFSET,
                 armed = label $armed,
                 options(nomem, nostack),
             )
         };
     }
-    pub(crate) use count;
 
     macro_rules! increment {
-        ($counters:expr, $slot:expr) => {
+        ($frame:expr, const $slot:expr) => {
             std::arch::asm!(
                 "inc qword ptr [{counters} + {counter}]",
-                counters = in(reg) $counters as usize,
+                counters = in(reg) $frame.counters as usize,
                 counter = const $slot * 8,
                 options(nomem, nostack),
             )
         };
     }
-    pub(crate) use increment;
 
-    #[inline(always)]
-    pub(crate) fn read(counter: &Counter) -> u64 {
-        let value;
-        // SAFETY: an aligned load through a valid reference.
-        unsafe {
-            asm!("mov {}, [{}]", lateout(reg) value, in(reg) counter, options(nostack, preserves_flags));
-        }
-        value
-    }
+    pub(crate) use {count, frame, increment};
 }
 
-#[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(probe_portable))))]
+#[cfg(not(all(
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(probe_portable)
+)))]
 mod version {
     use super::Counter;
-    use std::sync::atomic::Ordering::Relaxed;
+    use crate::unit::UnitRef;
+
+    pub(crate) const TESTS_SIGN: bool = false;
+
+    /// The current thread's counters for one function. It must not leave the thread, so a closure
+    /// makes its own and async code makes one for each probe.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct Frame {
+        pub(crate) counters: *mut Counter,
+        pub(crate) unit: UnitRef,
+    }
+
+    impl Frame {
+        /// # Safety
+        ///
+        /// Only the other version needs anything.
+        #[inline(always)]
+        pub(crate) unsafe fn unit(self) -> UnitRef {
+            self.unit
+        }
+    }
+
+    macro_rules! frame {
+        ($counters:expr, $unit:expr) => {
+            Frame { counters: $counters, unit: $unit }
+        };
+    }
 
     macro_rules! count {
-        ($counters:expr, $unit:expr, const $slot:expr, $armed:block) => {
-            $crate::counters::hot::count!($counters, $unit, $slot, $armed)
+        ($frame:expr, const $slot:expr, $armed:block) => {
+            $crate::counters::hot::count!($frame, $slot, $armed)
         };
-        ($counters:expr, $unit:expr, $slot:expr, $armed:block) => {{
+        ($frame:expr, $slot:expr, $armed:block) => {{
             use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-            $crate::counters::hot::increment!($counters, $slot);
-            let flag = $unit.byte_add($crate::unit::ARMED_OFFSET + $slot).cast::<AtomicBool>();
-            if (*flag).load(Relaxed) $armed
+            $crate::counters::hot::increment!($frame, const $slot);
+            let flag = $frame.unit.0.byte_add($crate::unit::ARMED_OFFSET + $slot);
+            if (*flag.cast::<AtomicBool>()).load(Relaxed) $armed
         }};
     }
-    pub(crate) use count;
 
     macro_rules! increment {
-        ($counters:expr, $slot:expr) => {{
+        ($frame:expr, const $slot:expr) => {{
             use std::sync::atomic::Ordering::Relaxed;
-            let counter = &*$counters.add($slot);
+            let counter = &*$frame.counters.add($slot);
             counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
         }};
     }
-    pub(crate) use increment;
 
-    #[inline]
-    pub(crate) fn read(counter: &Counter) -> u64 {
-        counter.load(Relaxed)
-    }
+    pub(crate) use {count, frame, increment};
 }
 
-pub(crate) use version::{count, increment, read};
+pub use version::Frame;
+pub(crate) use version::{TESTS_SIGN, count, frame, increment};
 
 /// This thread's counters for `unit`, or null if the slow path must find them.
 #[cfg(not(all(

@@ -5,6 +5,7 @@
 //! and a probe costs an unlocked increment. Counters only grow and are never freed, so a reader
 //! needs no lock: it sums the blocks, and a tool subtracts one sum from another.
 
+pub(crate) mod arming;
 mod block;
 mod counts;
 pub(crate) mod hot;

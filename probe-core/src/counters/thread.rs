@@ -3,6 +3,7 @@
 //! This runs inside allocators, destructors and signal handlers. It never calls the global
 //! allocator and never panics, and it takes a lock only to grow a recording.
 
+use super::arming;
 use super::block::{Block, PAGE_ENTRIES, Page};
 use super::hot::Counter;
 use crate::unit::{MAX_SLOTS, UnitRef};
@@ -61,20 +62,22 @@ fn find_or_add(unit: UnitRef) -> Option<*mut Counter> {
     let index = index_of(unit);
     let entry = &block.page(index / PAGE_ENTRIES)?[index % PAGE_ENTRIES];
     if entry.load(Relaxed).is_null() {
-        let first_slot = unit.registration().first_slot;
+        unit.registration();
         if recording::IS_ON {
             recording::describe_new_units();
         }
-        entry.store(block.add_chunk(first_slot, unit.slots)?, Relaxed);
+        let counters = block.add_chunk(unit)?;
+        entry.store(counters.as_ptr().cast_mut(), SeqCst);
+        arming::arm_new(unit, counters);
     }
     Some(entry.load(Relaxed))
 }
 
 /// Indices go to units as they first run, which keeps the used part of each table small.
 fn index_of(unit: UnitRef) -> usize {
-    if unit.index.load(Relaxed) == 0 {
+    if unit.index.load(SeqCst) == 0 {
         let index = LAST_INDEX.fetch_add(1, Relaxed) + 1;
-        let is_ours = unit.index.compare_exchange(0, index, Relaxed, Relaxed).is_ok();
+        let is_ours = unit.index.compare_exchange(0, index, SeqCst, SeqCst).is_ok();
         if is_ours && (index as usize) < PAGE_ENTRIES {
             unit.fast_index.store(index as usize, SeqCst);
         }

@@ -61,14 +61,17 @@ pub(crate) fn attach(
     });
 
     let arming = attachment.clone();
-    let arm = move |probe: Probe| {
-        if select(probe) {
-            let mut editor = Editor::new();
-            // Tested under the editor's lock, so that a probe cannot be armed after the detaching.
-            if !arming.gate.is_closed() {
-                lock(&arming.probes).push(probe);
-                editor.add(probe, arming.clone());
-            }
+    // All together, because arming ends with a fence of every thread.
+    let arm = move |new: &[Probe]| {
+        let mut chosen = Vec::new();
+        for &probe in new {
+            arming.gate.pass(|| chosen.extend(select(probe).then_some(probe)));
+        }
+        let mut editor = Editor::new();
+        // Tested under the editor's lock, so that a probe cannot be armed after the detaching.
+        if !arming.gate.is_closed() {
+            lock(&arming.probes).extend(&chosen);
+            chosen.into_iter().for_each(|probe| editor.add(probe, arming.clone()));
         }
     };
     let subscription = registry::subscribe(gate.clone(), Arc::new(arm));

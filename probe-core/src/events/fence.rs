@@ -1,6 +1,6 @@
 //! Orders a reader's hazard pointer against an editor's change of a list.
 
-pub(super) use version::{on_every_thread, prepare, store};
+pub(super) use version::{interrupt_every_thread, on_every_thread, prepare, store};
 
 /// Readers are many and editors few, so where the system can fence every thread on an editor's
 /// behalf, readers need no fence of their own.
@@ -43,7 +43,12 @@ mod version {
 
     /// Returns whether every reader's earlier stores can now be seen.
     pub(in crate::events) fn on_every_thread() -> bool {
-        !EDITORS_FENCE.load(Relaxed) || membarrier(PRIVATE_EXPEDITED)
+        !EDITORS_FENCE.load(Relaxed) || interrupt_every_thread()
+    }
+
+    /// Returns whether every thread has finished the instruction that it was in.
+    pub(in crate::events) fn interrupt_every_thread() -> bool {
+        membarrier(PRIVATE_EXPEDITED)
     }
 }
 
@@ -60,5 +65,9 @@ mod version {
 
     pub(in crate::events) fn on_every_thread() -> bool {
         true
+    }
+
+    pub(in crate::events) fn interrupt_every_thread() -> bool {
+        false
     }
 }

@@ -6,13 +6,15 @@
 
 use super::attachment::Attachment;
 use super::fence;
-use crate::counters::{Block, thread};
+use crate::counters::{Block, arming, thread};
 use crate::tape::writer::Route;
+use crate::unit::UnitRef;
 use crate::{Probe, binding, lock};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 type List = Vec<Entry>;
 
@@ -73,12 +75,16 @@ unsafe impl Send for Retired {}
 
 static RETIRED: Mutex<Vec<Retired>> = Mutex::new(Vec::new());
 
-/// The sole right to change lists. Dropping it frees the retired ones that nobody reads.
-pub(super) struct Editor(Option<MutexGuard<'static, Vec<Retired>>>);
+/// The sole right to change lists. Dropping it arms the slots that have gained a listener, and
+/// frees the retired lists that nobody reads.
+pub(super) struct Editor {
+    retired: Option<MutexGuard<'static, Vec<Retired>>>,
+    newly_armed: Vec<(UnitRef, u32)>,
+}
 
 impl Editor {
     pub(super) fn new() -> Self {
-        Self(Some(lock(&RETIRED)))
+        Self { retired: Some(lock(&RETIRED)), newly_armed: Vec::new() }
     }
 
     pub(super) fn add(&mut self, probe: Probe, attachment: Arc<Attachment>) {
@@ -97,7 +103,7 @@ impl Editor {
         edit(&mut list);
         let new = if list.is_empty() { ptr::null_mut() } else { Box::into_raw(Box::new(list)) };
         let old = NonNull::new(current.swap(new, SeqCst));
-        if let Some(retired) = &mut self.0 {
+        if let Some(retired) = &mut self.retired {
             retired.extend(old.map(Retired));
         }
 
@@ -111,7 +117,9 @@ impl Editor {
             };
             unit.tape_route.store(route.0, SeqCst);
         }
-        unit.armed(slot).store(listeners > 0, SeqCst);
+        if !unit.armed(slot).swap(listeners > 0, SeqCst) && listeners > 0 {
+            self.newly_armed.push((unit, slot));
+        }
     }
 
     fn entries(&self, probe: Probe) -> &[Entry] {
@@ -122,7 +130,15 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        let Some(mut retired) = self.0.take().filter(|retired| !retired.is_empty()) else { return };
+        arming::arm(&self.newly_armed, || {
+            // An increment that is under way ends within microseconds, fenced or not.
+            if !fence::interrupt_every_thread() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        });
+        let Some(mut retired) = self.retired.take().filter(|retired| !retired.is_empty()) else {
+            return;
+        };
         if !fence::on_every_thread() {
             return;
         }

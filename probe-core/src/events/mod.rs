@@ -127,10 +127,9 @@ fn delivering<T>(deliver: impl FnOnce() -> T) -> Option<T> {
     (!MUTED.get()).then(|| without_events(|| sys::keeping_errno(deliver)))
 }
 
-/// Announces the probes of an armed slot. `extern "C"` tells callers that it cannot unwind.
-#[cold]
-#[inline(never)]
-pub(crate) extern "C" fn hit(unit: UnitRef, slot: usize) {
+/// Announces the probes of an armed slot.
+#[inline]
+pub(crate) fn hit(unit: UnitRef, slot: usize) {
     delivering(|| enter_each(unit.probes_in(slot as u32)));
 }
 

@@ -27,10 +27,9 @@ enum Entry {
 }
 
 /// Announces the function of `unit`, and whatever shares its slot.
-#[cold]
-#[inline(never)]
-#[expect(improper_ctypes_definitions, reason = "only Rust calls it; the ABI rules out unwinding")]
-pub(crate) extern "C" fn enter_plain(unit: UnitRef) -> Announced {
+#[inline(always)]
+pub(crate) fn enter_plain(unit: Option<UnitRef>) -> Announced {
+    let Some(unit) = unit else { return Announced(Entry::Unheard) };
     let route = Route(unit.tape_route.load(Relaxed));
     if route.0 != Route::NONE.0 && !thread::panicking() && writer::try_write(route, Step::Enter) {
         return Announced(Entry::Taped(unit, route));

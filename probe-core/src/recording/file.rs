@@ -94,7 +94,7 @@ impl CountsFile {
             for (_, _, contents) in records.flatten().filter(|(kind, ..)| *kind == format::COUNTERS)
             {
                 let counters = format::chunks(contents, read).flat_map(|(_, counters)| counters);
-                counters.for_each(|counter| counter.store(0, Relaxed));
+                counters.for_each(|counter| _ = counter.fetch_and(format::ARMED_BIT, Relaxed));
             }
         }
     }

@@ -41,6 +41,11 @@ pub const NEXTEST_TEST: u64 = 7;
 /// Two words, not text: the ids of the process and of its parent. A fork keeps both.
 pub const PROCESS_IDS: u64 = 8;
 
+/// The bit of a counter that is no part of its count. It is set while a listener may want the slot.
+pub const ARMED_BIT: u64 = 1 << 63;
+/// The words of a chunk before its counters: its header, and the address of the unit.
+pub(crate) const CHUNK_PREFIX: usize = 2;
+
 /// The word that starts the chunk of a unit's counters.
 pub(crate) fn chunk_header(first_slot: u32, slots: u32) -> u64 {
     u64::from(slots) << 32 | u64::from(first_slot)
@@ -49,7 +54,7 @@ pub(crate) fn chunk_header(first_slot: u32, slots: u32) -> u64 {
 /// The first slot and the counters of each chunk in `words`. A header of 0 ends them.
 pub fn chunks<T>(mut words: &[T], read: fn(&T) -> u64) -> impl Iterator<Item = (usize, &[T])> {
     std::iter::from_fn(move || {
-        let (header, rest) = words.split_first()?;
+        let ([header, _], rest) = words.split_first_chunk::<CHUNK_PREFIX>()?;
         let header = Some(read(header)).filter(|&header| header != 0)?;
         let (counters, rest) = rest.split_at_checked((header >> 32) as usize)?;
         words = rest;

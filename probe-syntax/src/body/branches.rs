@@ -1,9 +1,11 @@
 //! The outcomes of `if`, `while`, `for` and `?`.
 
+use super::statements::always_jumps;
 use super::{Arrival, Context, Rewriter, declare_around};
 use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span};
+use crate::table::Slot;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -32,19 +34,25 @@ impl Rewriter<'_> {
         }
     }
 
-    /// `if C { A }` becomes `if C { hit; A } else { hit; }`.
-    pub(super) fn if_expr(&mut self, expr: &mut Expr) {
-        let Expr::If(inner) = expr else { return };
+    /// `if C { A }` becomes `if C { hit; A } else { hit; }`. If control can get past it only
+    /// through that new `else`, this returns the slot that counts it.
+    pub(super) fn if_expr(&mut self, expr: &mut Expr) -> Option<Slot> {
+        let Expr::If(inner) = expr else { return None };
+        let is_guard = inner.else_branch.is_none()
+            && !has_let(&inner.cond)
+            && inner.then_branch.stmts.last_mut().is_some_and(always_jumps);
         let keyword = Token::new(inner.if_token.span, "if");
         let point = self.branch_point(&keyword, &inner.cond);
         let mut decision = self.decision(&mut inner.cond);
         self.outcome("Then", &point, &mut decision.when_true, keyword.span);
         self.outcome("Else", &point, &mut decision.when_false, keyword.span);
+        let passed = decision.when_false.slot.filter(|_| is_guard);
         self.block(&mut inner.then_branch, decision.when_true);
         self.else_branch(inner, decision.when_false);
         if let Some(declaration) = decision.declaration {
             declare_around(expr, declaration, keyword.span);
         }
+        passed
     }
 
     /// New braces here take the user's span. They end the `if`, whose span decides by which
@@ -143,5 +151,15 @@ impl Rewriter<'_> {
             let arguments = quote_spanned!(generated(token.span)=> #frame, #slot);
             emit::adapt(&mut inner.expr, start, Ident::new("question", start), arguments);
         }
+    }
+}
+
+/// The temporaries of a `let` in a condition may be dropped after the `else`.
+fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Let(_) => true,
+        Expr::Binary(chain) => has_let(&chain.left) || has_let(&chain.right),
+        Expr::Group(fragment) => has_let(&fragment.expr),
+        _ => false,
     }
 }

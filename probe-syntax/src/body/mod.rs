@@ -1,8 +1,9 @@
 //! Inserts the probes into a function's body.
 //!
-//! Sites with no user code between them share a counter: a function and its first statement, or a
-//! branch's outcome and the first statement of its block. Nothing else is shared, because any
-//! statement may panic or never end.
+//! Sites with no user code between them share a counter: a function and its first statement, a
+//! branch's outcome and the first statement of its block, or the unwritten `else` of
+//! `if c { return }` and the next statement. Nothing else is shared, because any statement may
+//! panic or never end.
 
 mod branches;
 mod decisions;
@@ -180,7 +181,7 @@ impl<'a> Rewriter<'a> {
     /// Visits `expr`, whose `cfg`s are in force already.
     fn expr(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::If(_) => self.if_expr(expr),
+            Expr::If(_) => _ = self.if_expr(expr),
             Expr::While(_) => self.while_loop(expr),
             Expr::ForLoop(inner) => self.for_loop(inner),
             Expr::Match(_) => self.match_expr(expr),

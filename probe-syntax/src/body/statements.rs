@@ -4,6 +4,7 @@
 use super::{Arrival, Rewriter};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span, macro_end, path_start};
+use crate::table::Slot;
 use crate::{attributes, constants, emit};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -28,7 +29,7 @@ impl Rewriter<'_> {
                 slot = Some(self.table.new_slots(1));
             }
             let attributes = attributes_of(&mut statement).to_vec();
-            after_jump |= attributes.is_empty() && is_jump(&statement);
+            after_jump |= always_jumps(&mut statement);
             let mut before = Arrival { code: TokenStream::new(), slot };
             let after =
                 self.under_cfg(&attributes, |this| this.statement(&mut statement, &mut before));
@@ -75,7 +76,8 @@ impl Rewriter<'_> {
             Stmt::Local(local) => return self.local(local, before),
             Stmt::Expr(Expr::Verbatim(tokens), _) if tokens.is_empty() => {}
             Stmt::Expr(expr, semicolon) => {
-                self.expr_statement(expr, semicolon.map(|token| token.span), before);
+                let slot = self.expr_statement(expr, semicolon.map(|token| token.span), before);
+                return Arrival { code: TokenStream::new(), slot };
             }
             Stmt::Macro(call) => {
                 let end = call.semi_token.map_or_else(|| macro_end(&call.mac), |token| token.span);
@@ -87,17 +89,28 @@ impl Rewriter<'_> {
         Arrival::default()
     }
 
-    fn expr_statement(&mut self, expr: &mut Expr, semicolon: Option<Span>, before: &mut Arrival) {
+    /// Returns a slot that counts exactly how often the statement ends, if there is one.
+    fn expr_statement(
+        &mut self,
+        expr: &mut Expr,
+        semicolon: Option<Span>,
+        before: &mut Arrival,
+    ) -> Option<Slot> {
         match expr {
             Expr::Group(fragment) => self.expr_statement(&mut fragment.expr, semicolon, before),
             Expr::Block(syn::ExprBlock { block, .. })
             | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
                 self.block(block, Arrival { code: TokenStream::new(), slot: before.slot });
+                None
             }
             _ => {
                 let end = semicolon.unwrap_or_else(|| last_span(expr));
                 self.statement_site(kind_of(expr), &first_token(expr), end, before);
+                if let Expr::If(_) = expr {
+                    return self.if_expr(expr);
+                }
                 self.expr(expr);
+                None
             }
         }
     }
@@ -127,8 +140,10 @@ impl Rewriter<'_> {
     }
 }
 
-fn is_jump(statement: &Stmt) -> bool {
+/// An attribute might be a `cfg` that removes the jump.
+pub(super) fn always_jumps(statement: &mut Stmt) -> bool {
     matches!(statement, Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _))
+        && attributes_of(statement).is_empty()
 }
 
 fn attributes_of(statement: &mut Stmt) -> &mut [Attribute] {

@@ -85,7 +85,7 @@ impl Capture {
         let arguments = quote_spanned!(span=> &[#(#arguments),*]);
         let announce = emit::call_at(place, "announce_call", None, arguments);
         let entry = quote_spanned! {span=>
-            let mut __probe_call = if #frame.count_entry() {
+            let mut __probe_call = if #frame.count_heard_entry() {
                 __PROBE.#announce
             } else {
                 __PROBE.unheard()
