@@ -1,25 +1,11 @@
-//! The calls that generated code makes at every function entry and every probe.
-//!
-//! The methods take `self` by value so that no trait in the user's scope can take their place.
-//! They are safe because generated code cannot use `unsafe`; `#[probe]` passes only slots that
-//! the unit has.
+//! What follows when a probe has found its slot armed.
 
-use crate::counters::hot::{self, Frame};
-use crate::counters::{arming, thread};
+use crate::counters::arming;
+use crate::counters::hot::Frame;
 use crate::events::{self, Announced, Call};
 use crate::unit::UnitRef;
 
 impl UnitRef {
-    /// Looks up the current thread's counters.
-    #[inline(always)]
-    pub fn frame(self) -> Frame {
-        let mut counters = hot::look_up(self);
-        if counters as usize == 0 {
-            counters = thread::counters_of(self);
-        }
-        hot::frame!(counters, self)
-    }
-
     /// Enters a function whose guard must exist even if nobody listens.
     #[inline]
     pub fn enter(self) -> Call {
@@ -28,39 +14,10 @@ impl UnitRef {
 }
 
 impl Frame {
-    #[inline(always)]
-    pub fn hit<const SLOT: usize>(self) {
-        // SAFETY: the frame has a counter and a flag for each slot of its unit.
-        unsafe { hot::count!(self, const SLOT, { self.announce(SLOT) }) }
-    }
-
-    /// A probe that no listener can choose.
-    #[inline(always)]
-    pub fn count<const SLOT: usize>(self) {
-        // SAFETY: as in `hit`.
-        unsafe { hot::increment!(self, const SLOT) }
-    }
-
-    #[inline(always)]
-    pub fn hit_slot(self, slot: usize) {
-        // SAFETY: as in `hit`.
-        unsafe { hot::count!(self, slot, { self.announce(slot) }) }
-    }
-
-    /// Counts the entry of a plain function, and returns whether to call `announce_entry`.
-    #[inline(always)]
-    pub fn count_entry(self) -> bool {
-        // SAFETY: a unit with a function probe has it in slot 0.
-        unsafe { hot::count!(self, const 0, { return true }) }
-        false
-    }
-
     /// Counts an entry or an event, and returns whether anybody listens to it.
     #[inline(always)]
     pub fn count_heard_entry(self) -> bool {
-        // SAFETY: as in `count_entry`.
-        unsafe { hot::count!(self, const 0, { return self.is_entry_heard() }) }
-        false
+        self.count_entry() && self.is_entry_heard()
     }
 
     // `extern "C"` tells the callers of these that they cannot unwind.
@@ -76,13 +33,13 @@ impl Frame {
     #[cold]
     #[inline(never)]
     extern "C" fn is_entry_heard(self) -> bool {
-        // SAFETY: only the armed block of `count!` calls this.
+        // SAFETY: it is called only for a slot that was found armed.
         unsafe { arming::confirm(self, 0) }.is_some()
     }
 
     #[cold]
     #[inline(never)]
-    extern "C" fn announce(self, slot: usize) {
+    pub(crate) extern "C" fn announce(self, slot: usize) {
         // SAFETY: as in `is_entry_heard`.
         if let Some(unit) = unsafe { arming::confirm(self, slot) } {
             events::hit(unit, slot);

@@ -8,14 +8,15 @@ use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
 /// One function's probes, or one probe inserted at run time. Each counter is called a slot.
 #[repr(C)]
 pub struct Unit {
     /// The unit's index in the first page of each thread's table, or 0 to take the slow path.
-    /// It comes first so that the hot path finds it at the unit's own address.
     pub(crate) fast_index: AtomicUsize,
+    /// For an unoptimised look-up: how far from its thread pointer each thread keeps that page, or 0.
+    pub(crate) page_offset: AtomicIsize,
     /// The unit's index in each thread's table, given out at its first call; 0 until then.
     pub(crate) index: AtomicU32,
     pub(crate) slots: u32,
@@ -59,6 +60,7 @@ impl<const SLOTS: usize> Storage<SLOTS> {
         assert!(SLOTS <= MAX_SLOTS, "this function has too many probes: add `#[probe(skip)]`");
         let unit = Unit {
             fast_index: AtomicUsize::new(0),
+            page_offset: AtomicIsize::new(0),
             index: AtomicU32::new(0),
             slots: SLOTS as u32,
             table,

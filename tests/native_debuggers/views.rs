@@ -66,7 +66,7 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
     session.run_to("probe_core::counters::block::Block::counters").label("extent");
     session
         .either("print *(*self).last_extent.p.value", "frame variable *self->last_extent.p.value");
-    session.run_to("probe_core::events::plain::enter_plain").print("unit");
+    session.run_to("probe_core::events::plain::deliver_entry").print("unit");
     session.run_to("probe_core::tape::writer::write_or_ask").print("route");
     session
         .run_to("probe_tools::profiler::record::store::Store::note")

@@ -42,7 +42,7 @@ pub(super) fn arm_new(unit: UnitRef, counters: &[Counter]) {
 ///
 /// # Safety
 ///
-/// `count!` must have found the frame's `slot` armed.
+/// A probe must have found the frame's `slot` armed.
 #[inline(always)]
 pub(crate) unsafe fn confirm(frame: Frame, slot: usize) -> Option<UnitRef> {
     // SAFETY: the caller vouches for the slot.

@@ -5,7 +5,7 @@
 
 use super::arming;
 use super::block::{Block, PAGE_ENTRIES, Page};
-use super::hot::Counter;
+use super::hot::{self, Counter};
 use crate::unit::{MAX_SLOTS, UnitRef};
 use crate::{recording, sys, tape};
 use std::cell::Cell;
@@ -79,6 +79,7 @@ fn index_of(unit: UnitRef) -> usize {
         let index = LAST_INDEX.fetch_add(1, Relaxed) + 1;
         let is_ours = unit.index.compare_exchange(0, index, SeqCst, SeqCst).is_ok();
         if is_ours && (index as usize) < PAGE_ENTRIES {
+            hot::prepare(unit);
             unit.fast_index.store(index as usize, SeqCst);
         }
     }
@@ -88,7 +89,7 @@ fn index_of(unit: UnitRef) -> usize {
 fn attach() -> Option<&'static Block> {
     if BLOCK.get().is_none() {
         let block = Block::claim()?;
-        let Some(page) = block.page(0).filter(|page| exit::watch(page)) else {
+        let Some(page) = block.page(0).filter(|_| exit::watch()) else {
             block.release();
             return None;
         };
@@ -112,33 +113,24 @@ fn detach() {
 
 /// A pthread key's destructor runs after Rust's thread-local ones, and allocates nothing.
 #[cfg(unix)]
-pub(super) mod exit {
-    use super::Page;
+mod exit {
     use crate::sys::pthread::{Key, pthread_key_create, pthread_setspecific};
     use std::ffi::c_void;
     use std::sync::OnceLock;
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-    /// The key under which each thread keeps its first page. It is set before any unit has a
-    /// fast index.
-    pub(in crate::counters) static KEY: AtomicUsize = AtomicUsize::new(0);
-
-    extern "C" fn thread_ends(_page: *mut c_void) {
+    extern "C" fn thread_ends(_: *mut c_void) {
         super::detach();
     }
 
-    pub(super) fn watch(page: &'static Page) -> bool {
-        static CREATED: OnceLock<bool> = OnceLock::new();
-        let created = *CREATED.get_or_init(|| {
-            let mut key: Key = 0;
+    pub(super) fn watch() -> bool {
+        static KEY: OnceLock<Option<Key>> = OnceLock::new();
+        let key = KEY.get_or_init(|| {
+            let mut key = 0;
             // SAFETY: `key` is valid for the write.
-            let status = unsafe { pthread_key_create(&mut key, thread_ends) };
-            KEY.store(key as usize, SeqCst);
-            status == 0
+            (unsafe { pthread_key_create(&mut key, thread_ends) } == 0).then_some(key)
         });
-        // SAFETY: the key was created above and is never deleted.
-        created
-            && unsafe { pthread_setspecific(KEY.load(SeqCst) as Key, page.as_ptr().cast()) } == 0
+        // SAFETY: the key is never deleted, and nothing follows its value, which must not be null.
+        key.is_some_and(|key| unsafe { pthread_setspecific(key, std::ptr::dangling()) } == 0)
     }
 }
 
@@ -154,7 +146,7 @@ mod exit {
 
     thread_local!(static WATCH: Watch = const { Watch });
 
-    pub(super) fn watch(_page: &'static super::Page) -> bool {
+    pub(super) fn watch() -> bool {
         // A thread that attaches after its watch has gone keeps its block for good.
         let _ = WATCH.try_with(|_| ());
         true

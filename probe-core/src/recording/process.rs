@@ -30,13 +30,11 @@ static RECORDING: Mutex<Option<Result<Recording, ()>>> = Mutex::new(None);
 #[used]
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
-static CONSTRUCTOR: extern "C" fn() = {
+static CONSTRUCTOR: [extern "C" fn(); super::IS_ON as usize] = {
     extern "C" fn start() {
-        if super::IS_ON {
-            sys::keeping_errno(describe_new_units);
-        }
+        sys::keeping_errno(describe_new_units);
     }
-    start
+    [start; super::IS_ON as usize]
 };
 
 /// Runs `work` on the recording, starting it if need be. A failure is noted for the report, and

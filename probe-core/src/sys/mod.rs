@@ -112,8 +112,5 @@ pub(crate) mod pthread {
             at_exit: extern "C" fn(*mut c_void),
         ) -> c_int;
         pub(crate) fn pthread_setspecific(key: Key, value: *const c_void) -> c_int;
-        #[cfg(all(target_os = "linux", target_arch = "x86_64", debug_assertions))]
-        #[cfg(not(probe_portable))]
-        pub(crate) fn pthread_getspecific(key: Key) -> *mut c_void;
     }
 }

@@ -1,7 +1,7 @@
 //! Six small programs that span what probes cost: calls, tight loops, branches and dispatch.
 //! Each takes a size and returns a checksum, so that no build can skip the work.
 
-#[cfg(feature = "probed")]
+#[cfg(not(plain))]
 use probe_core::probe;
 use std::hint::black_box;
 
@@ -17,7 +17,7 @@ pub const ALL: [Workload; 6] = [
     ("edit_distance", compare_words, 2_500),
 ];
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn fibonacci(n: u64) -> u64 {
     if n < 2 {
         return n;
@@ -25,7 +25,7 @@ fn fibonacci(n: u64) -> u64 {
     fibonacci(n - 1) + fibonacci(n - 2)
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn count_primes(limit: u64) -> u64 {
     let limit = limit as usize;
     let mut composite = vec![false; limit];
@@ -43,7 +43,7 @@ fn count_primes(limit: u64) -> u64 {
     primes
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn next_random(state: &mut u64) -> u64 {
     *state ^= *state << 13;
     *state ^= *state >> 7;
@@ -51,7 +51,7 @@ fn next_random(state: &mut u64) -> u64 {
     *state
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn sort_numbers(count: u64) -> u64 {
     let mut state = 7;
     let mut numbers = Vec::new();
@@ -62,7 +62,7 @@ fn sort_numbers(count: u64) -> u64 {
     numbers[numbers.len() / 2]
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn quicksort(numbers: &mut [u64]) {
     if numbers.len() < 2 {
         return;
@@ -81,7 +81,7 @@ fn quicksort(numbers: &mut [u64]) {
     quicksort(&mut high[1..]);
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn count_tokens(records: u64) -> u64 {
     let record =
         r#"{"id": 40213, "name": "north \"gate\"", "open": true, "load": [0.25, 17, -3]}, "#;
@@ -95,7 +95,7 @@ fn count_tokens(records: u64) -> u64 {
     tokens
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn next_token(text: &[u8], mut position: usize) -> Option<usize> {
     while *text.get(position)? == b' ' {
         position += 1;
@@ -135,7 +135,7 @@ enum Op {
     Add(u64),
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn run_collatz(starts: u64) -> u64 {
     let program = black_box([
         Op::HaltIfOne,
@@ -153,7 +153,7 @@ fn run_collatz(starts: u64) -> u64 {
     steps
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn interpret(program: &[Op], mut value: u64) -> u64 {
     let mut next = 0;
     let mut steps = 0;
@@ -173,7 +173,7 @@ fn interpret(program: &[Op], mut value: u64) -> u64 {
     }
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn compare_words(length: u64) -> u64 {
     let mut state = 11;
     let mut letters = Vec::new();
@@ -184,7 +184,7 @@ fn compare_words(length: u64) -> u64 {
     edit_distance(left, right)
 }
 
-#[cfg_attr(feature = "probed", probe)]
+#[cfg_attr(not(plain), probe)]
 fn edit_distance(left: &[u8], right: &[u8]) -> u64 {
     let mut row: Vec<u64> = (0..=right.len() as u64).collect();
     for (i, a) in left.iter().enumerate() {

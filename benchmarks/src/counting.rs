@@ -1,24 +1,24 @@
 //! Run time with probes, and with rustc's own coverage, over that of the plain program.
 
-use anyhow::{Context, Result, ensure};
+use crate::programs::{cargo, succeed, target};
+use anyhow::{Context, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const WORKLOADS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/overhead");
 const BUILDS: [(&str, &[&str]); 3] = [
-    ("plain", &[]),
-    ("probe", &["--features=probed"]),
-    ("rustc", &["--", "-Cinstrument-coverage"]),
+    ("plain", &["--cfg=plain"]),
+    ("probe", &[]),
+    ("rustc", &["--cfg=plain", "-Cinstrument-coverage"]),
 ];
 
 /// Each workload's name and its best time so far.
 type Times = Vec<(String, f64)>;
 
-fn main() -> Result<()> {
+pub fn report() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut has_heading = false;
-    for (profile, threads, rounds) in [("release", 1, 15), ("release", 2, 15), ("dev", 1, 5)] {
+    for (profile, threads, rounds) in [("release", 1, 15), ("release", 2, 15), ("dev", 1, 9)] {
         let programs =
             BUILDS.iter().map(|(name, flags)| build(profile, flags, &scratch.path().join(name)));
         let programs: Vec<PathBuf> = programs.collect::<Result<_>>()?;
@@ -48,29 +48,22 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn build(profile: &str, flags: &[&str], program: &Path) -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(WORKLOADS).args([
-        "rustc",
-        "--quiet",
-        "--target-dir=target",
-        "--profile",
-        profile,
-    ]);
-    ensure!(cargo.args(flags).status()?.success(), "the workloads do not build");
+pub fn build(profile: &str, flags: &[&str], program: &Path) -> Result<PathBuf> {
+    succeed(cargo("rustc").args(["--package=workloads", "--profile", profile, "--"]).args(flags))?;
     let folder = if profile == "dev" { "debug" } else { profile };
-    fs::copy(Path::new(WORKLOADS).join("target").join(folder).join("workloads"), program)?;
+    fs::copy(target().join(folder).join("workloads"), program)?;
     Ok(program.to_owned())
 }
 
 fn run(program: &Path, threads: usize) -> Result<Times> {
     let mut command = Command::new(program);
     command.arg(threads.to_string()).env("LLVM_PROFILE_FILE", program.with_extension("profraw"));
-    let output = command.output()?;
-    ensure!(output.status.success(), "{} failed", program.display());
+    if program.ends_with("probe") {
+        command.env("EXPECTS_COUNTS", "1");
+    }
     let parse = |line: &str| {
         let (name, seconds) = line.split_once(' ').context("expected a name and a time")?;
         Ok((name.to_owned(), seconds.parse()?))
     };
-    String::from_utf8(output.stdout)?.lines().map(parse).collect()
+    succeed(&mut command)?.lines().map(parse).collect()
 }

@@ -17,6 +17,15 @@ fn main() {
         });
         println!("{name} {}", start.elapsed().as_secs_f64());
     }
-    let has_counts = probe_core::Scope::process().counts().iter().any(|(_, count)| count > 0);
-    assert_eq!(has_counts, cfg!(feature = "probed"));
+    if std::env::var_os("EXPECTS_COUNTS").is_some() {
+        assert_has_counts();
+    }
+}
+
+fn assert_has_counts() {
+    #[cfg(not(any(plain, probe_off)))]
+    if probe_core::Scope::process().counts().iter().any(|(_, count)| count > 0) {
+        return;
+    }
+    panic!("nothing was counted");
 }

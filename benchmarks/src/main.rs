@@ -1,0 +1,43 @@
+//! Runs the named benchmarks, or all of them, and prints the tables of docs/performance.md.
+
+mod builds;
+mod counting;
+mod data_size;
+mod generated;
+mod programs;
+mod scaling;
+mod switched_off;
+
+use anyhow::{Result, ensure};
+use programs::{cargo, succeed};
+
+type Benchmark = (&'static str, fn() -> Result<()>);
+
+const ALL: [Benchmark; 7] = [
+    ("counting", counting::report),
+    ("off", switched_off::report),
+    ("zones", || run_package("zone-benchmark")),
+    ("breakpoints", || run_package("breakpoint-benchmark")),
+    ("builds", builds::report),
+    ("scaling", scaling::report),
+    ("data-size", data_size::report),
+];
+
+fn main() -> Result<()> {
+    let (wanted, names) = (Vec::from_iter(std::env::args().skip(1)), ALL.map(|(name, _)| name));
+    for name in &wanted {
+        ensure!(names.contains(&name.as_str()), "`{name}` is not one of {}", names.join(", "));
+    }
+    for (name, report) in ALL {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}\n");
+            report()?;
+        }
+    }
+    Ok(())
+}
+
+fn run_package(package: &str) -> Result<()> {
+    print!("{}", succeed(cargo("run").args(["--release", "--package", package]))?);
+    Ok(())
+}
