@@ -48,7 +48,7 @@ pub fn report() -> Result<()> {
     Ok(())
 }
 
-pub fn build(profile: &str, flags: &[&str], program: &Path) -> Result<PathBuf> {
+fn build(profile: &str, flags: &[&str], program: &Path) -> Result<PathBuf> {
     succeed(cargo("rustc").args(["--package=workloads", "--profile", profile, "--"]).args(flags))?;
     let folder = if profile == "dev" { "debug" } else { profile };
     fs::copy(target().join(folder).join("workloads"), program)?;

@@ -1,24 +1,35 @@
 //! The workloads' machine code without the attribute, and with it under `--cfg probe_off`.
 
-use crate::counting;
-use anyhow::{Context, Result};
-use object::{Object, ObjectSection};
+use crate::programs::{cargo, succeed};
+use anyhow::{Result, ensure};
+use object::{Object, ObjectSection, SectionKind};
 
 pub fn report() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    println!(
-        "| Build | Bytes of code, plain | Under `probe_off` | Bytes that differ |\n|---|---|---|---|"
-    );
+    println!("| Build | Bytes of code, plain | Under `probe_off` | Identical |\n|---|---|---|---|");
     for profile in ["release", "dev"] {
-        let code = |cfg| -> Result<Vec<u8>> {
-            let bytes =
-                std::fs::read(counting::build(profile, &[cfg], &scratch.path().join("program"))?)?;
-            let program = object::File::parse(&*bytes)?;
-            Ok(program.section_by_name(".text").context("no code")?.data()?.to_vec())
+        // Each function is a section of the object file, where no address is filled in yet.
+        let functions = |cfg: &str| -> Result<Vec<Vec<u8>>> {
+            let path = scratch.path().join(format!("{profile}-{cfg}.o"));
+            let mut build = cargo("rustc");
+            build.args(["--package=workloads", "--profile", profile, "--", "--cfg", cfg]);
+            succeed(build.arg("-Ccodegen-units=1").arg(format!("--emit=obj={}", path.display())))?;
+            let bytes = std::fs::read(path)?;
+            let file = object::File::parse(&*bytes)?;
+            let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+            let mut code =
+                code.map(|section| Ok(section.data()?.to_vec())).collect::<Result<Vec<_>>>()?;
+            code.sort();
+            Ok(code)
         };
-        let (plain, off) = (code("--cfg=plain")?, code("--cfg=probe_off")?);
-        let differing = plain.iter().zip(&off).filter(|(plain, off)| plain != off).count();
-        println!("| {profile} | {} | {} | {differing} |", plain.len(), off.len());
+        let (plain, off) = (functions("plain")?, functions("probe_off")?);
+        ensure!(!plain.is_empty(), "the object file has no code");
+        println!(
+            "| {profile} | {} | {} | {} |",
+            plain.concat().len(),
+            off.concat().len(),
+            plain == off
+        );
     }
     Ok(())
 }

@@ -442,7 +442,6 @@ from .values import Invalid, Items, Unreadable, Value
 from .view import Child, View, attempt, shows
 
 MAX_SLOTS = 1 << 17
-
 ARMED_BIT = 1 << 63
 
 
@@ -452,24 +451,23 @@ class Unit:
         self.slots = value["slots"].number()
         if self.slots > MAX_SLOTS:
             raise Invalid(f"{self.slots} slots")
-        self.registration = value["registration"].inner("probe_core::unit::Registration")
 
     def first_slot(self) -> int:
-        return self.registration["first_slot"].number()
+        return self.value["first_slot"].number()
 
     def site_of_registry(self) -> Value | None:
-        """An unset cell of a static holds zeros, so std's own flag need not be read."""
-        cell = self.value["probes"].search(lambda _, it: "data_ptr" in it.offsets(), "slice")
-        if cell["data_ptr"].number() == 0 or cell["length"].number() == 0:
+        if self.value["probes"].number() == 0:
             return None
-        return cell.slice()[0].follow()["site"]
+        probes = self.value["probes"].follow().slice()
+        return probes[0].follow()["site"] if len(probes) else None
 
     def function(self) -> str:
         site = self.site_of_registry()
         if site is not None:
             return site["function"].text()
         # It names an item nested in the function.
-        item = self.registration["type_name"].text()
+        start, length = self.value["type_name"].number(), self.value["type_name_length"].number()
+        item = self.value.text_at(start, length)
         return item.rpartition("::")[0].replace("::{{closure}}", "") or "(not registered)"
 
     @cached_property

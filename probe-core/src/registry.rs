@@ -81,8 +81,7 @@ pub fn unmeasured() -> Vec<Unmeasured> {
 /// Call [`Probe::hit`] or [`Probe::enter`] each time that the code runs; tools treat it like any
 /// other probe. A probe is never freed, so insert one for each place, not for each execution.
 pub fn insert_probe(site: Site) -> Probe {
-    extern "C" fn no_constructor() {}
-    let unit = Box::leak(Box::new(Storage::<1>::new("", &[], no_constructor))).unit();
+    let unit = Box::leak(Box::new(Storage::<1>::new("", &[], unit::no_constructor))).unit();
     unit.number("");
     with_registry_then_tell(|registry| registry.add(unit, vec![(site, 0)]));
     unit.probes_in(0)[0]
@@ -143,7 +142,7 @@ impl Registry {
         let new = unit::registered().take_while(|&unit| Some(unit) != self.newest_read);
         let mut tables = Vec::new();
         for unit in new {
-            let table = crate::table::decode(unit.table, unit.cfgs, unit.registration().type_name);
+            let table = crate::table::decode(unit.table, unit.cfgs, unit.type_name());
             tables.push((unit, table.expect("probe-macros has the version of probe-core")));
         }
         self.newest_read = tables.first().map(|(unit, _)| *unit).or(self.newest_read);
@@ -171,6 +170,6 @@ impl Registry {
         let mut probes: Vec<Probe> = data.collect::<Vec<_>>().leak().iter().map(Probe).collect();
         self.probes.extend(&probes);
         probes.sort_by_key(|probe| probe.0.slot);
-        unit.probes.get_or_init(|| probes.into());
+        unit.set_probes(probes.into());
     }
 }

@@ -6,37 +6,60 @@
 use crate::Probe;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU16, AtomicU32, AtomicU64};
 
 /// One function's probes, or one probe inserted at run time. Each counter is called a slot.
+///
+/// It is kept small, because faulting in the units is most of what start-up pays for probes.
 #[repr(C)]
 pub struct Unit {
     /// The unit's index in the first page of each thread's table, or 0 to take the slow path.
-    pub(crate) fast_index: AtomicUsize,
+    pub(crate) fast_index: AtomicU16,
+    pub(crate) counts_lost: AtomicBool,
     /// For an unoptimised look-up: how far from its thread pointer each thread keeps that page, or 0.
-    pub(crate) page_offset: AtomicIsize,
+    pub(crate) page_offset: AtomicI32,
     /// The unit's index in each thread's table, given out at its first call; 0 until then.
     pub(crate) index: AtomicU32,
     pub(crate) slots: u32,
     pub(crate) table: &'static str,
     pub(crate) cfgs: &'static [bool],
     constructor: extern "C" fn(),
-    registration: OnceLock<Registration>,
+    /// The name is set before `first_slot` is.
+    type_name: AtomicPtr<u8>,
+    type_name_length: AtomicU32,
+    first_slot: AtomicU32,
     older: AtomicPtr<Unit>,
     /// The probes, sorted by slot, once the registry has read the table.
-    pub(crate) probes: OnceLock<Box<[Probe]>>,
-    pub(crate) counts_lost: AtomicBool,
+    probes: AtomicPtr<Box<[Probe]>>,
     /// A `Route`, if the first slot has one listener and that takes tapes.
     pub(crate) tape_route: AtomicU64,
 }
 
-pub(crate) struct Registration {
-    pub(crate) type_name: &'static str,
-    /// Where the unit's slots start among all slots of the process.
-    pub(crate) first_slot: u32,
+const UNNUMBERED: u32 = u32::MAX;
+
+impl Unit {
+    /// The compiler evaluates this once, and `Storage::new` for every function.
+    #[expect(clippy::declare_interior_mutable_const, reason = "it is meant to be copied")]
+    const BLANK: Self = Self {
+        fast_index: AtomicU16::new(0),
+        counts_lost: AtomicBool::new(false),
+        page_offset: AtomicI32::new(0),
+        index: AtomicU32::new(0),
+        slots: 0,
+        table: "",
+        cfgs: &[],
+        constructor: no_constructor,
+        type_name: AtomicPtr::new(ptr::null_mut()),
+        type_name_length: AtomicU32::new(0),
+        first_slot: AtomicU32::new(UNNUMBERED),
+        older: AtomicPtr::new(ptr::null_mut()),
+        probes: AtomicPtr::new(ptr::null_mut()),
+        tape_route: AtomicU64::new(0),
+    };
 }
+
+pub(crate) extern "C" fn no_constructor() {}
 
 /// A unit followed by one flag a slot, which is set while a listener wants that slot's events.
 #[repr(C)]
@@ -58,20 +81,9 @@ impl<const SLOTS: usize> Storage<SLOTS> {
         constructor: extern "C" fn(),
     ) -> Self {
         assert!(SLOTS <= MAX_SLOTS, "this function has too many probes: add `#[probe(skip)]`");
-        let unit = Unit {
-            fast_index: AtomicUsize::new(0),
-            page_offset: AtomicIsize::new(0),
-            index: AtomicU32::new(0),
-            slots: SLOTS as u32,
-            table,
-            cfgs,
-            constructor,
-            registration: OnceLock::new(),
-            older: AtomicPtr::new(ptr::null_mut()),
-            probes: OnceLock::new(),
-            counts_lost: AtomicBool::new(false),
-            tape_route: AtomicU64::new(0),
-        };
+        let mut unit = Unit::BLANK;
+        (unit.slots, unit.table, unit.cfgs, unit.constructor) =
+            (SLOTS as u32, table, cfgs, constructor);
         Self { unit, armed: [const { AtomicBool::new(false) }; SLOTS] }
     }
 
@@ -112,11 +124,13 @@ impl UnitRef {
 
     /// Gives the unit its slots and, if it has a table, adds it to the list. Repeats do nothing.
     pub(crate) fn number(self, type_name: &'static str) {
-        let mut is_first = false;
-        self.registration.get_or_init(|| {
-            is_first = true;
-            Registration { type_name, first_slot: SLOTS_GIVEN.fetch_add(self.slots, Relaxed) }
-        });
+        if self.first_slot.load(Acquire) != UNNUMBERED {
+            return;
+        }
+        self.type_name.store(type_name.as_ptr().cast_mut(), Relaxed);
+        self.type_name_length.store(type_name.len() as u32, Relaxed);
+        let slot = SLOTS_GIVEN.fetch_add(self.slots, Relaxed);
+        let is_first = self.first_slot.compare_exchange(UNNUMBERED, slot, Release, Relaxed).is_ok();
         if is_first && !self.table.is_empty() {
             let _ = NEWEST.fetch_update(SeqCst, Acquire, |older| {
                 self.older.store(older, Relaxed);
@@ -125,12 +139,26 @@ impl UnitRef {
         }
     }
 
-    /// The unit's registration. Another constructor can call a function before its own has run.
-    pub(crate) fn registration(&self) -> &Registration {
-        if self.registration.get().is_none() {
+    /// Where the unit's slots start among all slots of the process.
+    pub(crate) fn first_slot(self) -> u32 {
+        // Another constructor can call a function before its own has run.
+        if self.first_slot.load(Acquire) == UNNUMBERED {
             (self.constructor)();
         }
-        self.registration.wait()
+        self.first_slot.load(Acquire)
+    }
+
+    /// The path of an item that is nested in the function.
+    pub(crate) fn type_name(self) -> &'static str {
+        self.first_slot();
+        let (start, length) = (self.type_name.load(Relaxed), self.type_name_length.load(Relaxed));
+        // SAFETY: the unit is numbered, and whoever numbers it stores the parts of one static text.
+        unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start, length as usize)) }
+    }
+
+    /// Only the registry calls this, once.
+    pub(crate) fn set_probes(self, sorted_by_slot: Box<[Probe]>) {
+        self.probes.store(Box::into_raw(Box::new(sorted_by_slot)), Release);
     }
 
     pub(crate) fn armed(self, slot: u32) -> &'static AtomicBool {
@@ -141,7 +169,8 @@ impl UnitRef {
 
     /// The probes that share `slot`, in the order in which they run.
     pub(crate) fn probes_in(&self, slot: u32) -> &[Probe] {
-        let probes = self.probes.get().map_or(&[][..], Box::as_ref);
+        // SAFETY: it is null, or a box that is never freed.
+        let probes = unsafe { self.probes.load(Acquire).as_ref() }.map_or(&[][..], Box::as_ref);
         let start = probes.partition_point(|probe| probe.0.slot < slot);
         let length = probes[start..].iter().take_while(|probe| probe.0.slot == slot).count();
         &probes[start..start + length]

@@ -2,6 +2,8 @@
 
 mod workloads;
 
+// Unoptimised, a crate reuses the generic code of any that it links, so every build links this one.
+use probe_core as _;
 use std::hint::black_box;
 use std::thread;
 use std::time::Instant;

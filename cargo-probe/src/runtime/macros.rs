@@ -35,7 +35,7 @@ const SYNTAX_MANIFEST: &str = r#"
 [dependencies]
 proc-macro2 = { version = "1.0.103", features = ["span-locations"] }
 quote = "1.0.40"
-syn = { version = "3", features = ["full", "visit", "visit-mut"] }
+syn = { version = "3", features = ["full", "visit-mut"] }
 "#;
 
 /// Returns a folder that holds the built attribute and nothing else.

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
 
 /// Entries in a page of a thread's table. Functions past the first page take the slow path.
-pub(super) const PAGE_ENTRIES: usize = 1 << 16;
+pub(super) const PAGE_ENTRIES: usize = 1 << u16::BITS;
 const PAGES: usize = 64;
 const SMALLEST_EXTENT: usize = 128;
 const LARGEST_EXTENT: usize = 8192;
@@ -151,7 +151,7 @@ impl Block {
         };
         let chunk = &extent.words[extent.used.fetch_add(length, Relaxed)..][..length];
         chunk[1].store(unit.0.expose_provenance() as u64, Relaxed);
-        chunk[0].store(format::chunk_header(unit.registration().first_slot, unit.slots), Release);
+        chunk[0].store(format::chunk_header(unit.first_slot(), unit.slots), Release);
         Some(&chunk[format::CHUNK_PREFIX..])
     }
 

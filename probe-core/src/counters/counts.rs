@@ -24,7 +24,7 @@ impl Counts {
     }
 
     fn in_slot(&self, unit: UnitRef, slot: u32) -> u64 {
-        self.by_slot.get((unit.registration().first_slot + slot) as usize).copied().unwrap_or(0)
+        self.by_slot.get((unit.first_slot() + slot) as usize).copied().unwrap_or(0)
     }
 
     /// Every probe in the process with its count, in order of id. Those that never ran have 0.

@@ -62,7 +62,8 @@ fn find_or_add(unit: UnitRef) -> Option<*mut Counter> {
     let index = index_of(unit);
     let entry = &block.page(index / PAGE_ENTRIES)?[index % PAGE_ENTRIES];
     if entry.load(Relaxed).is_null() {
-        unit.registration();
+        // The unit must have registered before a recording describes it.
+        unit.first_slot();
         if recording::IS_ON {
             recording::describe_new_units();
         }
@@ -78,9 +79,9 @@ fn index_of(unit: UnitRef) -> usize {
     if unit.index.load(SeqCst) == 0 {
         let index = LAST_INDEX.fetch_add(1, Relaxed) + 1;
         let is_ours = unit.index.compare_exchange(0, index, SeqCst, SeqCst).is_ok();
-        if is_ours && (index as usize) < PAGE_ENTRIES {
+        if is_ours && let Ok(index) = u16::try_from(index) {
             hot::prepare(unit);
-            unit.fast_index.store(index as usize, SeqCst);
+            unit.fast_index.store(index, SeqCst);
         }
     }
     unit.index.load(Relaxed) as usize

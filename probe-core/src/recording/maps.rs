@@ -26,7 +26,7 @@ pub(super) fn describe(
     // These tell apart the libraries that one program loads.
     units.clone().count().hash(&mut key);
     if let Some(unit) = units.clone().next() {
-        (unit.registration().type_name, unit.registration().first_slot, unit.table).hash(&mut key);
+        (unit.type_name(), unit.first_slot(), unit.table).hash(&mut key);
     }
 
     let name = StackText::format(format_args!("{:016x}", key.finish()))?;
@@ -41,7 +41,7 @@ pub(super) fn describe(
 }
 
 fn write_unit(output: &mut File, unit: UnitRef) -> io::Result<()> {
-    let (name, first_slot) = (unit.registration().type_name, unit.registration().first_slot);
+    let (name, first_slot) = (unit.type_name(), unit.first_slot());
     let (slots, name_bytes, table_bytes) = (unit.slots, name.len(), unit.table.len());
     let line = StackText::format(format_args!("{first_slot} {slots} {name_bytes} {table_bytes} "))?;
     output.write_all(line.as_str().as_bytes())?;

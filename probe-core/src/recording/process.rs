@@ -72,7 +72,7 @@ pub(crate) fn describe_new_units() {
         let Some(newest) = units.clone().next() else { return Ok(()) };
         recording.newest_described = Some(newest);
         let is_allocator =
-            |unit: UnitRef| unit.registration().type_name.ends_with("::dealloc::__probe_register");
+            |unit: UnitRef| unit.type_name().ends_with("::dealloc::__probe_register");
         recording.has_probed_allocator |= units.clone().any(is_allocator);
         let name = maps::describe(recording.folder, sys::program_path(&mut [0; 4096]), units)?;
         recording.file.append_text(format::MAP, 0, name.as_str().as_bytes())

@@ -39,7 +39,7 @@ pub(crate) type Counter = AtomicU64;
 /// This thread's counters for `unit`.
 #[inline(always)]
 extern "C" fn look_up(unit: UnitRef) -> *mut Counter {
-    let index = unit.fast_index.load(Relaxed);
+    let index = unit.fast_index.load(Relaxed) as usize;
     // SAFETY: a page is never freed, and a fast index is always within the first.
     let counters = unsafe { (*thread::FIRST_PAGE.get()).get_unchecked(index).load(Relaxed) };
     if counters.is_null() { thread::counters_of(unit) } else { counters }

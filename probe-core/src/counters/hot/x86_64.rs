@@ -33,7 +33,7 @@ pub(crate) fn prepare(unit: UnitRef) {
 
 /// The distance from the thread pointer to the thread-local at `address`, if that is one of the
 /// executable's. Those lie right below the thread pointer; a shared library's may lie anywhere.
-fn offset_in_every_thread(address: usize) -> Option<isize> {
+fn offset_in_every_thread(address: usize) -> Option<i32> {
     /// ELF's program header.
     #[repr(C)]
     struct Segment {
@@ -56,7 +56,7 @@ fn offset_in_every_thread(address: usize) -> Option<isize> {
     // SAFETY: the first word of a thread's control block is its own address.
     unsafe { asm!("mov {}, fs:0", out(reg) thread_pointer, options(nostack, readonly)) };
     let distance = thread_pointer.checked_sub(address)?;
-    (distance < own.memory_size + own.alignment).then_some(-(distance as isize))
+    (distance < own.memory_size + own.alignment).then_some(-i32::try_from(distance).ok()?)
 }
 
 #[cfg(debug_assertions)]
@@ -80,11 +80,11 @@ impl UnitRef {
         // SAFETY: this is the start of `look_up`. It yields null if the page's place is not known.
         unsafe {
             asm!(
-                "mov {found}, [{unit} + {page_offset}]",
+                "movsxd {found}, dword ptr [{unit} + {page_offset}]",
                 "test {found}, {found}",
                 "jz 2f",
                 "mov {found}, fs:[{found}]",
-                "mov {unit}, [{unit} + {fast_index}]",
+                "movzx {unit:e}, word ptr [{unit} + {fast_index}]",
                 "mov {found}, [{found} + {unit} * 8]",
                 "2:",
                 page_offset = const std::mem::offset_of!(crate::unit::Unit, page_offset),
