@@ -209,6 +209,8 @@ macro_rules! __probe_unit {
             static __PROBE_CONSTRUCTOR: extern "C" fn() = __probe_register;
             __PROBE_STORAGE.unit()
         };
+        // Side by side, the constructors spare start-up from paging in all the program's code.
+        #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.startup"))]
         extern "C" fn __probe_register() {
             __PROBE.register(::core::any::type_name_of_val(&__probe_register));
         }
