@@ -4,6 +4,7 @@
 //! each configuration file once, picks the same toolchain, and `run` starts where it always does.
 
 use anyhow::{Context, Result, bail};
+use signal_hook::consts::SIGINT;
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,20 +21,53 @@ pub fn capture(command: &mut Command) -> Result<Output> {
     command.stdin(Stdio::null()).output().with_context(|| cannot_start(command))
 }
 
-/// Runs `command` in sight.
-pub fn status(command: &mut Command) -> Result<ExitStatus> {
-    command.status().with_context(|| cannot_start(command))
-}
-
-/// Like [`status`], but Ctrl-C is for the command alone, which may take its time to end.
+/// Runs `command` in sight. Ctrl-C is for the command alone, which may take its time to end.
 pub fn status_despite_interrupts(command: &mut Command) -> Result<ExitStatus> {
     let has_ended = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, has_ended.clone())
-        .context("cannot handle Ctrl-C")?;
-    let status = status(command);
+    if !ignores_interrupts() {
+        signal_hook::flag::register_conditional_default(SIGINT, has_ended.clone())
+            .context("cannot handle Ctrl-C")?;
+    }
+    end_with_us(command);
+    let status = command.status().with_context(|| cannot_start(command));
     has_ended.store(true, Ordering::SeqCst);
     status
 }
+
+/// A shell's background job does. Its children inherit that, unless it sets a handler.
+fn ignores_interrupts() -> bool {
+    #[cfg(unix)]
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGINT, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+    #[cfg(not(unix))]
+    false
+}
+
+/// If Ctrl-C killed a command, dies of it too, so that a shell stops its script.
+pub fn follow_interrupt(status: ExitStatus) {
+    if status.code().is_none() && exit_code(status) == 128 + SIGINT {
+        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+    }
+}
+
+/// Otherwise Cargo would go on starting tests after we are killed, without our lock.
+#[cfg(target_os = "linux")]
+fn end_with_us(command: &mut Command) {
+    let ask = || {
+        // SAFETY: this request takes only a number.
+        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM as libc::c_ulong) };
+        Ok(())
+    };
+    // SAFETY: a system call is safe between `fork` and `exec`.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, ask) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_us(_: &mut Command) {}
 
 /// What `command` prints. If it fails, its own message is the error.
 pub fn stdout(command: &mut Command) -> Result<String> {

@@ -3,7 +3,7 @@
 use crate::status;
 use anyhow::{Context, Result};
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 /// Resolves `.` and `..` without looking at the disk, as Cargo does for a manifest's paths.
@@ -27,6 +27,18 @@ pub fn utf8(path: &Path) -> Result<&str> {
 
 pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Fails with [`ErrorKind::FileTooLarge`] for more than `limit` bytes, which is a number of MiB.
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+    // A pipe or a device does not tell its size.
+    if size > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        let why = format!("it is over the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(ErrorKind::FileTooLarge, why));
+    }
+    Ok(bytes)
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {

@@ -88,6 +88,6 @@ fn blamed_files(messages: &[u8], workspace: &Workspace, mirror: &Mirror) -> Vec<
 fn users_file(span: &DiagnosticSpan, workspace: &Workspace, mirror: &Mirror) -> Option<String> {
     match &span.expansion {
         Some(expansion) => users_file(&expansion.span, workspace, mirror),
-        None => mirror.users_path(workspace, &span.file_name),
+        None => mirror.users_path(&workspace.root, &span.file_name),
     }
 }

@@ -32,15 +32,19 @@ pub fn measure(
     if !(options.no_clean || options.no_report || only_builds) {
         store.clear()?;
     }
-    store.begin_run(&survey)?;
-    let code = cargo::exit_code(cargo::status(&mut command)?);
+    store.begin_run(&survey, &mut command)?;
+    let status = cargo::status_despite_interrupts(&mut command)?;
+    cargo::follow_interrupt(status);
+    let code = cargo::exit_code(status);
     let ran = code == 0 || diagnosis::code_ran(runner, code, workspace, &resolved, &mirror, args)?;
     if !ran || only_builds {
         store.abandon_run()?;
         return Ok(code);
     }
 
-    let reported = store.finish_run().and_then(|()| {
+    let has_all_packages = survey.inventory.crates.iter().all(|own| own.is_selected);
+    let is_whole_suite = code == 0 && has_all_packages && runner.runs_every_test(args);
+    let reported = store.finish_run(is_whole_suite).and_then(|()| {
         if options.no_report { Ok(0) } else { super::emit(workspace, &options.reporting, &[]) }
     });
     if code == 0 {

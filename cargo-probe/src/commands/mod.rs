@@ -66,6 +66,7 @@ fn print(text: &str) -> Result<i32> {
 fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
     let _lock = workspace.lock()?;
     let folder = workspace.folder.display();
+    workspace.store().clear()?;
     if options.all {
         for entry in workspace.folder.read_dir().with_context(|| format!("cannot read {folder}"))? {
             let entry = entry?;
@@ -76,7 +77,6 @@ fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
         }
         status::step("Removed", format_args!("everything in {folder}"));
     } else {
-        workspace.store().clear()?;
         status::step("Removed", "the stored runs");
     }
     Ok(0)

@@ -50,7 +50,9 @@ pub fn affected(workspace: &Workspace, options: &Affected) -> Result<i32> {
         return print(&format!("{}\n", affected.nextest_filter()));
     }
     if !affected.reasons.is_empty() {
-        status::note("tests newer than the counts are not listed; --nextest-filter takes them in");
+        status::note(
+            "tests that the counts do not know are not listed; --nextest-filter takes them in",
+        );
     }
     let lines = affected
         .tests

@@ -38,6 +38,37 @@ const BUILD_FLAGS: &[&str] = &[
 const PLACE_FLAGS: &[&str] =
     &["--frozen", "--locked", "--manifest-path", "--offline", "--target-dir"];
 
+/// The flags of Cargo, nextest and libtest that leave no test out. Any other word may.
+const UNFILTERING_FLAGS: &[&str] = &[
+    "--",
+    "--all",
+    "--all-features",
+    "--all-targets",
+    "--cargo-profile",
+    "--color",
+    "--config",
+    "--features",
+    "--ignore-rust-version",
+    "--include-ignored",
+    "--jobs",
+    "--message-format",
+    "--no-capture",
+    "--no-default-features",
+    "--no-fail-fast",
+    "--nocapture",
+    "--package",
+    "--profile",
+    "--quiet",
+    "--release",
+    "--show-output",
+    "--target",
+    "--test-threads",
+    "--verbose",
+    "--workspace",
+    "-Z",
+    "-j",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runner {
     Test,
@@ -75,6 +106,17 @@ impl Runner {
         }
         command.args(args.except(PLACE_FLAGS)).args(&args.tail);
         command
+    }
+
+    /// Whether `args` are sure to run every test of the selected packages.
+    pub fn runs_every_test(self, args: &CargoArgs) -> bool {
+        let known = [UNFILTERING_FLAGS, PLACE_FLAGS].concat();
+        let mut words = args.except(&known).chain(args.tail.iter().cloned());
+        self != Self::Run
+            && words.all(|word| {
+                let word = word.to_string_lossy();
+                word.split('=').next().is_some_and(|name| known.contains(&name))
+            })
     }
 
     /// Builds what [`Self::run`] does and runs nothing: in the mirror, or else as written.

@@ -9,10 +9,8 @@ use crate::git::Changes;
 use crate::report::Runner;
 use crate::source::{self, Extent, Parts, SourceFile, Treatment};
 use anyhow::Result;
-use probe_core::__private::decode;
 use probe_core::NodeKind;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Words for items that have effects outside the function that holds them.
@@ -36,7 +34,7 @@ pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affecte
         checkout.ignored.iter().any(|ignored| path.starts_with(ignored))
     };
     let mut search = Search { run, affected: Affected::default(), changed: Vec::new() };
-    let read = |path: &str| fs::read_to_string(root.join(path)).ok();
+    let read = |path: &str| source::read(&root.join(path)).ok();
     let changed: BTreeMap<&str, _> =
         changes.files.iter().map(|file| (&file.path[..], file)).collect();
     for (&path, file) in changed.iter().filter(|(path, _)| !is_ignored(path)) {
@@ -56,7 +54,7 @@ pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affecte
     for (path, known) in
         run.inventory.files.iter().filter(|(path, _)| !changed.contains_key(&path[..]))
     {
-        if fs::read(root.join(path)).ok().map(|bytes| source::hash(&bytes)) != Some(known.hash) {
+        if source::hash_of_file(&root.join(path)).ok() != Some(known.hash) {
             search.note_stale(path, known);
         }
     }
@@ -69,7 +67,8 @@ pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affecte
                 .widen(None, &format!("the counts are older than {path}; measure again"));
         }
     }
-    search.place_functions(root);
+    search.place_functions()?;
+    search.allow_for_tests_not_run();
     Ok(search.finish())
 }
 
@@ -113,7 +112,9 @@ impl<'a> Search<'a> {
         let [Some(old), Some(new)] =
             [old, new].map(|text| Parts::of(text, self.run.inventory.include_tests))
         else {
-            return self.affected.widen(None, &format!("{path} has a syntax error"));
+            return self
+                .affected
+                .widen(None, &format!("{path} has a syntax error, or is nested too deeply"));
         };
         self.affected.includes_doc_tests |= old.docs != new.docs;
         let binaries = self.binaries_of(file);
@@ -154,21 +155,20 @@ impl<'a> Search<'a> {
     }
 
     /// Selects whoever hit any probe of a changed function, or of something nested in one.
-    fn place_functions(&mut self, root: &Path) {
+    fn place_functions(&mut self) -> Result<()> {
         let mut function_of_slot = Vec::new();
         let (mut is_measured, mut has_gap) = (BTreeSet::new(), BTreeSet::new());
         for unit in &self.run.units {
-            let table =
-                decode(unit.table.clone().leak(), &unit.cfgs, &unit.type_name).unwrap_or_default();
+            let table = unit.sites()?;
             let first = table
                 .sites
                 .first()
                 .map(|(site, _)| (site.section(), site.kind() == NodeKind::Function));
             let first = first.or(table.unmeasured.first().map(|code| (code.section, false)));
             let function = first.and_then(|(section, has_entry)| {
-                let path = source::display_path(root, Path::new(section.file()));
                 let holds = |own: &ChangedFunction| {
-                    own.path == path && own.extent.contains(own.file.shifts.undo(section.start()))
+                    own.path == section.file()
+                        && own.extent.contains(own.file.shifts.undo(section.start()))
                 };
                 let index = self.changed.iter().position(holds)?;
                 if has_entry { &mut is_measured } else { &mut has_gap }.insert(index);
@@ -201,6 +201,24 @@ impl<'a> Search<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// A test that was filtered out has no counts, and may still reach a changed function.
+    fn allow_for_tests_not_run(&mut self) {
+        if self.run.is_whole_suite || self.changed.is_empty() {
+            return;
+        }
+        let mut known = BTreeSet::new();
+        for (runner, counts) in &self.run.counts {
+            let Runner::Test { binary, name } = runner else { continue };
+            known.insert(binary.clone());
+            if counts.is_empty() {
+                self.affected.tests.entry(binary.clone()).or_default().insert(name.clone());
+            }
+        }
+        self.affected.includes_doc_tests |= !self.run.counts.contains_key(&Runner::DocTests);
+        self.affected.widen_beyond(known);
     }
 
     fn finish(mut self) -> Affected {

@@ -14,7 +14,7 @@ pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<Strin
     let inventory = &survey.inventory;
     ensure!(!selection.is_diff(), "--diff narrows reports, not the list of probes");
     let wanted = selection.files(root, inventory)?;
-    let files = Files::new(root, inventory, &wanted, selection.probes.filter());
+    let files = Files::new(inventory, &wanted, selection.probes.filter());
     let filter = selection.probes.filter();
     // What has no probes has no name or tag either, so only its place can pass.
     let passes = |path: &str, line| {

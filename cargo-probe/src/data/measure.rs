@@ -8,18 +8,16 @@ use super::{Selection, attribution};
 use crate::report::{Report, Unchanged};
 use crate::source::{self, Treatment};
 use anyhow::{Context, Result, bail, ensure};
-use probe_core::__private::decode;
-use probe_core::{DecisionSite, Site, Unmeasured};
+use probe_core::{DecisionSite, Site, SourceSection, Unmeasured};
 use probe_tools::CoverageReport;
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::Path;
 
 pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
     let Run { inventory, .. } = &sum.run;
     let mut sources = read_sources(sum, root)?;
     let wanted = selection.files(root, inventory)?;
-    let mut files = Files::new(root, inventory, &wanted, selection.probes.filter());
+    let mut files = Files::new(inventory, &wanted, selection.probes.filter());
     let mut report = Report { root: root.to_owned(), ..Report::default() };
     let mut found = Found::new(&sum.run);
     let linked = found.add_compiled(&sum.run, &mut files)?;
@@ -45,6 +43,7 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
         }
     }
 
+    found.check_lines(sum, &sources)?;
     // An empty report would pass any gate.
     ensure!(
         selection.probes.is_empty() || !found.is_empty(),
@@ -67,7 +66,7 @@ fn read_sources(sum: &Sum, root: &Path) -> Result<BTreeMap<String, String>> {
         let origin = sum.origins[path].display();
         let stale =
             || format!("{origin} is stale: it was measured on another version of {path}; {REMEDY}");
-        let text = fs::read_to_string(root.join(path)).with_context(stale)?;
+        let text = source::read(&root.join(path)).with_context(stale)?;
         if source::hash(text.as_bytes()) != file.hash {
             bail!(stale());
         }
@@ -101,15 +100,11 @@ impl Found {
     fn add_compiled(&mut self, run: &Run, files: &mut Files) -> Result<HashSet<usize>> {
         let (mut linked, mut first) = (HashSet::new(), 0);
         for unit in &run.units {
-            let table = decode(unit.table.clone().leak(), &unit.cfgs, &unit.type_name);
-            let table = table.filter(|table| table.slots().all(|slot| slot < unit.slots));
-            let table = table.with_context(|| {
-                format!("the probes of {} cannot be read: {REMEDY}", unit.type_name)
-            })?;
+            let table = unit.sites()?;
             let sections = table.sites.iter().map(|(site, _)| site.section());
             if let Some(section) =
                 sections.chain(table.unmeasured.iter().map(|code| code.section)).next()
-                && let Some(file) = run.inventory.files.get(files.path_of(section.file()))
+                && let Some(file) = run.inventory.files.get(section.file())
             {
                 linked.extend(&file.crates);
             }
@@ -135,6 +130,31 @@ impl Found {
             self.decisions.push((site, counts.collect()));
         }
         self.unmeasured.extend(placed.unmeasured);
+    }
+
+    /// Renderers walk the lines of a section, so these must be in its file.
+    fn check_lines(&self, sum: &Sum, sources: &BTreeMap<String, String>) -> Result<()> {
+        let lengths = sources.iter().map(|(path, text)| (&path[..], text.split('\n').count()));
+        let lengths: BTreeMap<&str, usize> = lengths.collect();
+        let sites =
+            self.counted.iter().flat_map(|(site, _)| [Some(site.section()), site.pattern()]);
+        let decisions = self
+            .decisions
+            .iter()
+            .flat_map(|(site, _)| site.conditions.iter().chain([&site.section]));
+        let unmeasured = self.unmeasured.iter().map(|code| code.section);
+        let is_outside = |at: &SourceSection| {
+            let lines = 1..=lengths[at.file()];
+            ![at.line(), at.end_line()].iter().all(|&line| lines.contains(&(line as usize)))
+        };
+        match sites.flatten().chain(decisions.copied()).chain(unmeasured).find(is_outside) {
+            Some(at) => bail!(
+                "{} is damaged: it has a probe outside the lines of {}; {REMEDY}",
+                sum.origins[at.file()].display(),
+                at.file()
+            ),
+            None => Ok(()),
+        }
     }
 
     fn is_empty(&self) -> bool {

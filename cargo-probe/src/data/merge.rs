@@ -1,12 +1,16 @@
 //! Adds runs up. The sum does not depend on their order.
 
-use super::run::{Counts, Run, Unit};
+use super::run::{Counts, Run};
 use super::run_file::REMEDY;
+use super::unit::Unit;
 use crate::report::Runner;
 use crate::source::{Inventory, SourceFile, Treatment};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+
+/// A report takes memory for each slot, whether it ran or not.
+const MAX_SLOTS: u32 = 1 << 26;
 
 #[derive(Default)]
 pub struct Sum {
@@ -22,7 +26,7 @@ impl Sum {
     pub fn add(&mut self, run: Run, origin: &Path) -> Result<()> {
         if run.is_incomplete {
             bail!(
-                "{} lacks counts that a program could not record: check that its folder is writable and the disk has room, then {REMEDY}",
+                "{} lacks counts that a program could not record: check that its folder is writable, that the disk has room and that no limit on files is too low, then {REMEDY}",
                 origin.display()
             );
         }
@@ -33,12 +37,13 @@ impl Sum {
             );
         }
         self.run.ids.extend(run.ids);
+        self.run.is_whole_suite |= run.is_whole_suite;
         self.add_inventory(run.inventory, origin)?;
 
         let mut slots = Vec::new();
         for unit in run.units {
             let length = unit.slots;
-            let first = self.first_slot(unit);
+            let first = self.first_slot(unit, origin)?;
             slots.extend(first..first + length);
         }
         for (runner, counts) in run.counts {
@@ -51,12 +56,20 @@ impl Sum {
     }
 
     /// Where the slots of `unit` start in the sum, which gains the unit if it is new.
-    pub fn first_slot(&mut self, unit: Unit) -> u32 {
-        *self.first_slots.entry(unit).or_insert_with_key(|unit| {
-            self.run.units.push(unit.clone());
-            self.slots += unit.slots;
-            self.slots - unit.slots
-        })
+    pub fn first_slot(&mut self, unit: Unit, origin: &Path) -> Result<u32> {
+        if let Some(&first) = self.first_slots.get(&unit) {
+            return Ok(first);
+        }
+        let first = self.slots;
+        ensure!(
+            unit.slots <= MAX_SLOTS - first,
+            "{} takes the counters over the limit of {MAX_SLOTS}",
+            origin.display()
+        );
+        self.slots += unit.slots;
+        self.run.units.push(unit.clone());
+        self.first_slots.insert(unit, first);
+        Ok(first)
     }
 
     pub fn add_counts(&mut self, runner: Runner, mut counts: Vec<(u32, u64)>) {
@@ -93,12 +106,26 @@ impl Sum {
                     "{first} and {second} were measured {difference} {path}: merge only runs of one commit, or {REMEDY}"
                 );
             }
-            if old.hash != file.hash {
-                // Tests may be edited between runs that add up. Which version ran is then unknown.
-                old.hash = 0;
-            }
+            join(old, file);
         }
         Ok(())
+    }
+}
+
+/// Makes one account of a file from two that do not conflict, the same whichever came first.
+fn join(old: &mut SourceFile, mut new: SourceFile) {
+    fn rank(file: &SourceFile) -> impl Ord {
+        (&file.treatment, !file.is_conditional, &file.module)
+    }
+    if rank(&new) > rank(old) {
+        std::mem::swap(old, &mut new);
+    }
+    old.crates.extend(new.crates);
+    old.crates.sort_unstable();
+    old.crates.dedup();
+    if old.hash != new.hash {
+        // Tests may be edited between runs that add up. Which version ran is then unknown.
+        old.hash = 0;
     }
 }
 

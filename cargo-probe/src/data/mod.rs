@@ -16,6 +16,7 @@ mod run_file;
 mod runners;
 mod selected;
 mod selection;
+mod unit;
 
 pub use affected::Checkout;
 pub use attribution::who;
@@ -25,25 +26,32 @@ pub use selection::Selection;
 
 use crate::files::{create_folder, remove};
 use crate::git::Changes;
+use crate::mirror::Mirror;
 use crate::report::Report;
-use crate::source::Survey;
+use crate::source::{Survey, display_path};
+use crate::status;
 use anyhow::{Context, Result, ensure};
 use merge::Sum;
+use probe_core::__private::recording::RUN_VARIABLE;
 use run::Run;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// The variable that tells probe-core, when it is compiled, where to record.
 pub const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
 
 pub struct Store {
     folder: PathBuf,
+    root: PathBuf,
+    mirror: Mirror,
 }
 
 impl Store {
-    /// The store in `folder`, which need not exist yet.
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
+    /// The store of the workspace at `root`. It lies beside the mirror in `folder`, which need not
+    /// exist yet.
+    pub fn new(folder: &Path, root: &Path) -> Self {
+        Self { folder: folder.join("data"), root: root.to_owned(), mirror: Mirror::inside(folder) }
     }
 
     /// The value for [`RECORD_VARIABLE`].
@@ -60,40 +68,66 @@ impl Store {
         self.folder.join("pending.probe")
     }
 
+    /// The path in reports of a file that the compiler named.
+    fn path_in_reports(&self, spelled: &str) -> String {
+        let in_mirror = self.mirror.users_path(&self.root, spelled);
+        in_mirror.unwrap_or_else(|| display_path(&self.root, &self.root.join(spelled)))
+    }
+
+    /// Tells the processes that `command` starts which run they belong to. The folder is part of
+    /// the name, because one `cargo probe` may run inside another.
+    fn name_run(&self, command: &mut Command, name: &str) {
+        command.env(&*RUN_VARIABLE.to_string_lossy(), self.recordings().join(name));
+    }
+
     /// Forgets every run.
     pub fn clear(&self) -> Result<()> {
-        remove(&self.pending())?;
-        remove(&self.recordings())?;
-        remove(&self.runs())
-    }
-
-    /// Call before Cargo runs anything.
-    pub fn begin_run(&self, survey: &Survey) -> Result<()> {
-        self.finish_run()?;
-        remove(&self.recordings())?;
-        for folder in [self.recordings(), self.runs()] {
-            create_folder(&folder)?;
+        // All go at once, so that an interruption leaves no part that would pass for the whole.
+        let discarded = self.folder.with_extension("discarded");
+        remove(&discarded)?;
+        if self.folder.is_symlink() || fs::rename(&self.folder, &discarded).is_err() {
+            [self.pending(), self.recordings(), self.runs()]
+                .iter()
+                .try_for_each(|it| remove(it))?;
         }
-        run_file::write(&self.pending(), &Run::new(survey.inventory.clone()))
+        remove(&discarded)
     }
 
-    /// Call after Cargo has ended, whatever its status. If this process is killed first, the next
-    /// command does it.
-    pub fn finish_run(&self) -> Result<()> {
+    /// Call before `cargo` runs anything.
+    pub fn begin_run(&self, survey: &Survey, cargo: &mut Command) -> Result<()> {
+        self.recover()?;
+        recordings::prepare(&self.recordings())?;
+        create_folder(&self.runs())?;
+        let run = Run::new(survey.inventory.clone());
+        self.name_run(cargo, &run.name());
+        run_file::write(&self.pending(), &run)
+    }
+
+    /// Call after Cargo has ended, whatever its status.
+    pub fn finish_run(&self, is_whole_suite: bool) -> Result<()> {
+        let mut run = Run { is_whole_suite, ..run_file::read(&self.pending())? };
+        recordings::add_to(&mut run, self)?;
+        run_file::write(&self.file_of(&run), &run)?;
+        remove(&self.pending())?;
+        recordings::prepare(&self.recordings())
+    }
+
+    /// The name is fixed when a run begins, so packing it twice does not count it twice.
+    fn file_of(&self, run: &Run) -> PathBuf {
+        self.runs().join(run.name()).with_extension("probe")
+    }
+
+    /// Finishes a run whose `cargo probe` was killed.
+    fn recover(&self) -> Result<()> {
         if !self.pending().exists() {
             return Ok(());
         }
-        let mut run = run_file::read(&self.pending())?;
-        if self.recordings().exists() {
-            recordings::add_to(&mut run, &self.recordings())?;
+        let is_stored = self.file_of(&run_file::read(&self.pending())?).exists();
+        if is_stored || recordings::are_absent(&self.recordings()) {
+            return self.abandon_run();
         }
-        // The name was fixed when the run began, so packing it twice does not count it twice.
-        let name = format!("{:016x}.probe", run.ids.first().unwrap_or(&0));
-        run_file::write(&self.runs().join(name), &run)?;
-        remove(&self.pending())?;
-        // The folder stays, for a process that outlives its test.
-        remove(&self.recordings())?;
-        create_folder(&self.recordings())
+        status::warning("the last run was interrupted, and has only the counts up to then");
+        self.finish_run(false)
     }
 
     /// Call instead of [`Self::finish_run`] if Cargo ran nothing, as when the build failed.
@@ -111,7 +145,7 @@ impl Store {
             files.extend(found);
         }
         if shards.is_empty() {
-            self.finish_run()?;
+            self.recover()?;
             files =
                 if self.runs().exists() { files_in(&self.runs(), "probe")? } else { Vec::new() };
             ensure!(

@@ -5,15 +5,13 @@ use probe_core::__private::{Table, decode};
 use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
 use probe_tools::Filter;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 /// The measured files that a report wants. Reports borrow names for good, so they are leaked.
 pub struct Files<'a> {
     inventory: &'a Inventory,
-    root: &'a Path,
     wanted: HashMap<&'a str, (&'static str, &'a SourceFile)>,
-    /// From a path as the compiler spelled it to the path in reports.
-    spellings: HashMap<&'static str, String>,
+    /// The files of the tables that were placed, wanted or not.
+    compiled: HashSet<&'static str>,
     filter: Filter,
 }
 
@@ -27,16 +25,11 @@ pub struct Placed {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(
-        root: &'a Path,
-        inventory: &'a Inventory,
-        wanted: &[&'a str],
-        filter: Filter,
-    ) -> Self {
+    pub fn new(inventory: &'a Inventory, wanted: &[&'a str], filter: Filter) -> Self {
         let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
         let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
         let wanted = probed.map(|(path, file)| (path, (&*path.to_owned().leak(), file))).collect();
-        Self { inventory, root, wanted, spellings: HashMap::new(), filter }
+        Self { inventory, wanted, compiled: HashSet::new(), filter }
     }
 
     pub fn probed(&self) -> Vec<(&'static str, &'a SourceFile)> {
@@ -45,32 +38,13 @@ impl<'a> Files<'a> {
         files
     }
 
-    /// The path in reports of a file that the compiler named, wanted or not.
-    pub fn path_of(&mut self, spelled: &'static str) -> &str {
-        self.spellings.entry(spelled).or_insert_with(|| {
-            // Cargo gives the compiler a full path for a member outside the root. That path is the
-            // mirror's, which ends in the whole of the user's.
-            let spelled = &crate::files::normalize(&self.root.join(spelled));
-            let in_mirror = |path: &&String| {
-                let original = crate::files::normalize(&self.root.join(path));
-                spelled.ends_with(crate::mirror::below_the_top(&original))
-            };
-            let (direct, known) = (source::display_path(self.root, spelled), &self.inventory.files);
-            if known.contains_key(&direct) {
-                return direct;
-            }
-            known.keys().find(in_mirror).cloned().unwrap_or(direct)
-        })
-    }
-
     /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
     pub fn place_compiled(&mut self, table: Table, has_run: impl Fn(u32) -> bool) -> Placed {
         let sites = table.sites.iter().map(|(site, _)| site.section());
-        for section in sites.chain(table.unmeasured.iter().map(|code| code.section)) {
-            self.path_of(section.file());
-        }
+        let sections = sites.chain(table.unmeasured.iter().map(|code| code.section));
+        self.compiled.extend(sections.map(|section| section.file()));
         place(table, &self.filter, has_run, |section| {
-            let (path, file) = *self.wanted.get(&self.spellings.get(section.file())?[..])?;
+            let (path, file) = *self.wanted.get(section.file())?;
             let [start, end] = [section.start(), section.end()].map(|at| file.shifts.undo(at));
             Some((SourceSection::new(path, start, end), file))
         })
@@ -81,7 +55,7 @@ impl<'a> Files<'a> {
     pub fn is_compiled_out(&self, path: &str, text: &str) -> bool {
         let file = &self.inventory.files[path];
         file.is_conditional
-            && !self.spellings.values().any(|compiled| compiled == path)
+            && !self.compiled.contains(path)
             && source::units_in(text, file, self.inventory.include_tests)
                 .iter()
                 .any(|unit| !unit.is_conditional)
@@ -167,20 +141,11 @@ fn place<'a>(
     });
     placed.sites.retain(|(site, _)| filter.matches_site(site));
 
-    // A decision has no MC/DC unless all its conditions are measured.
-    let operands: HashSet<SourceSection> = placed
-        .sites
-        .iter()
-        .filter(|pair| is_operand(&pair.0))
-        .map(|pair| pair.0.section())
-        .collect();
     for (mut decision, slots) in table.decisions {
         let mut relocate = |section: &mut SourceSection| {
             locate(*section).map(|(found, _)| *section = found).is_some()
         };
-        if relocate(&mut decision.section)
-            && decision.conditions.iter_mut().all(|own| relocate(own) && operands.contains(own))
-        {
+        if relocate(&mut decision.section) && decision.conditions.iter_mut().all(relocate) {
             placed.decisions.push((decision, slots));
         }
     }

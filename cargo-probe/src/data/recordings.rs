@@ -1,31 +1,60 @@
 //! Reads the files that probed processes leave behind.
 
+use super::Store;
 use super::merge::Sum;
-use super::run::{Run, Unit};
+use super::run::Run;
 use super::run_file::REMEDY;
 use super::runners::{Identity, Runners};
+use super::unit::Unit;
+use crate::files;
 use crate::report::Runner;
 use anyhow::{Context, Result, anyhow, bail};
 use probe_core::__private::recording as format;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// Fills `run` with the counts of every process that recorded in `folder`.
-pub fn add_to(run: &mut Run, folder: &Path) -> Result<()> {
-    run.is_incomplete |= folder.join(format::LOST_FILE).exists();
+/// Makes `folder` ready for a run. It always exists, for a process that outlives its own.
+pub fn prepare(folder: &Path) -> Result<()> {
+    // Such a process may add a file while the folder is being removed.
+    files::remove(folder).or_else(|_| files::remove(folder))?;
+    let path = folder.join(format::INTACT_FILE);
+    files::write_if_changed(&path, "No count has been lost.\n")?;
+    // A test may start a process as another user. Some file systems have no permissions to set.
+    #[cfg(unix)]
+    let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    Ok(())
+}
+
+fn is_intact(folder: &Path) -> bool {
+    fs::metadata(folder.join(format::INTACT_FILE)).is_ok_and(|file| file.len() > 0)
+}
+
+/// Whether no process has recorded in `folder`, or tried to.
+pub fn are_absent(folder: &Path) -> bool {
+    is_intact(folder) && super::files_in(folder, "counts").is_ok_and(|found| found.is_empty())
+}
+
+/// Fills `run` with the counts of every process of it that recorded in `store`.
+pub fn add_to(run: &mut Run, store: &Store) -> Result<()> {
+    let folder = &store.recordings();
+    if !is_intact(folder) {
+        run.is_incomplete = true;
+        return Ok(());
+    }
+    let name = folder.join(run.name());
     let mut units = Units::default();
-    let mut runners = Runners::new(&run.inventory);
+    let mut runners = Runners::new(&run.inventory, store);
     for path in super::files_in(folder, "counts")? {
         let words = read_words(&path)?;
         let mut process = Process::read(&words).ok_or_else(|| damaged(&path))?;
-        if process.is_part_of_the_build() {
+        if process.is_part_of_the_build() || process.is_of_another_run(&name) {
             continue;
         }
         runners.vet(&mut process.identity);
         run.is_incomplete |= words[format::LOST_WORD] != 0;
         for map in &process.maps {
-            units.load(folder, map)?;
+            units.load(store, map)?;
         }
         let mut hits: BTreeMap<u64, Vec<(u32, u64)>> = [(0, Vec::new())].into();
         let maps: Vec<_> = process.maps.iter().map(|name| &units.maps[name]).collect();
@@ -82,6 +111,7 @@ fn read_words(path: &Path) -> Result<Vec<u64>> {
 #[derive(Default)]
 struct Process<'a> {
     identity: Identity,
+    run: Option<PathBuf>,
     maps: Vec<String>,
     /// Each record of counters, with its owner.
     counters: Vec<(u64, &'a [u64])>,
@@ -102,11 +132,20 @@ impl<'a> Process<'a> {
                     let mut ids = contents.iter().map(|&id| id as u32);
                     (process.identity.id, process.identity.parent) = (ids.next(), ids.next());
                 }
-                format::MAP => process.maps.push(text(contents)),
+                format::RUN => process.run = Some(text(contents).into()),
+                format::MAP => {
+                    let is_key = |name: &String| u64::from_str_radix(name, 16).is_ok();
+                    process.maps.push(Some(text(contents)).filter(is_key)?);
+                }
                 _ => {}
             }
         }
         Some(process)
+    }
+
+    /// Whether an earlier run into the same folder left it behind. Its code may be older too.
+    fn is_of_another_run(&self, run: &Path) -> bool {
+        self.run.as_ref().is_some_and(|own| own != run && own.parent() == run.parent())
     }
 
     /// Whether it is a build script, or a compiler running a procedural macro. What those run
@@ -134,18 +173,20 @@ struct Units {
 }
 
 impl Units {
-    fn load(&mut self, folder: &Path, name: &str) -> Result<()> {
+    fn load(&mut self, store: &Store, name: &str) -> Result<()> {
         if self.maps.contains_key(name) {
             return Ok(());
         }
-        let path = folder.join(name).with_extension("map");
+        let path = store.recordings().join(name).with_extension("map");
         let text = fs::read_to_string(&path)
             .with_context(|| format!("cannot read {}: {REMEDY}", path.display()))?;
         let (mut rest, mut map) = (&text[..], HashMap::new());
         while rest != "end\n" {
-            let (first_in_process, unit) = take_unit(&mut rest).ok_or_else(|| damaged(&path))?;
+            let (first_in_process, mut unit) =
+                take_unit(&mut rest).ok_or_else(|| damaged(&path))?;
+            unit.rename_files(|spelled| store.path_in_reports(spelled));
             let slots = unit.slots;
-            let first_in_run = self.sum.first_slot(unit);
+            let first_in_run = self.sum.first_slot(unit, &path)?;
             // A unit without probes, such as a `const fn`, starts where the next one does.
             map.extend((slots > 0).then_some((first_in_process, (first_in_run, slots))));
         }
@@ -167,7 +208,7 @@ fn take_unit(text: &mut &str) -> Option<(usize, Unit)> {
         type_name: type_name.to_owned(),
         table: table.to_owned(),
         cfgs,
-        slots: slots as u32,
+        slots: slots.try_into().ok()?,
     };
-    (slots <= table.len()).then_some((first_slot, unit))
+    unit.is_plausible().then_some((first_slot, unit))
 }

@@ -1,6 +1,10 @@
 //! What one run of Cargo measured. It has no absolute path of the workspace, so it can be reported
 //! in another checkout.
+//!
+//! These types, and all that they hold, are the data format: fields and variants are stored by
+//! their order. See docs/data-format.md before you change one.
 
+use super::unit::Unit;
 use crate::report::Runner;
 use crate::source::Inventory;
 use serde::{Deserialize, Serialize};
@@ -19,6 +23,8 @@ pub struct Run {
     pub counts: BTreeMap<Runner, Counts>,
     /// Whether some process could not record all its counts.
     pub is_incomplete: bool,
+    /// Whether one of its runs is known to have run every test to its end.
+    pub is_whole_suite: bool,
 }
 
 impl Run {
@@ -27,18 +33,13 @@ impl Run {
         Self { ids: [id].into(), inventory, ..Self::default() }
     }
 
+    pub fn name(&self) -> String {
+        format!("{:016x}", self.ids.first().unwrap_or(&0))
+    }
+
     pub fn slots(&self) -> usize {
         self.units.iter().map(|unit| unit.slots as usize).sum()
     }
-}
-
-/// One function as the attribute declared it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Unit {
-    pub type_name: String,
-    pub table: String,
-    pub cfgs: Vec<bool>,
-    pub slots: u32,
 }
 
 /// The slots that ran, in order. Each is stored as its distance from the one before, which is short.
@@ -59,9 +60,13 @@ impl Counts {
         Self { steps: counts.chunk_by(|a, b| a.0 == b.0).map(step).collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
-        self.steps.iter().scan(0, |slot, &(distance, count)| {
-            *slot += distance as usize;
+        self.steps.iter().scan(0, |slot: &mut usize, &(distance, count)| {
+            *slot = slot.saturating_add(distance as usize);
             Some((*slot, count))
         })
     }

@@ -2,31 +2,43 @@
 //! numbers, and then the run in postcard's encoding.
 
 use super::run::Run;
-use anyhow::{Context, Result, anyhow, bail};
+use super::unit::Unit;
+use crate::files;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"proberun";
 const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 1 << 30;
 
 pub const REMEDY: &str = "run `cargo probe clean`, then measure again";
 
 pub fn write(path: &Path, run: &Run) -> Result<()> {
     let body = postcard::to_stdvec(run)?;
     let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat();
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(".draft");
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(&draft, bytes))
-        .and_then(|()| fs::rename(&draft, path))
-        .with_context(|| format!("cannot write {}", path.display()))
+    let name = path.display();
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} would be over the limit of 1 GiB");
+    replace(path, &bytes).with_context(|| format!("cannot write {name}"))
+}
+
+/// Leaves either the old file or the new one, whoever else writes to `path`.
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)?;
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut draft = tempfile::Builder::new().suffix(".draft").make_in(folder, create)?;
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 pub fn read(path: &Path) -> Result<Run> {
     let name = path.display();
-    let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    let bytes =
+        files::read_at_most(path, MAX_BYTES).with_context(|| format!("cannot read {name}"))?;
     let damaged = || anyhow!("{name} is truncated or damaged: {REMEDY}");
     let (magic, rest) = bytes.split_first_chunk().ok_or_else(damaged)?;
     if magic != MAGIC {
@@ -50,7 +62,8 @@ pub fn read(path: &Path) -> Result<Run> {
 fn is_consistent(run: &Run) -> bool {
     let slots: usize = run.slots();
     let crates = run.inventory.files.values().flat_map(|file| &file.crates);
-    run.units.iter().all(|unit| unit.slots as usize <= unit.table.len())
+    !run.ids.is_empty()
+        && run.units.iter().all(Unit::is_plausible)
         && run.counts.values().all(|counts| counts.iter().all(|(slot, _)| slot < slots))
         && crates.into_iter().all(|&index| index < run.inventory.crates.len())
 }

@@ -3,8 +3,9 @@
 //! libtest names each test's thread after the test. Any thread can have a name, so one counts as a
 //! test's only if its program lists a test of that name and no other thread has it.
 
+use super::Store;
 use crate::report::Runner;
-use crate::source::{Inventory, display_path};
+use crate::source::Inventory;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ pub struct Identity {
 
 pub struct Runners<'a> {
     inventory: &'a Inventory,
+    store: &'a Store,
     programs: HashMap<PathBuf, Option<TestProgram>>,
     /// The processes seen so far, by id. A parent is seen before its children.
     processes: HashMap<u32, Identity>,
@@ -34,8 +36,8 @@ struct TestProgram {
 }
 
 impl<'a> Runners<'a> {
-    pub fn new(inventory: &'a Inventory) -> Self {
-        Self { inventory, programs: HashMap::new(), processes: HashMap::new() }
+    pub fn new(inventory: &'a Inventory, store: &'a Store) -> Self {
+        Self { inventory, store, programs: HashMap::new(), processes: HashMap::new() }
     }
 
     /// Corrects what a process says of itself. Call it for each in the order in which they started.
@@ -68,7 +70,7 @@ impl<'a> Runners<'a> {
         }
         let program = self.programs.entry(process.program.clone());
         let Some(program) =
-            program.or_insert_with_key(|path| TestProgram::at(path, self.inventory))
+            program.or_insert_with_key(|path| TestProgram::at(path, self.inventory, self.store))
         else {
             return Runner::Unattributed { binary: None };
         };
@@ -88,22 +90,26 @@ impl<'a> Runners<'a> {
 }
 
 impl TestProgram {
-    fn at(path: &Path, inventory: &Inventory) -> Option<Self> {
+    fn at(path: &Path, inventory: &Inventory, store: &Store) -> Option<Self> {
         // Cargo runs tests from `deps`, where rustc's list of a program's sources lies beside it.
         path.parent()?.file_name().filter(|folder| *folder == "deps")?;
         let sources = fs::read_to_string(path.with_extension("d")).ok()?;
         let first_source = sources.lines().next()?.split_once(": ")?.1.replace("\\ ", "\0");
         let first_source = first_source.split(' ').next()?.replace('\0', " ");
-        let root_file = display_path(Path::new(""), Path::new(&first_source));
+        let root_file = store.path_in_reports(&first_source);
         let own = inventory.crates.iter().find(|own| own.root_file == root_file)?;
-        Some(Self { binary: own.binary_id.clone()?, tests: list_tests(path).unwrap_or_default() })
+        Some(Self {
+            binary: own.binary_id.clone()?,
+            tests: list_tests(path, store).unwrap_or_default(),
+        })
     }
 }
 
-fn list_tests(program: &Path) -> Option<BTreeSet<String>> {
+fn list_tests(program: &Path, store: &Store) -> Option<BTreeSet<String>> {
     // A program with a harness of its own may ignore `--list` and run again.
     memchr::memmem::find(&fs::read(program).ok()?, b"RUST_TEST_TIME_UNIT")?;
     let mut command = Command::new(program);
+    store.name_run(&mut command, "listing");
     let output =
         command.args(["--list", "--format", "terse"]).stdin(Stdio::null()).output().ok()?;
     let listing = String::from_utf8_lossy(&output.stdout);

@@ -12,6 +12,8 @@ pub struct Affected {
     pub includes_doc_tests: bool,
     is_everything: bool,
     whole_binaries: BTreeSet<String>,
+    /// If the counts may lack whole binaries, those that they have.
+    known_binaries: Option<BTreeSet<String>>,
     /// The selected tests that the recorded runs know, by binary.
     pub tests: BTreeMap<String, BTreeSet<String>>,
 }
@@ -22,15 +24,18 @@ impl Affected {
     pub fn nextest_filter(&self) -> String {
         let escaped =
             |name: &str| name.replace('\\', "\\\\").replace(')', "\\)").replace(',', "\\,");
-        let whole =
-            self.whole_binaries.iter().map(|binary| format!("binary_id(={})", escaped(binary)));
+        let binary_id = |binary: &String| format!("binary_id(={})", escaped(binary));
+        let whole = self.whole_binaries.iter().map(binary_id);
+        let unknown = self.known_binaries.iter().map(|known| {
+            format!("not ({})", known.iter().map(binary_id).collect::<Vec<_>>().join(" | "))
+        });
         let parts = self.tests.iter().filter(|(binary, _)| !self.whole_binaries.contains(*binary));
         let parts = parts.map(|(binary, names)| {
             let tests: Vec<String> =
                 names.iter().map(|name| format!("test(={})", escaped(name))).collect();
             format!("(binary_id(={}) & ({}))", escaped(binary), tests.join(" | "))
         });
-        match whole.chain(parts).collect::<Vec<_>>().join(" | ") {
+        match whole.chain(parts).chain(unknown).collect::<Vec<_>>().join(" | ") {
             _ if self.is_everything => "all()".to_owned(),
             none if none.is_empty() => "none()".to_owned(),
             filter => filter,
@@ -47,6 +52,16 @@ impl Affected {
 
     pub(super) fn has_all_of(&self, binary: &str) -> bool {
         self.is_everything || self.whole_binaries.contains(binary)
+    }
+
+    /// Selects every binary that is not among `known`.
+    pub(super) fn widen_beyond(&mut self, known: BTreeSet<String>) {
+        let why = "the counts are from a filtered, failed or interrupted run";
+        if known.is_empty() {
+            return self.widen(None, why);
+        }
+        self.reasons.insert(format!("every test without counts is selected: {why}"));
+        self.known_binaries = Some(known);
     }
 
     /// Selects whole binaries, or every test if they are not known.

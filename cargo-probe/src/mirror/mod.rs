@@ -27,9 +27,14 @@ pub struct Mirror {
 }
 
 impl Mirror {
+    /// The mirror in `folder`, up to date or not.
+    pub fn inside(folder: &Path) -> Self {
+        Self { folder: folder.join("mirror") }
+    }
+
     /// Brings the mirror up to date, writing only what changed.
     pub fn update(workspace: &Workspace, survey: &Survey, runtime: &Runtime) -> Result<Self> {
-        let mirror = Self { folder: workspace.folder.join("mirror") };
+        let mirror = Self::inside(&workspace.folder);
         let packages = packages::find(workspace)?;
         let mut edits = manifests::edit(workspace, &packages, runtime, &mirror)?;
         for (path, text) in &survey.spliced {
@@ -48,8 +53,8 @@ impl Mirror {
     }
 
     /// The path from the workspace's root, with forward slashes, of a file that the compiler named.
-    pub fn users_path(&self, workspace: &Workspace, spelled: &str) -> Option<String> {
-        let root = self.path_of(&workspace.root);
+    pub fn users_path(&self, root: &Path, spelled: &str) -> Option<String> {
+        let root = self.path_of(root);
         let path = files::normalize(&root.join(spelled));
         let relative = self.holds(&path).then(|| pathdiff::diff_paths(path, root))??;
         Some(relative.to_string_lossy().replace('\\', "/"))
@@ -61,7 +66,7 @@ impl Mirror {
 }
 
 /// An absolute path as a relative one, with a Windows drive as its first folder.
-pub fn below_the_top(path: &Path) -> PathBuf {
+fn below_the_top(path: &Path) -> PathBuf {
     let names = path.components().filter_map(|component| match component {
         Component::RootDir => None,
         Component::Prefix(drive) => {

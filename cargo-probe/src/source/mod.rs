@@ -14,7 +14,7 @@ pub use exclusions::{Exclusions, Why};
 pub use parts::Parts;
 pub use sites::{FoundUnit, units_in};
 pub use splice::{Purpose, Shifts};
-pub use text::{Extent, Position, display_path, hash};
+pub use text::{Extent, Position, display_path, hash, hash_of_file, read};
 
 use anyhow::Result;
 use probe_core::UnmeasuredReason;

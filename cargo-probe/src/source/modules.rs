@@ -8,8 +8,10 @@ use crate::files::normalize;
 use anyhow::{Context, Result};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+
+const MANY_FOLDERS: usize = 16;
 
 pub struct Found {
     pub text: String,
@@ -110,17 +112,16 @@ fn add_strays(
 }
 
 fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
-    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let hash = text::hash(&bytes);
-    let parsed =
-        String::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned()).and_then(|text| {
-            match outline::read(&text, wanted.include_tests) {
-                Ok(outline) => Ok((text, outline)),
-                Err(error) => {
-                    Err(format!("it has a syntax error on line {}", error.span().start().line))
-                }
-            }
-        });
+    let failed = || format!("cannot read {}", file.display());
+    let (hash, text) = match text::read(file) {
+        Ok(text) => (text::hash(text.as_bytes()), Ok(text)),
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::FileTooLarge) => {
+            (text::hash_of_file(file).with_context(failed)?, Err(error.to_string()))
+        }
+        Err(error) => return Err(error).with_context(failed),
+    };
+    let parsed = text
+        .and_then(|text| outline::read(&text, wanted.include_tests).map(|outline| (text, outline)));
     let obstacle = parsed.as_ref().err().cloned();
     let (text, outline) = parsed.unwrap_or_default();
     Ok(Found {
@@ -176,6 +177,13 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
             .iter()
             .flat_map(|outer| inline.paths.iter().map(|path| inside(outer, path)))
             .collect();
+        // Each conditional `#[path]` doubles the candidates, of which few are real and distinct.
+        if folders.len() > MANY_FOLDERS {
+            folders = folders.iter().map(|(it, _)| (normalize(it), normalize(it))).collect();
+            folders.retain(|(folder, _)| folder.is_dir());
+            folders.sort();
+            folders.dedup();
+        }
     }
 
     let at = |next: &Visit, file: PathBuf, folder: Option<PathBuf>| {

@@ -8,7 +8,7 @@ use super::text::{self, Extent};
 use probe_syntax::attributes::each_applied;
 use probe_syntax::item::{self, Item, ItemKind};
 use probe_syntax::tokens::{self, group, is_punct, is_word};
-use proc_macro2::{Delimiter, LexError, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 
 #[derive(Default)]
@@ -54,7 +54,8 @@ pub struct Place {
     is_opaque: bool,
 }
 
-pub fn read(text: &str, include_tests: bool) -> Result<Outline, LexError> {
+/// The error says why the file cannot get probes.
+pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
     let (code, stream) = (text::split_preamble(text).1, text::tokens(text)?);
     let markers = Markers::find(code, &stream);
     let mut reader = Reader { code, markers, include_tests, outline: Outline::default() };

@@ -82,7 +82,7 @@ impl Shifts {
     pub fn undo(&self, (line, column): Position) -> Position {
         let from = self.0.partition_point(|((shifted, _), _)| *shifted < line);
         let before = self.0[from..].iter().take_while(|(at, _)| *at < (line, column));
-        (line, column.saturating_sub(before.map(|(_, width)| width).sum()))
+        (line, before.fold(column, |column, (_, width)| column.saturating_sub(*width)))
     }
 }
 
@@ -102,17 +102,20 @@ pub fn apply(
     insertions.sort_by_key(|insertion| insertion.offset);
 
     let (mut spliced, mut shifts) = (String::new(), Vec::new());
-    let (mut copied, mut line) = (0, 1);
+    let (mut copied, mut line, mut column) = (0, 1, 1);
     for Insertion { offset, is_skip } in insertions {
-        line += code[copied..offset].matches('\n').count() as u32;
+        for character in code[copied..offset].chars() {
+            (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        }
         spliced += &code[copied..offset];
         copied = offset;
         let argument = if is_skip { "skip" } else { arguments };
         let attribute = format!("#[{runtime}::probe({argument}{renamed})]");
-        let column = spliced.chars().rev().take_while(|&character| character != '\n').count() + 1;
-        if !code[offset..].starts_with(['\r', '\n']) {
-            shifts.push(((line, column as u32), attribute.chars().count() as u32));
+        let width = attribute.chars().count() as u32;
+        if !code[offset..].starts_with('\n') && !code[offset..].starts_with("\r\n") {
+            shifts.push(((line, column), width));
         }
+        column += width;
         spliced += &attribute;
     }
     ([preamble, &spliced, &code[copied..]].concat(), Shifts(shifts))

@@ -1,8 +1,14 @@
 //! Source text, its tokens and its paths.
 
-use proc_macro2::{LexError, LineColumn, Span, TokenStream};
+use proc_macro2::{LineColumn, Span, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
+use std::{fs, io};
+
+/// Tokens take about a hundred times the memory of their text.
+const MAX_BYTES: u64 = 16 << 20;
+/// Of brackets. Every pass over the tokens recurses into them.
+const MAX_DEPTH: usize = 128;
 
 /// A line and a column, both from 1, as probes give them.
 pub type Position = (u32, u32);
@@ -27,12 +33,32 @@ pub fn position(at: LineColumn) -> Position {
     (at.line as u32, at.column as u32 + 1)
 }
 
-/// Identifies a file's contents. Line endings are left out, so that checkouts on different systems
-/// agree.
+/// The text of a source file.
+pub fn read(path: &Path) -> io::Result<String> {
+    String::from_utf8(crate::files::read_at_most(regular(path)?, MAX_BYTES)?)
+        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8"))
+}
+
+/// Paths also come from data files, and a pipe or a device may never end.
+fn regular(path: &Path) -> io::Result<&Path> {
+    fs::metadata(path)?.is_file().then_some(path).ok_or_else(|| io::Error::other("it is no file"))
+}
+
+/// Identifies a file's contents as the compiler reads them, with LF for CRLF, so that checkouts on
+/// different systems agree. Data files hold the result.
 pub fn hash(contents: &[u8]) -> u64 {
-    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    contents.split(|&byte| byte == b'\r').for_each(|part| hasher.update(part));
+    let (mut hasher, mut start) = (xxhash_rust::xxh3::Xxh3::new(), 0);
+    for at in memchr::memmem::find_iter(contents, b"\r\n") {
+        hasher.update(&contents[start..at]);
+        start = at + 1;
+    }
+    hasher.update(&contents[start..]);
     hasher.digest()
+}
+
+/// The [`hash`] of a file, even of one that [`read`] refuses.
+pub fn hash_of_file(path: &Path) -> io::Result<u64> {
+    Ok(hash(&crate::files::read_at_most(regular(path)?, 1 << 30)?))
 }
 
 /// Splits off what the compiler does not read as tokens: a byte-order mark, and a shebang up to
@@ -45,8 +71,24 @@ pub fn split_preamble(text: &str) -> (&str, &str) {
     text.split_at(text.len() - code.len() + shebang)
 }
 
-pub fn tokens(text: &str) -> Result<TokenStream, LexError> {
-    split_preamble(text).1.parse()
+/// The tokens of `text`, or why it cannot get probes.
+pub fn tokens(text: &str) -> Result<TokenStream, String> {
+    let stream = split_preamble(text).1.parse::<TokenStream>();
+    let stream = stream
+        .map_err(|error| format!("it has a syntax error on line {}", error.span().start().line))?;
+    let mut open = vec![stream.clone().into_iter()];
+    while let Some(innermost) = open.last_mut() {
+        match innermost.next() {
+            Some(TokenTree::Group(group)) if open.len() > MAX_DEPTH => {
+                let line = group.span().start().line;
+                return Err(format!("its brackets nest over {MAX_DEPTH} deep on line {line}"));
+            }
+            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
+            Some(_) => {}
+            None => drop(open.pop()),
+        }
+    }
+    Ok(stream)
 }
 
 /// How reports name a file: from `root`, even if it is outside, and with forward slashes.

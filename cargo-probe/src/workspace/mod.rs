@@ -72,7 +72,7 @@ impl Workspace {
     }
 
     pub fn store(&self) -> Store {
-        Store::new(self.folder.join("data"))
+        Store::new(&self.folder, &self.root)
     }
 
     pub fn members(&self) -> &[Package] {

@@ -1,12 +1,12 @@
 //! One process's file of counters.
 
 use super::format::{self, ALIGNMENT, RECORD_HEADER};
+use super::output::{Output, create_whole, unique_name};
 use crate::sys::{self, StackText};
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(super) type Words = &'static [AtomicU64];
 
@@ -28,8 +28,8 @@ impl CountsFile {
         let path = new_path(folder)?;
         let mut file = Self { path, segments: [&[]; MAX_SEGMENTS], count: 0, free: &[] };
         create_whole(file.path.clone().as_str(), |mut output| {
-            write_zeros(&mut output, sys::page_size())?;
-            file.push(sys::map_shared(&output, 0, sys::page_size(), None)?);
+            output.append_zeros(sys::page_size())?;
+            file.push(sys::map_shared(&output.file, 0, sys::page_size(), None)?);
             let header;
             (header, file.free) = file.free.split_at(ALIGNMENT);
             header[0].store(format::MAGIC, Relaxed);
@@ -73,9 +73,9 @@ impl CountsFile {
                     for (bytes, word) in buffer.chunks_mut(8).zip(words) {
                         bytes.copy_from_slice(&word.load(Relaxed).to_ne_bytes());
                     }
-                    output.write_all(&buffer[..size_of_val(words)])?;
+                    output.append(&buffer[..size_of_val(words)])?;
                 }
-                sys::map_shared(&output, offset, size_of_val(segment), Some(segment))?;
+                sys::map_shared(&output.file, offset, size_of_val(segment), Some(segment))?;
                 offset += size_of_val(segment);
             }
             // The parent has gone on writing while its file was copied.
@@ -111,13 +111,14 @@ impl CountsFile {
 
     fn grow(&mut self, at_least: usize) -> io::Result<()> {
         let old_size = self.size();
-        let mut output = File::options().read(true).append(true).open(self.path.as_str())?;
-        if self.count == MAX_SEGMENTS || output.metadata()?.len() != old_size as u64 {
+        let file = File::options().read(true).append(true).open(self.path.as_str())?;
+        if self.count == MAX_SEGMENTS || file.metadata()?.len() != old_size as u64 {
             return Err(io::ErrorKind::StorageFull.into());
         }
         let size = at_least.max(old_size / 2).next_multiple_of(sys::page_size());
-        write_zeros(&mut output, size)?;
-        let segment = sys::map_shared(&output, old_size, size, None)?;
+        let mut output = Output::new(file, old_size);
+        output.append_zeros(size)?;
+        let segment = sys::map_shared(&output.file, old_size, size, None)?;
         if !self.free.is_empty() {
             publish(self.free, format::PADDING, 0);
         }
@@ -144,28 +145,6 @@ fn publish(record: Words, kind: u64, owner: u64) -> Words {
     &record[RECORD_HEADER..]
 }
 
-/// Real zeros, because writing to a hole of a mapped file on a full disk kills the process.
-fn write_zeros(output: &mut File, size: usize) -> io::Result<()> {
-    static ZEROS: [u8; 4096] = [0; 4096];
-    (0..size / ZEROS.len()).try_for_each(|_| output.write_all(&ZEROS))
-}
-
-/// A name that no other process has, nor another copy of probe-core in this one.
-pub(super) fn unique_name() -> u128 {
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    time << 32 | u128::from(std::process::id())
-}
-
 fn new_path(folder: &str) -> io::Result<StackText> {
     StackText::format(format_args!("{folder}/{}.counts", unique_name()))
-}
-
-/// Gives a file its name only once `fill` has written it.
-pub(super) fn create_whole(
-    path: &str,
-    fill: impl FnOnce(File) -> io::Result<()>,
-) -> io::Result<()> {
-    let draft = StackText::format(format_args!("{path}.{}.draft", unique_name()))?;
-    fill(File::options().read(true).write(true).create_new(true).open(draft.as_str())?)?;
-    fs::rename(draft.as_str(), path)
 }

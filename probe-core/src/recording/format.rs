@@ -21,8 +21,11 @@ pub const LOST_WORD: usize = 3;
 pub const ALIGNMENT: usize = 16;
 /// The words of a record before its contents.
 pub const RECORD_HEADER: usize = 2;
-/// A file of this name says that some process could not record at all.
-pub const LOST_FILE: &str = "lost";
+/// A process that cannot record empties the file of this name. Unlike creating a file, that takes
+/// no room on the disk, no descriptor and no right to write to the folder.
+pub const INTACT_FILE: &str = "intact";
+/// Names the run that started a process, which may outlive it.
+pub const RUN_VARIABLE: &std::ffi::CStr = c"PROBE_RUN";
 
 /// A record to pass over.
 pub const PADDING: u64 = 1;
@@ -40,6 +43,8 @@ pub const NEXTEST_BINARY: u64 = 6;
 pub const NEXTEST_TEST: u64 = 7;
 /// Two words, not text: the ids of the process and of its parent. A fork keeps both.
 pub const PROCESS_IDS: u64 = 8;
+/// The value of [`RUN_VARIABLE`].
+pub const RUN: u64 = 9;
 
 /// The bit of a counter that is no part of its count. It is set while a listener may want the slot.
 pub const ARMED_BIT: u64 = 1 << 63;

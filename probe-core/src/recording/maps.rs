@@ -1,12 +1,12 @@
 //! Describes a program's units once, however many of its processes run.
 
-use super::file::create_whole;
+use super::output::{Output, create_whole, unique_name};
 use crate::sys::StackText;
 use crate::unit::UnitRef;
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 /// Makes sure that a map of `units` exists, and returns its name.
@@ -21,7 +21,7 @@ pub(super) fn describe(
         .and_then(|file| Ok((file.len(), file.modified()?)))
     {
         Ok(identity) => (program, identity).hash(&mut key),
-        Err(_) => super::file::unique_name().hash(&mut key),
+        Err(_) => unique_name().hash(&mut key),
     }
     // These tell apart the libraries that one program loads.
     units.clone().count().hash(&mut key);
@@ -34,19 +34,19 @@ pub(super) fn describe(
     if !fs::exists(path.as_str())? {
         create_whole(path.as_str(), |mut output| {
             units.into_iter().try_for_each(|unit| write_unit(&mut output, unit))?;
-            output.write_all(b"end\n")
+            output.append(b"end\n")
         })?;
     }
     Ok(name)
 }
 
-fn write_unit(output: &mut File, unit: UnitRef) -> io::Result<()> {
+fn write_unit(output: &mut Output, unit: UnitRef) -> io::Result<()> {
     let (name, first_slot) = (unit.type_name(), unit.first_slot());
     let (slots, name_bytes, table_bytes) = (unit.slots, name.len(), unit.table.len());
     let line = StackText::format(format_args!("{first_slot} {slots} {name_bytes} {table_bytes} "))?;
-    output.write_all(line.as_str().as_bytes())?;
+    output.append(line.as_str().as_bytes())?;
     for &holds in unit.cfgs {
-        output.write_all(if holds { b"1" } else { b"0" })?;
+        output.append(if holds { b"1" } else { b"0" })?;
     }
-    ["\n", name, unit.table].iter().try_for_each(|text| output.write_all(text.as_bytes()))
+    ["\n", name, unit.table].iter().try_for_each(|text| output.append(text.as_bytes()))
 }

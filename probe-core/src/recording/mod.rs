@@ -12,6 +12,8 @@ mod file;
 #[cfg(unix)]
 mod maps;
 #[cfg(unix)]
+mod output;
+#[cfg(unix)]
 mod process;
 
 #[cfg(unix)]

@@ -7,7 +7,7 @@ use crate::lock;
 use crate::sys::{self, StackText};
 use crate::unit::{self, UnitRef};
 use std::cell::Cell;
-use std::fs::File;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
@@ -48,10 +48,13 @@ fn with_recording<T>(work: impl FnOnce(&mut Recording) -> io::Result<T>) -> Opti
 }
 
 fn report_failure(folder: &str, error: &io::Error) {
-    let _ = StackText::format(format_args!("{folder}/{}", format::LOST_FILE))
-        .and_then(|path| File::create(path.as_str()));
-    // The folder may refuse that file too.
-    let _ = writeln!(io::stderr(), "probe: counts are not recorded in {folder}: {}", error.kind());
+    let noted = StackText::format(format_args!("{folder}/{}\0", format::INTACT_FILE))
+        .and_then(|path| sys::empty_file(&path));
+    // A missing file tells of the loss as well. A test may check stderr, so that is the last resort.
+    if noted.is_err_and(|error| !matches!(error.kind(), NotFound | NotADirectory)) {
+        let why = error.kind();
+        let _ = writeln!(io::stderr(), "probe: counts are not recorded in {folder}: {why}");
+    }
 }
 
 pub(crate) fn counter_words(length: usize, owner: u64) -> Option<Words> {
@@ -111,6 +114,7 @@ impl Recording {
         let variables = [
             (format::NEXTEST_BINARY, c"NEXTEST_BINARY_ID"),
             (format::NEXTEST_TEST, c"NEXTEST_TEST_NAME"),
+            (format::RUN, format::RUN_VARIABLE),
         ];
         for (kind, variable) in variables {
             sys::with_variable(variable, |value| file.append_text(kind, 0, value)).transpose()?;
@@ -142,13 +146,15 @@ extern "C" fn in_parent() {
 
 extern "C" fn in_child() {
     let Some(mut state) = FORKING.take().map(ManuallyDrop::into_inner) else { return };
-    let Some(Ok(recording)) = &mut *state else { return };
     sys::keeping_errno(|| {
+        let Some(Ok(recording)) = &mut *state else { return };
         // The parent may have added chunks to these extents before they were copied.
         Block::all().for_each(Block::close_extent);
         if let Err(error) = recording.file.part_from_parent(recording.folder) {
             recording.file.note_loss();
             report_failure(recording.folder, &error);
+            // The free part of the file is the parent's, and new counters there would overlap its own.
+            *state = Some(Err(()));
         }
     });
 }

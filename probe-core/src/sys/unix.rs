@@ -9,6 +9,7 @@ use std::{fmt, io, ptr};
 const PROT_READ_WRITE: c_int = 3;
 const MAP_SHARED: c_int = 1;
 const MAP_FIXED: c_int = 0x10;
+const RLIMIT_FSIZE: c_int = 1;
 
 /// `off_t` has 32 bits only in the old interface of 32-bit glibc and Android.
 #[cfg(any(target_env = "gnu", target_os = "android"))]
@@ -26,6 +27,8 @@ unsafe extern "C" {
         offset: Offset,
     ) -> *mut c_void;
     safe fn getpagesize() -> c_int;
+    fn truncate(path: *const c_char, size: Offset) -> c_int;
+    fn getrlimit(resource: c_int, limits: *mut [Offset; 2]) -> c_int;
     fn getenv(name: *const c_char) -> *const c_char;
     safe fn pthread_atfork(
         before: extern "C" fn(),
@@ -38,6 +41,25 @@ unsafe extern "C" {
 
 pub(crate) fn page_size() -> usize {
     getpagesize() as usize
+}
+
+/// The size in bytes to which this process may write a file.
+pub(crate) fn file_size_limit() -> u64 {
+    let mut limits = [-1; 2];
+    // SAFETY: an `rlimit` is two numbers as wide as `off_t`.
+    unsafe { getrlimit(RLIMIT_FSIZE, &mut limits) };
+    limits[0].try_into().unwrap_or(u64::MAX)
+}
+
+/// Cuts a file to no bytes without opening it. `path` ends in a zero byte.
+pub(crate) fn empty_file(path: &StackText) -> io::Result<()> {
+    let path = CStr::from_bytes_until_nul(&path.bytes).map_err(|_| io::ErrorKind::InvalidInput)?;
+    // SAFETY: `path` is a C string.
+    if unsafe { truncate(path.as_ptr(), 0) } == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
 }
 
 /// Maps `size` bytes of `file` for good, in place of the earlier mapping `over` if that is given.

@@ -95,7 +95,8 @@ impl FileCoverage {
         let branches = self.branches.iter().map(|item| (item.section, 2, item.count()));
         let mut starts: BTreeMap<_, u64> = BTreeMap::new();
         for (section, rank, count) in functions.chain(statements).chain(branches) {
-            *starts.entry((section.start(), rank)).or_default() += count;
+            let sum = starts.entry((section.start(), rank)).or_default();
+            *sum = sum.saturating_add(count);
         }
 
         let mut lines: Vec<Line> = Vec::new();

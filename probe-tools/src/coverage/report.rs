@@ -223,6 +223,6 @@ impl FileCoverage {
 impl Branch {
     /// How often the branch was decided.
     pub fn count(&self) -> u64 {
-        self.outcomes.iter().map(|outcome| outcome.count).sum()
+        self.outcomes.iter().fold(0, |sum, outcome| sum.saturating_add(outcome.count))
     }
 }

@@ -58,7 +58,7 @@ pub fn ask(
         let fields: Vec<&str> = line.splitn(6, '\t').collect();
         let [id, kind, function, line, last_line, file] = fields[..] else { return None };
         Some(Listed {
-            path: built.mirror.users_path(workspace, file).unwrap_or_else(|| file.to_owned()),
+            path: built.mirror.users_path(&workspace.root, file).unwrap_or_else(|| file.to_owned()),
             line: line.parse().ok()?,
             last_line: last_line.parse().ok()?,
             kind: kind.to_owned(),

@@ -146,7 +146,7 @@ fn give_up_by_search(choice: &mut Choice, builder: &Builder, mut failed: Built) 
 fn give_up_at_errors(choice: &mut Choice, builder: &Builder, built: &Built) {
     let places = |error| {
         let found = spans(error).into_iter().filter_map(|span| {
-            let path = built.mirror.users_path(builder.workspace, &span.file_name)?;
+            let path = built.mirror.users_path(&builder.workspace.root, &span.file_name)?;
             Some((path, span.line_start as u32))
         });
         found.collect::<Vec<_>>()

@@ -17,7 +17,9 @@ pub struct Sources<'a> {
 impl Sources<'_> {
     /// From the workspace's root.
     pub fn path(&self, spot: &Spot) -> String {
-        self.mirror.users_path(self.workspace, &spot.file).unwrap_or_else(|| spot.file.clone())
+        self.mirror
+            .users_path(&self.workspace.root, &spot.file)
+            .unwrap_or_else(|| spot.file.clone())
     }
 
     pub fn line_of(&self, spot: &Spot) -> String {
