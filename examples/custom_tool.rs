@@ -23,7 +23,9 @@ impl Hooks for Recorder {
                 unwound.lock().unwrap().push(event.probe());
             }
         };
-        self.binding = Some(scope.listen(|probe| probe.is_tagged(SyntaxTag::Function), record));
+        self.binding = Some(
+            scope.add_execution_listener(|probe| probe.is_tagged(SyntaxTag::Function), record),
+        );
     }
 
     fn stop(&mut self) {

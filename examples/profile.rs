@@ -56,7 +56,7 @@ fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("chrome") => print!("{}", profile.chrome_trace()),
         Some("folded") => print!("{}", profile.folded()),
-        Some("flamegraph") => print!("{}", profile.flame_graph()),
+        Some("flamegraph") => print!("{}", profile.flamegraph()),
         _ => print!("{profile}\n{}", profile.call_tree()),
     }
 }

@@ -167,7 +167,7 @@ fn an_async_trait_method_lasts_until_its_future_ends() {
     let entry = probes_of("pausing")[0];
     let listener = move |event: &Event| log.lock().unwrap().push(event.kind());
     let scope = Scope::current_thread();
-    let _binding = scope.listen(move |probe| probe == entry, listener);
+    let _binding = scope.add_execution_listener(move |probe| probe == entry, listener);
     block_on(().pausing());
     use EventKind::{Enter, Resume, Return, Suspend};
     assert_eq!(*heard.lock().unwrap(), [Enter, Suspend, Resume, Return]);

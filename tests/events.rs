@@ -32,7 +32,7 @@ impl Recorder {
             let seen = Seen { kind: event.kind(), probe: event.probe(), call: event.call() };
             list.lock().unwrap().push((seen, thread::current().id()));
         };
-        Self { heard, _binding: scope.listen(select, record) }
+        Self { heard, _binding: scope.add_execution_listener(select, record) }
     }
 
     fn functions(scope: &Scope) -> Self {

@@ -1,7 +1,7 @@
 //! What a filter passes, and that every tool obeys it.
 
 use probe_core::{NodeKind, Probe, Site, SourceSection, SyntaxTag, Tool, insert_probe, probe};
-use probe_tools::{CoverageTracker, Filter, FilterError, LineToProbesMap, NodeExecCounter};
+use probe_tools::{CoverageTracker, Filter, FilterError, LineToProbesMap, NodeExecCounter, Tracer};
 use std::sync::LazyLock;
 
 static PROBES: LazyLock<[Probe; 4]> = LazyLock::new(|| {
@@ -28,7 +28,7 @@ fn a_clause_passes_any_of_its_entries() -> Result<(), FilterError> {
     assert_eq!(passed(new().function("parse")?), [0; 0]);
     assert_eq!(passed(new().function("app::parse|guest")?), [0, 3]);
     assert_eq!(passed(new().function("app::parse|app::parse_all")?.function(".*run")?), [0, 1, 2]);
-    assert_eq!(passed(new().ids(PROBES[1].id().0..PROBES[3].id().0)?), [1, 2]);
+    assert_eq!(passed(new().ids(PROBES[1].id().get()..PROBES[3].id().get())?), [1, 2]);
     assert_eq!(passed(new().file("parse.rs")?), [0, 1]);
     assert_eq!(passed(new().file("src/*.rs")?), [0, 2]);
     assert_eq!(passed(new().file("**")?), [0, 1, 2]);
@@ -93,5 +93,16 @@ fn the_counting_tools_and_the_line_map_see_only_what_passes() {
         [1, 2, 2]
     );
     assert_eq!(counter.count(NodeKind::Function), 1);
+    assert_eq!(map.snapshot().lines().count(), 2);
+}
+
+#[test]
+fn a_filter_holds_at_once_on_a_tool_that_is_already_installed() {
+    let filter = || Filter::new().label("wanted");
+    let tracer = Tracer::for_test().with_filter(filter());
+    let map = LineToProbesMap::for_test().with_filter(filter());
+    wanted(true);
+
+    assert_eq!(tracer.snapshot().entries().len(), 2);
     assert_eq!(map.snapshot().lines().count(), 2);
 }

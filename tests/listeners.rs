@@ -11,7 +11,7 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 fn listen(probe: Probe, listener: impl ExecutionListener) -> Binding {
-    Scope::process().listen(move |other| other == probe, listener)
+    Scope::process().add_execution_listener(move |other| other == probe, listener)
 }
 
 fn count(probe: Probe) -> (Binding, Arc<AtomicU64>) {
@@ -150,6 +150,7 @@ fn the_program_s_last_os_error_survives_a_listener() {
         io::Error::last_os_error().kind()
     }
     let fail = |_: &Event| _ = fs::create_dir(std::env::temp_dir()).unwrap_err();
-    let binding = Scope::current_thread().listen(|p| short_name(p) == "error_after_failure", fail);
+    let binding = Scope::current_thread()
+        .add_execution_listener(|p| short_name(p) == "error_after_failure", fail);
     assert_eq!((error_after_failure(), binding.panics()), (io::ErrorKind::NotFound, 0));
 }

@@ -43,7 +43,7 @@ fn trace_events(profile: &Profile) -> Vec<Value> {
 /// The texts of the elements called `tag`.
 fn svg_texts(profile: &Profile, tag: &str) -> Vec<String> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let svg = profile.flame_graph();
+    let svg = profile.flamegraph();
     let document = roxmltree::Document::parse_with_options(&svg, options).unwrap();
     let elements = document.descendants().filter(|node| node.has_tag_name(tag));
     elements.map(|node| node.text().unwrap_or("").to_owned()).collect()
@@ -95,7 +95,7 @@ fn any_name_survives_json() {
 }
 
 #[test]
-fn any_name_is_one_frame_and_stays_text_in_a_flame_graph() {
+fn any_name_is_one_frame_and_stays_text_in_a_flamegraph() {
     let frames = [
         "<[u8； 4] as app::Show>::show",
         ODD_NAMES[1],
@@ -140,7 +140,7 @@ fn every_renderer_takes_a_recursion_100_000_deep_on_a_small_stack() {
         let folded = profile.folded().to_string();
         let weight = |line: &str| line.rsplit_once(' ').unwrap().1.parse::<u128>().unwrap();
         assert_eq!(folded.lines().map(weight).sum::<u128>(), profile.total().as_nanos());
-        assert!(profile.flame_graph().contains("[deeper]"));
+        assert!(profile.flamegraph().contains("[deeper]"));
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(render).unwrap().join().unwrap();
 }

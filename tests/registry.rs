@@ -63,8 +63,8 @@ fn listeners_added_during_insertion_hear_of_every_probe_exactly_once() {
 fn ids_count_up_from_zero_without_gaps() {
     let new = guest_probe();
     let all = probe_core::probes();
-    assert!(all.iter().zip(0..).all(|(probe, id)| probe.id().0 == id));
-    assert_eq!(all[new.id().0 as usize], new);
+    assert!(all.iter().zip(0..).all(|(probe, id)| probe.id().get() == id));
+    assert_eq!(all[new.id().get() as usize], new);
 }
 
 #[test]

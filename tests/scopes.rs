@@ -255,8 +255,10 @@ fn a_thread_local_s_destructor_is_counted_and_heard() {
     thread_local!(static KEPT: RefCell<Option<Box<dyn Send>>> = const { RefCell::new(None) });
     let (probe, heard) = (guest_probe(), Arc::new(AtomicU64::new(0)));
     let own = heard.clone();
-    let _binding = Scope::process()
-        .listen(move |other| other == probe, move |_: &Event| _ = own.fetch_add(1, SeqCst));
+    let _binding = Scope::process().add_execution_listener(
+        move |other| other == probe,
+        move |_: &Event| _ = own.fetch_add(1, SeqCst),
+    );
     let hit_at_exit = || KEPT.set(Some(Box::new(OnDrop(move || probe.hit()))));
 
     // This thread first meets the runtime during its teardown.

@@ -18,7 +18,7 @@ impl Deck {
     fn new(scope: &Scope, test: &'static str, capacity: usize, clock: fn() -> u64) -> Self {
         let (tapes, events) = (Arc::<Mutex<Vec<Tape>>>::default(), Arc::<Mutex<Vec<_>>>::default());
         let (own_tapes, own_events) = (tapes.clone(), events.clone());
-        let binding = scope.listen_with_tapes(
+        let binding = scope.add_tape_listener(
             move |probe| probe.kind() == NodeKind::Function && probe.function().contains(test),
             move |event: &Event| own_events.lock().unwrap().push(event.kind()),
             move || {
@@ -51,7 +51,7 @@ fn marks_run_on_over_full_tapes() {
         let tapes = deck.tapes.lock().unwrap();
         assert_eq!(tapes.len(), 6_usize.div_ceil(capacity));
         let mark = tapes[0].marks_after(0).next().unwrap();
-        let function = probe_core::probes()[mark.probe().0 as usize].function();
+        let function = probe_core::probes()[mark.probe_id().get() as usize].function();
         assert_eq!((mark.time(), function.rsplit("::").next()), (u64::MAX - 5, Some("nest")));
         assert_eq!(tapes[0].marks_after(100).len(), 0);
     }
@@ -131,7 +131,7 @@ fn a_listener_to_the_first_statement_is_not_passed_over() {
     }
     let (scope, heard) = (Scope::current_thread(), Arc::new(Mutex::new(0)));
     let (deck, own_heard) = (Deck::new(&scope, "first_statement", 99, || 0), heard.clone());
-    let _binding = scope.listen(
+    let _binding = scope.add_execution_listener(
         |probe| probe.function().contains("first_statement") && probe.kind() != NodeKind::Function,
         move |_: &Event| *own_heard.lock().unwrap() += 1,
     );

@@ -34,7 +34,8 @@ fn a_listener_that_allocates_hears_only_the_program_s_allocations() {
     let (entry, heard) = (probes_of("alloc")[0], Arc::new(Mutex::new(Vec::new())));
     let list = heard.clone();
     let record = move |event: &Event| list.lock().unwrap().push(event.kind());
-    let _binding = Scope::current_thread().listen(move |probe| probe == entry, record);
+    let _binding =
+        Scope::current_thread().add_execution_listener(move |probe| probe == entry, record);
     let take = || without_events(|| std::mem::take(&mut *heard.lock().unwrap()));
 
     take();
@@ -46,7 +47,7 @@ fn a_listener_that_allocates_hears_only_the_program_s_allocations() {
 fn a_listener_may_read_tools_that_other_code_is_driving() {
     let tools = Arc::new((CoverageTracker::for_test(), LineToProbesMap::for_test()));
     let (counter, probe, read) = (NodeExecCounter::for_test(), guest_probe(), tools.clone());
-    let binding = counter.scope().listen(
+    let binding = counter.scope().add_execution_listener(
         |_| true,
         move |event: &Event| {
             assert!(read.0.line_count(probes_of("alloc")[0].section()).is_some());

@@ -221,7 +221,7 @@ fn the_entry_filter_and_processors_come_and_go() {
     let tracer = Tracer::for_test();
     let heard = Arc::new(Mutex::new(Vec::new()));
     let live = heard.clone();
-    let processor = tracer.add_processor(move |entry| live.lock().unwrap().push(entry.event));
+    let processor = tracer.add_processor(move |entry| live.lock().unwrap().push(entry.kind));
     tracer.set_entry_filter(|entry| entry.value.as_ref().is_some_and(|value| value.text == "0"));
     fibonacci(2);
     drop(processor);
@@ -288,7 +288,7 @@ fn each_future_keeps_its_order_and_nesting_on_a_multi_threaded_runtime() {
         let events: Vec<_> = fetches
             .iter()
             .filter(|entry| entry.call == start.call)
-            .map(|entry| entry.event)
+            .map(|entry| entry.kind)
             .collect();
         let last = if start.arguments[0].text.parse::<u8>().is_ok() {
             EventKind::Return

@@ -55,7 +55,7 @@ pub fn start() {
         }
         _ => {
             let listener = |_: &probe_core::Event| HEARD.store(true, Relaxed);
-            std::mem::forget(probe_core::Scope::process().listen(|_| true, listener));
+            std::mem::forget(probe_core::Scope::process().add_execution_listener(|_| true, listener));
             Box::new(|| HEARD.load(Relaxed))
         }
     });

@@ -1,10 +1,13 @@
 //! Decisions and their evaluation paths, from which MC/DC is worked out.
 
 use crate::SourceSection;
+use crate::leaked::Leaked;
 use crate::unit::UnitRef;
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr};
 
 /// Two to sixteen conditions joined by `&&`, `||` and `!`, as plain data.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct DecisionSite {
     /// The whole expression.
@@ -49,7 +52,7 @@ impl EvaluationPath {
 /// A decision in this process, from [`decisions`](crate::decisions).
 /// [`Counts::paths`](crate::Counts::paths) tells how often each of its paths was taken.
 #[derive(Clone, Copy)]
-pub struct Decision(pub(crate) &'static DecisionData);
+pub struct Decision(pub(crate) Leaked<DecisionData>);
 
 pub(crate) struct DecisionData {
     pub(crate) site: DecisionSite,
@@ -61,12 +64,26 @@ pub(crate) struct DecisionData {
 impl Decision {
     /// What it is and where.
     pub fn site(self) -> &'static DecisionSite {
-        &self.0.site
+        &self.0.get().site
     }
 }
 
-impl std::fmt::Debug for Decision {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl PartialEq for Decision {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.site(), other.site())
+    }
+}
+
+impl Eq for Decision {}
+
+impl Hash for Decision {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.site(), state);
+    }
+}
+
+impl fmt::Debug for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Decision({} in {})", self.site().section, self.site().function)
     }
 }

@@ -27,8 +27,8 @@
 //! |---|---|---|
 //! | Which probes exist | [`add_probe_listener`], [`probes`] | none |
 //! | How often they ran | [`Tally`], [`Scope::counts`] | one increment, always paid |
-//! | When they run | [`Scope::listen`] | a call, on the chosen probes alone |
-//! | When functions start and end | [`Scope::listen_with_tapes`] | a read of the clock |
+//! | When they run | [`Scope::add_execution_listener`] | a call, on the chosen probes alone |
+//! | When functions start and end | [`Scope::add_tape_listener`] | a read of the clock |
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
 
@@ -41,6 +41,7 @@ mod decision;
 mod events;
 mod frame;
 mod generated;
+mod leaked;
 mod name;
 mod probe;
 mod recording;

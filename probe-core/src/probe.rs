@@ -1,6 +1,7 @@
 //! The handle to one probe.
 
 use crate::events::{Call, Listeners, Value};
+use crate::leaked::Leaked;
 use crate::unit::UnitRef;
 use crate::{NodeKind, Site, SourceSection, SyntaxTag};
 use std::hash::{Hash, Hasher};
@@ -9,7 +10,15 @@ use std::{cmp, fmt};
 
 /// A probe's number. Ids count up from 0 without gaps, and mean nothing to another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ProbeId(pub u32);
+pub struct ProbeId(pub(crate) u32);
+
+impl ProbeId {
+    /// The number, which is the probe's index in [`probes`](crate::probes).
+    #[inline]
+    pub fn get(self) -> u32 {
+        self.0
+    }
+}
 
 impl fmt::Display for ProbeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -21,7 +30,7 @@ impl fmt::Display for ProbeId {
 ///
 /// Probes live as long as the process, and compare by id.
 #[derive(Clone, Copy)]
-pub struct Probe(pub(crate) &'static ProbeData);
+pub struct Probe(pub(crate) Leaked<ProbeData>);
 
 pub(crate) struct ProbeData {
     pub(crate) id: ProbeId,
@@ -39,7 +48,7 @@ impl Probe {
 
     /// The probe's whole description.
     pub fn site(self) -> &'static Site {
-        &self.0.site
+        &self.0.get().site
     }
 
     /// See [`Site::section`].

@@ -742,7 +742,7 @@ def zone(value: Value) -> View:
 @shows(PROFILER + "zone::ThreadProfile")
 def thread_profile(value: Value) -> View:
     zones, notes = len(value["zones"].vec()), len(value["notes"].vec())
-    name = f'thread {value["id"].number()} "{value["name"].string()}"'
+    name = f'thread {value["number"].number()} "{value["name"].string()}"'
     return View(f"{name}, zones={zones}, notes={notes}", lambda: outermost(value, 0, zones))
 
 
@@ -785,7 +785,7 @@ def store(value: Value) -> View:
 @shows(RECORD + "thread::Thread")
 def thread(value: Value) -> View:
     name = bytes(value["name"].elements()).partition(b"\0")[0]
-    return View(f'thread {value["id"].number()} "{name.decode(errors="replace")}"')
+    return View(f'thread {value["number"].number()} "{name.decode(errors="replace")}"')
 
 
 @shows(RECORD + "paths::Path")

@@ -6,6 +6,7 @@
 use crate::binding::{self, Gate};
 use crate::decision::{Decision, DecisionData};
 use crate::events::Listeners;
+use crate::leaked::Leaked;
 use crate::probe::ProbeData;
 use crate::unit::{self, Storage, UnitRef};
 use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, lock, without_events};
@@ -151,8 +152,9 @@ impl Registry {
         tables.sort_by_key(|(_, table)| table.sites.first().map(|(site, _)| site.section()));
         for (unit, table) in tables {
             self.unmeasured.extend(table.unmeasured);
-            let decision =
-                |(site, slots)| Decision(Box::leak(Box::new(DecisionData { site, unit, slots })));
+            let decision = |(site, slots)| {
+                Decision(Leaked::new(Box::leak(Box::new(DecisionData { site, unit, slots }))))
+            };
             self.decisions.extend(table.decisions.into_iter().map(decision));
             self.add(unit, table.sites);
         }
@@ -167,7 +169,8 @@ impl Registry {
             slot,
             listeners: Listeners::default(),
         });
-        let mut probes: Vec<Probe> = data.collect::<Vec<_>>().leak().iter().map(Probe).collect();
+        let mut probes: Vec<Probe> =
+            data.collect::<Vec<_>>().leak().iter().map(Leaked::new).map(Probe).collect();
         self.probes.extend(&probes);
         probes.sort_by_key(|probe| probe.0.slot);
         unit.set_probes(probes.into());

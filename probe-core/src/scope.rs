@@ -144,7 +144,7 @@ impl Scope {
     ///
     /// `select` is asked once for each probe, present or future; the others stay on the fast path.
     /// Statements of calls already running are heard at once, but not the end of those calls.
-    pub fn listen(
+    pub fn add_execution_listener(
         &self,
         select: impl Fn(Probe) -> bool + Send + Sync + 'static,
         listener: impl ExecutionListener,
@@ -152,7 +152,7 @@ impl Scope {
         events::attach(self.clone(), select, Box::new(listener), None)
     }
 
-    /// Like [`listen`](Self::listen), but the entries and exits of plain functions are written to
+    /// Like [`add_execution_listener`](Self::add_execution_listener), but the entries and exits of plain functions are written to
     /// [`Tape`]s, which costs little more than reading a clock. A plain function is compiled, not
     /// `async`, and has no `values`. All other events go to `listener`.
     ///
@@ -170,7 +170,7 @@ impl Scope {
     ///
     /// let tape = Tape::new(100, || 7);
     /// let shared = tape.clone();
-    /// let _binding = Scope::current_thread().listen_with_tapes(
+    /// let _binding = Scope::current_thread().add_tape_listener(
     ///     |probe| probe.kind() == NodeKind::Function,
     ///     |_: &Event| {},
     ///     move || shared.clone(),
@@ -179,7 +179,7 @@ impl Scope {
     /// let marks: Vec<_> = tape.marks_after(0).map(|mark| (mark.kind(), mark.time())).collect();
     /// assert_eq!(marks, [(EventKind::Enter, 7), (EventKind::Return, 7)]);
     /// ```
-    pub fn listen_with_tapes(
+    pub fn add_tape_listener(
         &self,
         select: impl Fn(Probe) -> bool + Send + Sync + 'static,
         listener: impl ExecutionListener,

@@ -124,7 +124,7 @@ pub enum Outcome {
 ///     .with_label("guest");
 /// assert!(site.is_tagged(SyntaxTag::Statement));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub(crate) kind: NodeKind,
     pub(crate) outcome: Option<Outcome>,
@@ -258,6 +258,7 @@ pub struct Unmeasured {
 
 impl Unmeasured {
     /// The code at `section`, in or of `function`, that has no counts for `reason`.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn new(section: SourceSection, function: &'static str, reason: UnmeasuredReason) -> Self {
         Self { section, function, reason }
     }

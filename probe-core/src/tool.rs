@@ -4,7 +4,7 @@ use crate::{Scope, lock, without_events};
 use std::fmt;
 use std::sync::Mutex;
 
-/// Where a tool is in its life.
+/// Where a tool is in its life. These four states are all that there will be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ToolState {
     /// Made, but not yet installed. It reads as empty.
@@ -107,6 +107,23 @@ impl<H: Hooks> LifeCycle<H> {
         self.scope = Scope::narrow();
         self
     }
+
+    /// Lets `access` use the hooks and their data, under the tool's lock and with events off.
+    pub fn with<T>(&self, access: impl FnOnce(&mut H, ToolState) -> T) -> T {
+        self.with_stage(|stage| access(&mut stage.hooks, stage.state))
+    }
+
+    /// Like [`with`](Self::with), for a setting that [`Hooks::start`] reads. An enabled tool is
+    /// stopped and started again after the change, which therefore holds at once.
+    pub fn configure(&self, change: impl FnOnce(&mut H)) {
+        self.with(|hooks, state| {
+            change(hooks);
+            if state == ToolState::Enabled {
+                hooks.stop();
+                hooks.start(&self.scope);
+            }
+        });
+    }
 }
 
 impl<H: Hooks + Default> Default for LifeCycle<H> {
@@ -116,11 +133,6 @@ impl<H: Hooks + Default> Default for LifeCycle<H> {
 }
 
 impl<H: Hooks + ?Sized> LifeCycle<H> {
-    /// Lets `access` use the hooks and their data, under the tool's lock and with events off.
-    pub fn with<T>(&self, access: impl FnOnce(&mut H, ToolState) -> T) -> T {
-        self.with_stage(|stage| access(&mut stage.hooks, stage.state))
-    }
-
     fn with_stage<T>(&self, access: impl FnOnce(&mut Stage<H>) -> T) -> T {
         without_events(|| access(&mut lock(&self.stage)))
     }
@@ -185,33 +197,53 @@ pub trait Tool {
     fn life_cycle(&self) -> &LifeCycle<dyn Hooks>;
 
     /// Starts the tool.
+    ///
+    /// # Errors
+    ///
+    /// If it has been installed before.
     fn install(&self) -> Result<(), ToolError> {
         step(self, Step::Install)
     }
 
     /// Resumes gathering.
+    ///
+    /// # Errors
+    ///
+    /// If it is not installed, or is disposed.
     fn enable(&self) -> Result<(), ToolError> {
         step(self, Step::Enable)
     }
 
     /// Pauses gathering.
+    ///
+    /// # Errors
+    ///
+    /// If it is not installed, or is disposed.
     fn disable(&self) -> Result<(), ToolError> {
         step(self, Step::Disable)
     }
 
     /// Forgets what has been gathered.
+    ///
+    /// # Errors
+    ///
+    /// If it is not installed, or is disposed.
     fn reset(&self) -> Result<(), ToolError> {
         step(self, Step::Reset)
     }
 
     /// Detaches the tool for good. Its data stays readable.
+    ///
+    /// # Errors
+    ///
+    /// If it is not installed, or is disposed.
     fn dispose(&self) -> Result<(), ToolError> {
         step(self, Step::Dispose)
     }
 
     /// Where the tool is in its life.
     fn state(&self) -> ToolState {
-        self.life_cycle().with(|_, state| state)
+        self.life_cycle().with_stage(|stage| stage.state)
     }
 
     /// What the tool watches. Hand it to spawned threads and futures to include them.

@@ -25,6 +25,7 @@ pub fn probe(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// `#[probe]` as it is under `--cfg probe_off`: checks its arguments and inserts nothing.
+#[doc(hidden)]
 #[proc_macro_attribute]
 pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
     probe_syntax::expand(arguments.into(), item.into(), Mode::Off).into()
@@ -47,12 +48,14 @@ pub fn event_span(arguments: TokenStream) -> TokenStream {
 }
 
 /// `event!` as it is under `--cfg probe_off`.
+#[doc(hidden)]
 #[proc_macro]
 pub fn event_off(arguments: TokenStream) -> TokenStream {
     probe_syntax::expand_event(arguments.into(), EventForm::Moment, |_| true).into()
 }
 
 /// `event_span!` as it is under `--cfg probe_off`.
+#[doc(hidden)]
 #[proc_macro]
 pub fn event_span_off(arguments: TokenStream) -> TokenStream {
     probe_syntax::expand_event(arguments.into(), EventForm::Span, |_| true).into()

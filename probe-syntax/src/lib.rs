@@ -5,8 +5,8 @@
 //!
 //! The rule of the rewrite: add statements at the start of blocks and before statements, and leave
 //! the user's expressions where they are.
+#![doc(hidden)]
 
-#[doc(hidden)]
 pub mod attributes;
 mod body;
 mod constants;
@@ -14,13 +14,11 @@ mod emit;
 mod event;
 mod fragments;
 mod function;
-#[doc(hidden)]
 pub mod item;
 mod keywords;
 mod options;
 mod position;
 mod table;
-#[doc(hidden)]
 pub mod tokens;
 mod walk;
 
@@ -30,7 +28,6 @@ use options::Options;
 use proc_macro2::TokenStream;
 
 /// Where `cargo probe`'s build script finds the sources to embed.
-#[doc(hidden)]
 pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// Whether probes are inserted.

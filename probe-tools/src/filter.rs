@@ -163,21 +163,23 @@ impl Filter {
 
     /// Whether `probe` passes.
     pub fn matches(&self, probe: Probe) -> bool {
-        self.passes(probe.site(), Some(probe.id().0))
+        self.passes(probe.site(), Some(probe.id().get()))
     }
 
     /// Whether a site passes that is not a probe of this process. It has no id to match.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn matches_site(&self, site: &Site) -> bool {
         self.passes(site, None)
     }
 
     /// Whether code without probes would pass, taken as a function at its start.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn matches_unmeasured(&self, code: &Unmeasured) -> bool {
         self.matches_site(&Site::new(NodeKind::Function, code.function).with_section(code.section))
     }
 
     /// Whether the filter chooses by tag or by id, and so says itself what sort of probe it wants.
-    pub fn chooses_kinds(&self) -> bool {
+    pub(crate) fn chooses_kinds(&self) -> bool {
         !self.tags.is_empty() || !self.ids.is_empty()
     }
 

@@ -69,10 +69,10 @@ pub mod tracer;
 pub use captured::Captured;
 pub use coverage::{CoverageReport, CoverageTracker};
 pub use debugger::Debugger;
-pub use exec_counter::*;
+pub use exec_counter::{ExecCounts, NodeExecCounter};
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
-pub use line_map::*;
+pub use line_map::{LineMapSnapshot, LineToProbesMap};
 pub use profiler::{Profile, Profiler};
 pub use tracer::{Trace, Tracer};
 

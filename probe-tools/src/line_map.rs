@@ -38,10 +38,13 @@ pub struct LineToProbesMap {
 tool!(LineToProbesMap);
 
 impl LineToProbesMap {
-    /// Maps only the probes that pass `filter`, from the next `install` or `enable` on.
+    /// Maps only the probes that pass `filter`.
     #[must_use]
     pub fn with_filter(self, filter: Filter) -> Self {
-        self.life_cycle.with(|indexer, _| indexer.filter = filter);
+        self.life_cycle.configure(|indexer| {
+            indexer.index.retain(&filter);
+            indexer.filter = filter;
+        });
         self
     }
 
@@ -160,6 +163,16 @@ fn place_in_line(probe: Probe) -> impl Ord {
 struct Index(Arc<DashMap<&'static str, Lines>>);
 
 impl Index {
+    fn retain(&self, filter: &Filter) {
+        self.0.retain(|_, lines| {
+            lines.retain(|_, probes| {
+                probes.retain(|&probe| filter.matches(probe));
+                !probes.is_empty()
+            });
+            !lines.is_empty()
+        });
+    }
+
     fn resolve(&self, name: &str) -> Result<&'static str, FileError> {
         if let Some(file) = self.0.get(name) {
             return Ok(file.key());

@@ -4,7 +4,7 @@ use crate::program::{around, double, sum};
 use crate::{Script, at};
 use probe_core::Tool;
 use probe_tools::Debugger;
-use probe_tools::debugger::{Break, BreakpointId, Place, Resume};
+use probe_tools::debugger::{Break, Place, Resume};
 use std::sync::mpsc;
 
 fn hits(debugger: &Debugger) -> Vec<u64> {
@@ -37,7 +37,7 @@ fn a_condition_on_a_statement_sees_the_arguments_if_stacks_are_recorded() {
 fn breakpoints_at_one_probe_make_one_stop() {
     let (log, stops) = mpsc::channel();
     let debugger = Debugger::for_test().with_handler(move |stop| {
-        log.send(stop.hit().to_vec()).unwrap();
+        log.send(stop.breakpoint_ids().to_vec()).unwrap();
         Resume::Continue
     });
     let add = |request: Break| debugger.breakpoints().add(request).unwrap().id();
@@ -63,7 +63,7 @@ fn breakpoints_can_be_disabled_removed_and_cleared() {
     assert_eq!(run(), [false, true]);
     assert!(breakpoints.set_enabled(twice, true) && breakpoints.remove(result));
     assert_eq!(run(), [true, false]);
-    assert!(!breakpoints.remove(result) && !breakpoints.set_enabled(BreakpointId(9), true));
+    assert!(!breakpoints.remove(result) && !breakpoints.set_enabled(result, true));
     breakpoints.clear();
     assert_eq!((run(), breakpoints.list().len()), ([false, false], 0));
 }

@@ -3,7 +3,7 @@
 use crate::program::{Left, Right, double, sign};
 use crate::{SOURCE, Script, at, label_of, line_of};
 use probe_core::{NodeKind, Probe, probe};
-use probe_tools::debugger::{Break, Place, PlaceError, probes_of};
+use probe_tools::debugger::{Break, Place, PlaceError, function_probes};
 use probe_tools::{Debugger, Filter};
 
 fn find(text: &str) -> Result<Vec<Probe>, PlaceError> {
@@ -21,7 +21,7 @@ fn four_spellings_name_one_statement() {
     assert_eq!((by_line.len(), by_line[0].kind()), (1, NodeKind::Let));
     assert_eq!(find(&format!("tests\\debugger/program.rs:{line}:5")).unwrap(), by_line);
     assert_eq!(find(" program::double#2 ").unwrap(), by_line);
-    assert_eq!(probes_of(find("double").unwrap()[0])[1], by_line[0]);
+    assert_eq!(function_probes(find("double").unwrap()[0])[1], by_line[0]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn stops_come_one_at_a_time_and_each_thread_steps_alone() {
         thread::yield_now();
         inside.fetch_sub(1, SeqCst);
         counted.fetch_add(1, SeqCst);
-        if stop.hit().is_empty() { Resume::Continue } else { Resume::StepOver }
+        if stop.breakpoint_ids().is_empty() { Resume::Continue } else { Resume::StepOver }
     });
     debugger.breakpoints().add(at("twice")).unwrap();
     on_four_threads(&debugger);

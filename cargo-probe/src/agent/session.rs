@@ -101,7 +101,7 @@ fn profiler(request: &Request, filter: Filter) -> Profiler {
 /// One line for each selected probe, with tabs between its fields.
 fn list(stem: &Path, filter: &Filter) -> io::Result<()> {
     let line = |probe: &Probe| {
-        let (id, at, name) = (probe.id().0, probe.section(), probe.function());
+        let (id, at, name) = (probe.id().get(), probe.section(), probe.function());
         let kind = kind(*probe);
         format!("{id}\t{kind}\t{name}\t{}\t{}\t{}\n", at.line(), at.end().0, at.file())
     };

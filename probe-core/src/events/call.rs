@@ -14,6 +14,12 @@ use std::thread;
 pub struct CallId(u64);
 
 impl CallId {
+    /// The number, which is below 2⁶³. Numbers are not in the order of the calls.
+    #[inline]
+    pub fn get(self) -> u64 {
+        self.0
+    }
+
     #[inline]
     fn next() -> Self {
         // Threads take ids in batches, so that they do not contend.

@@ -88,7 +88,7 @@ impl<'a> Event<'a> {
     }
 }
 
-/// Hears of executions. Attach one with [`Scope::listen`](crate::Scope::listen). Closures that
+/// Hears of executions. Attach one with [`Scope::add_execution_listener`](crate::Scope::add_execution_listener). Closures that
 /// take an `&Event` are listeners too.
 pub trait ExecutionListener: Send + Sync + 'static {
     /// Called on the thread where the event happens, which waits meanwhile. No lock is held.

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 /// A buffer of [`Mark`]s that one thread fills and any thread may read meanwhile. See
-/// [`Scope::listen_with_tapes`](crate::Scope::listen_with_tapes).
+/// [`Scope::add_tape_listener`](crate::Scope::add_tape_listener).
 ///
 /// Clones share the buffer. Its memory bypasses the global allocator.
 pub struct Tape(NonNull<Header>);
@@ -62,9 +62,9 @@ impl Mark {
         self.time
     }
 
-    /// The function's probe.
+    /// The id of the function's probe.
     #[inline]
-    pub fn probe(self) -> ProbeId {
+    pub fn probe_id(self) -> ProbeId {
         ProbeId(self.probe_and_step >> STEP_BITS)
     }
 

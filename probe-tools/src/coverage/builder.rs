@@ -11,6 +11,7 @@ impl CoverageReport {
     ///
     /// Sites at one place add up, whether they come from several expansions of a macro or from
     /// several programs. Sites without a section are passed over.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn from_sites<'a>(
         sites: impl IntoIterator<Item = (&'a Site, u64)>,
         unmeasured: impl IntoIterator<Item = Unmeasured>,

@@ -97,6 +97,7 @@ impl CoverageReport {
     /// Adds MC/DC from decisions and the counts of their paths. Those at one place add up.
     /// A decision is left out unless the report has all its conditions.
     #[must_use]
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn with_decisions<'a>(
         mut self,
         decisions: impl IntoIterator<Item = (&'a DecisionSite, Vec<u64>)>,

@@ -13,6 +13,7 @@ pub struct Ratio {
 
 impl Ratio {
     /// The ratio of the counts that are not zero.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn of(counts: impl IntoIterator<Item = u64>) -> Self {
         let one = |count| Self { covered: usize::from(count > 0), total: 1 };
         counts.into_iter().map(one).fold(Self::default(), Add::add)

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 impl Totals {
     /// Each ratio with its heading, in the order that every table shows them.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn columns(self) -> Vec<(&'static str, Ratio)> {
         vec![
             ("Lines", self.lines),
@@ -21,6 +22,7 @@ impl CoverageReport {
     ///
     /// `paint` gets each ratio with its padded text, and may add what takes no room, such as a
     /// terminal's colour codes.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn table(&self, paint: impl Fn(Ratio, String) -> String) -> String {
         let total = self.totals().columns();
         // A file's name must not start a row of its own or command the terminal.

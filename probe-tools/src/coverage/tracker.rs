@@ -37,6 +37,7 @@ impl CoverageTracker {
     }
 
     /// A snapshot of the coverage of every probe in the process. It is empty before `install`.
+    #[doc(alias = "snapshot")]
     pub fn report(&self) -> CoverageReport {
         let Some(counts) = self.counts() else { return CoverageReport::default() };
         let paths = |decision: Decision| (decision.site(), counts.paths(decision));

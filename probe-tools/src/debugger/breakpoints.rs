@@ -12,7 +12,14 @@ use std::sync::{Arc, Mutex};
 
 /// A breakpoint's number. Each debugger counts from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BreakpointId(pub u32);
+pub struct BreakpointId(u32);
+
+impl BreakpointId {
+    /// The number.
+    pub fn get(self) -> u32 {
+        self.0
+    }
+}
 
 impl fmt::Display for BreakpointId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -21,7 +28,7 @@ impl fmt::Display for BreakpointId {
 }
 
 /// A handle to one debugger's breakpoints. A change takes effect at once, in running calls too.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Breakpoints(Arc<Mutex<List>>);
 
 type Observer = Box<dyn Fn(&[Arc<Entry>]) + Send>;
@@ -44,6 +51,10 @@ pub(super) struct Entry {
 }
 
 impl Breakpoints {
+    pub(super) fn new() -> Self {
+        Self(Arc::default())
+    }
+
     /// Adds a breakpoint. Its place is looked up now, among the probes that exist.
     pub fn add(&self, request: impl Into<Break>) -> Result<Breakpoint, PlaceError> {
         self.add_all(vec![request.into()]).map(|mut added| added.remove(0))

@@ -14,7 +14,7 @@ mod trap;
 pub use breakpoints::{Breakpoint, BreakpointId, Breakpoints};
 pub use place::{Place, PlaceError};
 pub use request::{Break, Hit};
-pub use search::probes_of;
+pub use search::function_probes;
 pub use stop::{Frame, Reason, Resume, Stop};
 
 use crate::{Filter, lock};
@@ -99,13 +99,7 @@ impl Debugger {
     }
 
     fn configure(self, change: impl FnOnce(&mut Debugging)) -> Self {
-        self.life_cycle.with(|debugging, _| {
-            change(debugging);
-            if let Some(scope) = debugging.session.as_ref().map(|session| session.scope.clone()) {
-                debugging.stop();
-                debugging.start(&scope);
-            }
-        });
+        self.life_cycle.configure(change);
         self
     }
 }

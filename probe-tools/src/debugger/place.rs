@@ -45,7 +45,7 @@ impl Place {
     }
 
     /// A function's probe number `n`, counted from 1 in the order of
-    /// [`probes_of`](super::probes_of).
+    /// [`function_probes`](super::function_probes).
     pub fn nth_probe(function: impl Into<String>, n: usize) -> Self {
         Self(Spot::Nth(function.into(), n))
     }

@@ -11,7 +11,7 @@ const NEAR_ENOUGH: f64 = 0.5;
 
 /// The probes of the function that `probe` is in, in the order of the source. The function's own
 /// comes first.
-pub fn probes_of(probe: Probe) -> Vec<Probe> {
+pub fn function_probes(probe: Probe) -> Vec<Probe> {
     let mut probes = probe_core::probes();
     probes.retain(|other| other.function() == probe.function());
     probes.sort_by_key(|&probe| (probe.section().file(), rank(probe), probe));
@@ -54,7 +54,7 @@ impl Search {
                 (if entries.is_empty() { first_of(own.into_iter()) } else { entries }, vec![])
             }
             Spot::Nth(name, n) => {
-                let all = probes_of(self.of_function(name)?[0]);
+                let all = function_probes(self.of_function(name)?[0]);
                 let nth =
                     n.checked_sub(1).and_then(|n| all.get(n)).filter(|it| self.0.contains(it));
                 (Vec::from_iter(nth.copied()), vec![format!("{name}#1 to #{}", all.len())])

@@ -9,7 +9,7 @@ use std::fmt;
 #[derive(Debug)]
 pub struct Stop {
     pub(super) reason: Reason,
-    pub(super) hit: Vec<BreakpointId>,
+    pub(super) breakpoint_ids: Vec<BreakpointId>,
     pub(super) probe: Option<Probe>,
     pub(super) value: Option<String>,
     pub(super) frames: Vec<Frame>,
@@ -25,8 +25,8 @@ impl Stop {
     }
 
     /// The breakpoints that stopped it. There are none at the end of a step.
-    pub fn hit(&self) -> &[BreakpointId] {
-        &self.hit
+    pub fn breakpoint_ids(&self) -> &[BreakpointId] {
+        &self.breakpoint_ids
     }
 
     /// Where it stopped, or the function that has returned. A panic has none.

@@ -96,13 +96,7 @@ impl Profiler {
     }
 
     fn configure(self, change: impl FnOnce(&mut Profiling)) -> Self {
-        self.life_cycle.with(|profiling, _| {
-            change(profiling);
-            if let Some(scope) = profiling.live.as_ref().map(|live| live.scope.clone()) {
-                profiling.stop();
-                profiling.start(&scope);
-            }
-        });
+        self.life_cycle.configure(change);
         self
     }
 }

@@ -25,7 +25,7 @@ const MANY_CALLS: u64 = 1000;
 pub struct Profile {
     functions: BTreeMap<Probe, FunctionProfile>,
     tree: CallTree,
-    threads: BTreeMap<u64, ThreadProfile>,
+    threads: BTreeMap<u32, ThreadProfile>,
     zone_count: u64,
     dropped_zones: u64,
     dropped_notes: u64,
@@ -141,8 +141,8 @@ impl Profile {
         notes.sort_by_key(|&(zone, ..)| zone);
         let mut notes = notes.into_iter().peekable();
         for (owner, zones) in store.threads() {
-            let thread = self.threads.entry(owner.id).or_insert_with(|| ThreadProfile {
-                id: owner.id,
+            let thread = self.threads.entry(owner.number).or_insert_with(|| ThreadProfile {
+                number: owner.number,
                 name: owner.name(),
                 zones: Vec::new(),
                 notes: Vec::new(),

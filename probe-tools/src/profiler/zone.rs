@@ -98,7 +98,7 @@ impl Note {
 /// The stored zones of one thread.
 #[derive(Clone)]
 pub struct ThreadProfile {
-    pub(super) id: u64,
+    pub(super) number: u32,
     pub(super) name: String,
     pub(super) zones: Vec<Packed>,
     /// In the order of their zones.
@@ -108,9 +108,9 @@ pub struct ThreadProfile {
 }
 
 impl ThreadProfile {
-    /// A number that no other thread of the process has.
-    pub fn id(&self) -> u64 {
-        self.id
+    /// The thread's number, as a [trace](crate::tracer::Entry::thread) has it.
+    pub fn number(&self) -> u32 {
+        self.number
     }
 
     /// The system's name for the thread, which may be cut short or empty.
@@ -139,7 +139,7 @@ impl ThreadProfile {
 
 impl fmt::Debug for ThreadProfile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ThreadProfile({} {:?}: {} zones)", self.id, self.name, self.zones.len())
+        write!(f, "ThreadProfile({} {:?}: {} zones)", self.number, self.name, self.zones.len())
     }
 }
 

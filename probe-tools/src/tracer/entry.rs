@@ -10,7 +10,7 @@ use std::time::Duration;
 #[non_exhaustive]
 pub struct Entry {
     /// What happened.
-    pub event: EventKind,
+    pub kind: EventKind,
     /// Where.
     pub probe: Probe,
     /// The call or span that it belongs to.
@@ -38,7 +38,7 @@ impl Entry {
 
     /// Whether this is the start of a call of a function.
     pub fn is_call(&self) -> bool {
-        self.event == EventKind::Enter && self.probe.kind() == NodeKind::Function
+        self.kind == EventKind::Enter && self.probe.kind() == NodeKind::Function
     }
 
     /// The argument `self`.
@@ -56,7 +56,7 @@ impl Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name();
-        match self.event {
+        match self.kind {
             EventKind::Enter if !self.is_call() => write!(f, ".. {}", self.probe),
             EventKind::Enter if self.arguments.is_empty() => write!(f, "-> {name}"),
             EventKind::Enter => write!(f, "-> {name}({})", listed(&self.arguments)),

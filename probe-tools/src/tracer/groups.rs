@@ -36,7 +36,7 @@ impl GroupBy {
     /// Empty if the entry has no such thing.
     fn key(self, entry: &Entry) -> String {
         match self {
-            Self::Event => format!("{:?}", entry.event),
+            Self::Event => format!("{:?}", entry.kind),
             Self::Name => entry.name().to_owned(),
             Self::Arguments => listed(&entry.arguments[usize::from(entry.receiver().is_some())..]),
             Self::Receiver => listed(entry.receiver()),

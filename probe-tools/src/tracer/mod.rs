@@ -11,5 +11,5 @@ mod trace;
 
 pub use entry::Entry;
 pub use groups::{Group, GroupBy, Groups};
-pub use tool::{Processor, Tracer};
+pub use tool::{ProcessorBinding, Tracer};
 pub use trace::Trace;

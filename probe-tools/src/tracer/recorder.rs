@@ -70,7 +70,7 @@ impl ExecutionListener for Recorder {
             captured
         };
         let entry = Entry {
-            event: event.kind(),
+            kind: event.kind(),
             probe: event.probe(),
             call: event.call(),
             thread,

@@ -42,10 +42,10 @@ impl Tracer {
     /// says otherwise.
     pub const DEFAULT_VALUE_LIMIT: usize = 120;
 
-    /// Listens only to the probes that pass `filter`, from the next time that the tracer starts.
+    /// Listens only to the probes that pass `filter`.
     #[must_use]
     pub fn with_filter(self, filter: Filter) -> Self {
-        self.life_cycle.with(|attachment, _| attachment.filter = filter);
+        self.life_cycle.configure(|attachment| attachment.filter = filter);
         self
     }
 
@@ -76,10 +76,13 @@ impl Tracer {
 
     /// Gives `process` each new entry that is kept, on the thread where it happens, until the
     /// result is dropped.
-    pub fn add_processor(&self, process: impl Fn(&Entry) + Send + Sync + 'static) -> Processor {
+    pub fn add_processor(
+        &self,
+        process: impl Fn(&Entry) + Send + Sync + 'static,
+    ) -> ProcessorBinding {
         let receiver: Receiver = Arc::new(process);
         self.with_state(|state| state.receivers.push(receiver.clone()));
-        Processor {
+        ProcessorBinding {
             recorder: self.life_cycle.with(|attachment, _| attachment.recorder.clone()),
             receiver,
         }
@@ -142,12 +145,12 @@ impl fmt::Debug for Tracer {
 
 /// Keeps a live processor attached to a [`Tracer`] until it is dropped.
 #[must_use = "dropping this detaches the processor"]
-pub struct Processor {
+pub struct ProcessorBinding {
     recorder: Recorder,
     receiver: Receiver,
 }
 
-impl Drop for Processor {
+impl Drop for ProcessorBinding {
     fn drop(&mut self) {
         without_events(|| {
             self.recorder.lock().receivers.retain(|other| !Arc::ptr_eq(other, &self.receiver))
@@ -155,9 +158,9 @@ impl Drop for Processor {
     }
 }
 
-impl fmt::Debug for Processor {
+impl fmt::Debug for ProcessorBinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Processor").finish_non_exhaustive()
+        f.debug_struct("ProcessorBinding").finish_non_exhaustive()
     }
 }
 
@@ -181,7 +184,7 @@ impl Hooks for Attachment {
         };
         // The calls that were open will not be heard to end.
         self.recorder.lock().stacks.clear();
-        self.binding = Some(scope.listen(select, self.recorder.clone()));
+        self.binding = Some(scope.add_execution_listener(select, self.recorder.clone()));
     }
 
     fn stop(&mut self) {

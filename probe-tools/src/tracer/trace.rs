@@ -56,7 +56,7 @@ impl Trace {
     /// Each time that the user's own event `category:name` happened or began.
     pub fn occurrences<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Entry> {
         self.entries.iter().filter(move |entry| {
-            matches!(entry.event, EventKind::Occur | EventKind::Begin) && entry.name() == name
+            matches!(entry.kind, EventKind::Occur | EventKind::Begin) && entry.name() == name
         })
     }
 
@@ -93,7 +93,7 @@ impl Trace {
     #[must_use]
     pub fn deepest_nesting(&self) -> Trace {
         let opens = |entry: &&Entry| {
-            entry.is_call() || matches!(entry.event, EventKind::Resume | EventKind::Begin)
+            entry.is_call() || matches!(entry.kind, EventKind::Resume | EventKind::Begin)
         };
         let openings: Vec<&Entry> = self.entries.iter().filter(opens).collect();
         let deepest = openings.iter().enumerate().rev().max_by_key(|(_, entry)| entry.depth);

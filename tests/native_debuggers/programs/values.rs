@@ -74,7 +74,7 @@ fn main() {
     let site = arm.site().clone().with_label("hot");
     let no_section = SourceSection::NONE;
     let decision = probe_core::decisions()[0];
-    let stray_id = probe_core::ProbeId(4000);
+    let stray_id = unsafe { std::mem::transmute::<u32, probe_core::ProbeId>(4000) };
     let place = SourceSection::new("main.guest", (3, 1), (3, 10));
     let guest = probe_core::insert_probe(Site::new(NodeKind::Assign, "guest").with_section(place));
     println!("fact probe=#{id} {probe}");
@@ -93,7 +93,7 @@ fn main() {
 
     let tape = Tape::new(10, || 5 << 32 | 7);
     let shared = tape.clone();
-    let binding = Scope::process().listen_with_tapes(
+    let binding = Scope::process().add_tape_listener(
         move |it| it == probe,
         |_: &Event| {},
         move || shared.clone(),

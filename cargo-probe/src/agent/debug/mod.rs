@@ -12,7 +12,7 @@ use super::request::Request;
 use super::session::atexit;
 use super::signals;
 use probe_core::{Tool, without_events};
-use probe_tools::debugger::{Debugger, Resume, Stop, probes_of};
+use probe_tools::debugger::{Debugger, Resume, Stop, function_probes};
 use protocol::{Motion, Order, Report, Spec, Target, Wire};
 use std::error::Error;
 use std::io::ErrorKind;
@@ -108,7 +108,7 @@ fn on_stop(stop: &Stop) -> Resume {
         State::HungUp => return Resume::Continue,
         state => *state = State::Stopped,
     }
-    let hit = stop.hit().iter().filter_map(|id| lock(&link.table).number(*id)).collect();
+    let hit = stop.breakpoint_ids().iter().filter_map(|id| lock(&link.table).number(*id)).collect();
     link.send(&Report::Stopped(Box::new(snapshot::snapshot(stop, hit))));
     match link.wait() {
         State::Running(Motion::Into) => Resume::StepInto,
@@ -129,8 +129,8 @@ impl Link {
             Order::Set(spec) => return Some(lock(&self.table).set(&spec)),
             Order::Hits(number) => return Some(Report::Hits(lock(&self.table).hits(number))),
             Order::Probes(id) => {
-                let probe = probe_core::probes().into_iter().find(|it| it.id().0 == id);
-                let probes = probe.into_iter().flat_map(probes_of);
+                let probe = probe_core::probes().into_iter().find(|it| it.id().get() == id);
+                let probes = probe.into_iter().flat_map(function_probes);
                 return Some(Report::Probes(probes.map(snapshot::spot).collect()));
             }
             Order::Enable(number, is_enabled) => lock(&self.table).enable(number, is_enabled),

@@ -32,7 +32,7 @@ pub fn snapshot(stop: &Stop, hit: Vec<u32>) -> Snapshot {
 pub fn spot(probe: Probe) -> Spot {
     let at = probe.section();
     Spot {
-        id: probe.id().0,
+        id: probe.id().get(),
         kind: probe.site().event_name().map_or_else(|| kind(probe), |it| format!("Event `{it}`")),
         function: probe.function().to_owned(),
         file: at.file().to_owned(),

@@ -16,7 +16,7 @@ pub fn folded(processes: &[(&Answer, &str)]) -> String {
     sums.iter().map(|(stack, weight)| format!("{stack} {weight}\n")).collect()
 }
 
-pub fn flame_graph(processes: &[(&Answer, &str)]) -> Result<String> {
+pub fn flamegraph(processes: &[(&Answer, &str)]) -> Result<String> {
     let stacks = folded(processes);
     ensure!(!stacks.is_empty(), "no time was measured, so there is no flame graph to draw");
     let mut programs: Vec<&str> =

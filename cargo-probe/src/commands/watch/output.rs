@@ -55,7 +55,7 @@ pub fn emit(answers: &[Answer], format: Format, destination: Option<&Path>) -> R
         Format::Text => sections(finished.into_iter()),
         Format::Chrome => exports::chrome(&finished),
         Format::Folded => exports::folded(&finished),
-        Format::FlameGraph => exports::flame_graph(&finished)?,
+        Format::FlameGraph => exports::flamegraph(&finished)?,
     };
     write(destination, &document)
 }

@@ -16,13 +16,23 @@ use std::sync::{Arc, Mutex};
 type Handler = Box<dyn FnMut(&Stop) -> Resume + Send>;
 
 /// What outlasts a session.
-#[derive(Default)]
 pub(super) struct Shared {
     pub(super) breakpoints: Breakpoints,
     /// A thread holds the lock for as long as it is stopped.
     pub(super) handler: Mutex<Option<Handler>>,
     pub(super) last_error: Mutex<Option<String>>,
     pub(super) panics: AtomicU64,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        Self {
+            breakpoints: Breakpoints::new(),
+            handler: Mutex::default(),
+            last_error: Mutex::default(),
+            panics: AtomicU64::default(),
+        }
+    }
 }
 
 pub(super) struct Session {
@@ -117,7 +127,7 @@ impl Session {
             };
             is_wanted && filter.matches(probe)
         };
-        self.scope.listen(select, move |event: &Event| {
+        self.scope.add_execution_listener(select, move |event: &Event| {
             if session.is_for(watch, event) {
                 panics::unwatched(|| session.hear(event));
             }

@@ -128,7 +128,7 @@ impl Session {
         let is_step = stopping.is_empty() && occasion.reason == Reason::Breakpoint;
         let stop = Stop {
             reason: if is_step { Reason::Step } else { occasion.reason },
-            hit: stopping.iter().map(|entry| entry.id).collect(),
+            breakpoint_ids: stopping.iter().map(|entry| entry.id).collect(),
             probe: occasion.probe,
             value,
             frames,

@@ -66,7 +66,8 @@ impl Backlog {
             count += marks.len();
             self.played += marks.len();
             for mark in marks {
-                let (recorder, probe) = (recorder.at(clock.to_nanos(mark.time())), mark.probe().0);
+                let (recorder, probe) =
+                    (recorder.at(clock.to_nanos(mark.time())), mark.probe_id().get());
                 match mark.kind() {
                     EventKind::Enter => recorder.enter(probe, plain_call(probe)),
                     EventKind::Unwind => _ = recorder.leave(plain_call(probe), Ending::Unwound),

@@ -5,7 +5,6 @@ use crate::Filter;
 use crate::profiler::Ending;
 use probe_core::{Binding, CallId, Event, EventKind, NodeKind, Probe, Scope};
 use std::collections::HashSet;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// Attaches one listener to the probes that can be timed, and one to those that cannot.
@@ -26,18 +25,18 @@ pub(crate) fn listen(run: &Arc<Run>, scope: &Scope, filter: &Filter) -> [Binding
     };
     let (timing, taping, counting) = (run.clone(), run.clone(), run.clone());
     [
-        scope.listen_with_tapes(
+        scope.add_tape_listener(
             select(true),
             move |event: &Event| time(&timing, event),
             move || taping.tape(),
         ),
-        scope.listen(select(false), move |event: &Event| count(&counting, event)),
+        scope.add_execution_listener(select(false), move |event: &Event| count(&counting, event)),
     ]
 }
 
 #[inline]
 fn time(run: &Run, event: &Event) {
-    let (probe, call) = (event.probe().id().0, event.call().map_or(0, number_of));
+    let (probe, call) = (event.probe().id().get(), event.call().map_or(0, CallId::get));
     let ending = match event.kind() {
         EventKind::Enter => return run.enter(probe, call),
         EventKind::Return | EventKind::End => Ending::Returned,
@@ -55,7 +54,7 @@ fn time(run: &Run, event: &Event) {
 
 #[inline(never)]
 fn begin(run: &Run, event: &Event, call: u64) {
-    run.enter(event.probe().id().0, call);
+    run.enter(event.probe().id().get(), call);
     if event.value().is_some() {
         run.note(event);
     }
@@ -63,30 +62,8 @@ fn begin(run: &Run, event: &Event, call: u64) {
 
 fn count(run: &Run, event: &Event) {
     match event.kind() {
-        EventKind::Enter | EventKind::Begin => run.count(event.probe().id().0),
+        EventKind::Enter | EventKind::Begin => run.count(event.probe().id().get()),
         EventKind::Occur => run.note(event),
         _ => {}
     }
-}
-
-/// The number inside a call's id, which it gives only to a hasher.
-#[inline]
-fn number_of(call: CallId) -> u64 {
-    struct Number(u64);
-    impl Hasher for Number {
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 = bytes.iter().fold(self.0, |sum, &byte| sum.rotate_left(8) ^ u64::from(byte));
-        }
-        #[inline]
-        fn write_u64(&mut self, number: u64) {
-            self.0 ^= number;
-        }
-        #[inline]
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
-    let mut number = Number(0);
-    call.hash(&mut number);
-    number.finish()
 }

@@ -9,6 +9,7 @@ use super::store::{NoteText, Store};
 use super::thread::Thread;
 use super::{Limits, Recorder};
 use crate::profiler::Ending;
+use crate::threads;
 use probe_core::{Event, Tape};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -117,7 +118,7 @@ impl Run {
             SpinLock::new(Lane { recorder, backlog: Backlog::default() })
         });
         lane.with(|lane| {
-            if lane.recorder.store.owner() != Some(Thread::current_id()) {
+            if lane.recorder.store.owner() != Some(threads::number()) {
                 lane.caught_up(&self.clock).hand_to(Thread::current());
             }
         });
@@ -183,7 +184,7 @@ impl Run {
         if self.room.is_some() {
             // The value's `Debug` is the user's code, so it runs before the lock is taken.
             let text = NoteText::of(event.value());
-            self.record(|recorder| recorder.note(event.probe().id().0, text.as_bytes()));
+            self.record(|recorder| recorder.note(event.probe().id().get(), text.as_bytes()));
         }
     }
 }

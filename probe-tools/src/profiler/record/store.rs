@@ -44,8 +44,8 @@ impl Store {
         Self { is_wanted: shared_room.is_some(), shared_room, ..Self::default() }
     }
 
-    pub(super) fn owner(&self) -> Option<u64> {
-        self.owners.last().map(|(thread, _)| thread.id)
+    pub(super) fn owner(&self) -> Option<u32> {
+        self.owners.last().map(|(thread, _)| thread.number)
     }
 
     pub(super) fn hand_to(&mut self, thread: Thread) {

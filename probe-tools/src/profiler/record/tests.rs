@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 fn probes<const N: usize>(names: [&'static str; N]) -> [u32; N] {
-    names.map(|name| probe_core::insert_probe(Site::new(NodeKind::Function, name)).id().0)
+    names.map(|name| probe_core::insert_probe(Site::new(NodeKind::Function, name)).id().get())
 }
 
 fn recorder(zones: usize, paths: usize) -> Recorder {

@@ -1,36 +1,28 @@
 //! Tells threads apart, also while they start and end, when `std::thread::current` may abort.
 
+use crate::threads;
 use std::cell::Cell;
 use std::ffi::CStr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 // It has no destructor, so it works throughout a thread's teardown and in `atexit` handlers.
-thread_local!(static ID: Cell<u64> = const { Cell::new(0) });
+thread_local!(static SEAT: Cell<u8> = const { Cell::new(0) });
 
 /// A number that no other living thread has. The system reuses a dead thread's memory, and so a
 /// later thread inherits the number, and with it the buffers.
 #[inline]
 pub(super) fn seat() -> usize {
-    ID.with(|id| std::ptr::from_ref(id).addr())
+    SEAT.with(|seat| std::ptr::from_ref(seat).addr())
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Thread {
-    pub(crate) id: u64,
+    pub(crate) number: u32,
     name: [u8; 32],
 }
 
 impl Thread {
     pub(super) fn current() -> Self {
-        Self { id: Self::current_id(), name: system_name() }
-    }
-
-    pub(super) fn current_id() -> u64 {
-        static LAST: AtomicU64 = AtomicU64::new(0);
-        if ID.get() == 0 {
-            ID.set(LAST.fetch_add(1, Relaxed) + 1);
-        }
-        ID.get()
+        Self { number: threads::number(), name: system_name() }
     }
 
     pub(crate) fn name(&self) -> String {

@@ -15,7 +15,7 @@ impl Profile {
         shown(|f| {
             f.write_str("{\"traceEvents\":[")?;
             for (index, thread) in self.threads().enumerate() {
-                let (comma, id) = (if index > 0 { "," } else { "" }, thread.id());
+                let (comma, id) = (if index > 0 { "," } else { "" }, thread.number());
                 let name = match thread.name() {
                     "" => format!("thread {id}"),
                     name => name.to_owned(),
@@ -31,7 +31,7 @@ impl Profile {
     }
 }
 
-fn write_zone(f: &mut fmt::Formatter<'_>, thread: u64, zone: Zone<'_>) -> fmt::Result {
+fn write_zone(f: &mut fmt::Formatter<'_>, thread: u32, zone: Zone<'_>) -> fmt::Result {
     write!(f, ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{thread},\"name\":{}", string(zone.name()))?;
     write!(f, r#","ts":{},"dur":{}"#, micros(zone.start()), micros(zone.duration()))?;
     let section = zone.probe().section();

@@ -8,7 +8,7 @@ const EMPTY: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"400\" hei
 
 impl Profile {
     /// The [folded stacks](Self::folded) as an interactive SVG. It needs the feature `flamegraph`.
-    pub fn flame_graph(&self) -> String {
+    pub fn flamegraph(&self) -> String {
         let folded = self.folded().to_string();
         if folded.is_empty() {
             return EMPTY.to_owned();
