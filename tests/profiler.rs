@@ -224,3 +224,15 @@ fn snapshots_are_consistent_while_threads_run_and_exact_afterwards() {
     let sizes: Vec<_> = profile.threads().map(|thread| thread.zones().len()).collect();
     assert_eq!((sizes, calls(&profile, "leaf")), (vec![24_000; 4], 60_000));
 }
+
+#[test]
+fn a_thread_has_one_number_in_every_tool() {
+    // A thread that only the tracer sees would put separate numberings out of step.
+    let tracer = probe_tools::Tracer::for_test();
+    elsewhere(tracer.scope().wrap(leaf));
+    let profiler = Profiler::for_test();
+    elsewhere(tracer.scope().wrap(profiler.scope().wrap(leaf)));
+
+    let traced = tracer.snapshot().entries().last().unwrap().thread;
+    assert_eq!(Vec::from_iter(profiler.snapshot().threads().map(|it| it.number())), [traced]);
+}

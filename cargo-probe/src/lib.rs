@@ -4,10 +4,12 @@
 
 pub mod agent;
 mod cargo;
+mod cargo_args;
 pub mod cli;
 pub mod commands;
 pub mod data;
 mod files;
+mod filter_flags;
 pub mod git;
 mod mirror;
 pub mod render;

@@ -1,4 +1,4 @@
-//! `cargo probe`: coverage of a workspace that nobody annotated.
+//! `cargo probe`: coverage, traces, profiles and breakpoints for a workspace that nobody annotated.
 
 use cargo_probe::{cli, commands, status};
 

@@ -5,7 +5,7 @@
 //! runs is known too.
 //!
 //! ```
-//! use probe_core::{Scope, SyntaxTag, probe};
+//! use probe_core::{NodeKind, Scope, probe};
 //!
 //! #[probe]
 //! fn halve(n: u32) -> u32 {
@@ -14,10 +14,14 @@
 //!
 //! halve(halve(12));
 //!
-//! let probes = probe_core::probes();
-//! let entry = probes.iter().find(|probe| probe.is_tagged(SyntaxTag::Function)).unwrap();
-//! assert!(entry.function().ends_with("::halve"));
-//! assert_eq!(Scope::process().counts().get(*entry), 2);
+//! let counts = Scope::process().counts();
+//! let (entry, calls) = counts
+//!     .iter()
+//!     .filter(|(probe, _)| probe.function().ends_with("::halve"))
+//!     .find(|(probe, _)| probe.kind() == NodeKind::Function)
+//!     .unwrap();
+//! println!("{entry}"); // Function at src/main.rs:4:1 in app::halve
+//! assert_eq!(calls, 2);
 //! ```
 //!
 //! Most programs read probes through a ready-made tool from `probe-tools`. A tool of your own has
@@ -55,6 +59,7 @@ mod tally;
 mod tape;
 mod tool;
 mod unit;
+mod unmeasured;
 
 pub use binding::Binding;
 pub use counters::Counts;
@@ -65,11 +70,12 @@ pub use registry::{
     ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,
 };
 pub use scope::{Scope, Scoped};
-pub use site::{NodeKind, Outcome, Site, SyntaxTag, Unmeasured, UnmeasuredReason};
+pub use site::{NodeKind, Outcome, Site, SyntaxTag};
 pub use source::{LineLocation, SourceSection};
 pub use tally::Tally;
 pub use tape::{Mark, Tape};
 pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
+pub use unmeasured::{Unmeasured, UnmeasuredReason};
 
 #[cfg(not(probe_off))]
 pub use probe_macros::{event, event_span, probe};

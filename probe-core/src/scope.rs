@@ -152,9 +152,10 @@ impl Scope {
         events::attach(self.clone(), select, Box::new(listener), None)
     }
 
-    /// Like [`add_execution_listener`](Self::add_execution_listener), but the entries and exits of plain functions are written to
-    /// [`Tape`]s, which costs little more than reading a clock. A plain function is compiled, not
-    /// `async`, and has no `values`. All other events go to `listener`.
+    /// Like [`add_execution_listener`](Self::add_execution_listener), but the entries and exits of
+    /// plain functions are written to [`Tape`]s, which costs little more than reading a clock. A
+    /// plain function is compiled, not `async`, and has no `values`. All other events go to
+    /// `listener`.
     ///
     /// `next_tape` is called as a listener is, whenever a thread needs a tape: for its first mark,
     /// when its tape is full, and after it has left a scope or written another listener's tape. It

@@ -97,6 +97,10 @@ impl Filter {
     }
 
     /// Passes the probes of functions whose whole qualified name matches a regular expression.
+    ///
+    /// # Errors
+    ///
+    /// If the pattern does not parse.
     pub fn function(mut self, pattern: &str) -> Result<Self, FilterError> {
         // Parsed alone first, or `a)|(b` would escape the anchors.
         let whole = Regex::new(pattern).and_then(|_| Regex::new(&format!(r"\A(?:{pattern})\z")));
@@ -109,6 +113,10 @@ impl Filter {
     }
 
     /// Passes the probes whose id is in a half-open range.
+    ///
+    /// # Errors
+    ///
+    /// If the range is empty or reversed.
     pub fn ids(mut self, range: Range<u32>) -> Result<Self, FilterError> {
         check_range(range.start, range.end, range.is_empty())?;
         self.ids.push(range);
@@ -117,6 +125,10 @@ impl Filter {
 
     /// Passes the probes of files whose path, or any end of it, matches a glob. `*` stops at a
     /// slash and `**` does not.
+    ///
+    /// # Errors
+    ///
+    /// If the pattern does not parse.
     pub fn file(mut self, pattern: &str) -> Result<Self, FilterError> {
         let anywhere = if pattern.starts_with('/') { "" } else { "**/" };
         let glob = format!("{anywhere}{}", pattern.replace('\\', "/").trim_start_matches("./"));
@@ -131,6 +143,10 @@ impl Filter {
     }
 
     /// Passes the probes that start on these lines, both ends included.
+    ///
+    /// # Errors
+    ///
+    /// If the range is reversed, or ends before line 1.
     pub fn lines(mut self, range: RangeInclusive<u32>) -> Result<Self, FilterError> {
         check_range(*range.start(), *range.end(), *range.end() == 0)?;
         self.lines.push(range);

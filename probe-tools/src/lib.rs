@@ -17,6 +17,9 @@
 //!
 //! Every tool has the life cycle of [`probe_core::Tool`], and uses only probe-core's public API.
 
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs, clippy::missing_errors_doc)]
+
 /// Implements `Tool` and the common constructors for a `Default` struct with a `life_cycle` field.
 macro_rules! tool {
     ($tool:ident) => {
@@ -62,6 +65,7 @@ mod exec_counter;
 mod files;
 mod filter;
 mod line_map;
+mod names;
 pub mod profiler;
 mod threads;
 pub mod tracer;

@@ -70,6 +70,10 @@ impl LineToProbesMap {
     }
 
     /// The path of the file that `name` picks out: the path or a unique suffix, with either slash.
+    ///
+    /// # Errors
+    ///
+    /// If no file has that name, or several do.
     pub fn resolve_file(&self, name: &str) -> Result<&'static str, FileError> {
         self.read(|index| index.resolve(name))
     }

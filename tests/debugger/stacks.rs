@@ -119,3 +119,13 @@ fn a_guest_function_is_a_frame_until_its_guard_is_dropped_on_any_thread() {
     let expected = ["Breakpoint: double(1)@twice < guest(5)@entry", "Breakpoint: double(2)@twice"];
     assert_eq!(script.stops(), expected);
 }
+
+#[test]
+fn a_guest_function_can_end_with_an_error() {
+    let script = Script::bare(&[]);
+    let guest = insert_probe(Site::new(NodeKind::Function, "failing_guest"));
+    script.add(probe_tools::debugger::Break::on_error());
+    guest.enter().end_with(Ok(&1));
+    guest.enter().end_with(Err(&2));
+    assert_eq!(script.stops(), ["Error 2: failing_guest@entry"]);
+}

@@ -4,8 +4,8 @@ use crate::program::{around, double, task};
 use crate::{Script, at};
 use probe_core::Tool;
 use probe_tools::Debugger;
-use probe_tools::debugger::{Break, Resume};
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use probe_tools::debugger::{Break, Place, Resume};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 
@@ -85,4 +85,28 @@ fn tasks_on_a_thread_pool_each_have_their_own_stack() {
     let stack =
         |id| format!("Breakpoint: double({id})@twice < fetch({id})@fetched < task({id})@fetch");
     assert_eq!(stops, Vec::from_iter((100..200).map(stack)));
+}
+
+#[test]
+fn calls_made_while_recording_starts_do_not_stay_on_the_stack() {
+    for _ in 0..20 {
+        let script = Script::bare(&[]);
+        script.add(Break::at(Place::function("double")).when(|hit| hit.parse("n") == Some(1)));
+        let (is_busy, is_recording) = (AtomicBool::new(false), AtomicBool::new(false));
+        thread::scope(|threads| {
+            threads.spawn(script.debugger.scope().wrap(|| {
+                while !is_recording.load(SeqCst) {
+                    double(0);
+                    is_busy.store(true, SeqCst);
+                }
+                double(1);
+            }));
+            while !is_busy.load(SeqCst) {
+                thread::yield_now();
+            }
+            script.add(Break::anywhere().when(|_| false));
+            is_recording.store(true, SeqCst);
+        });
+        assert_eq!(script.stops(), ["Breakpoint: double(1)@entry"]);
+    }
 }

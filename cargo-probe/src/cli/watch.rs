@@ -1,8 +1,7 @@
 //! The flags of `trace`, `profile` and `debug`.
 
-use super::FilterFlags;
-use super::filter::checked;
 use crate::agent::request::Request;
+use crate::filter_flags::{FilterFlags, checked};
 use clap::{ArgGroup, Args};
 use std::path::PathBuf;
 
@@ -22,11 +21,11 @@ pub struct Watch {
     /// Add no thread or signal handler to the program; Ctrl-C then kills it without results
     #[arg(long)]
     pub leave_signals: bool,
+    #[command(flatten)]
+    pub filter: FilterFlags,
     /// Only the probes with these ids, END left out; see --list-probes
     #[arg(long, value_name = "START..END", value_parser = checked("ids"))]
     ids: Vec<String>,
-    #[command(flatten)]
-    pub filter: FilterFlags,
 }
 
 impl Watch {
@@ -81,6 +80,8 @@ pub struct Profile {
 }
 
 #[derive(Args)]
+// It is refused with a reason, where an unknown flag would go to Cargo.
+#[command(mut_arg("tag", |tag| tag.hide(true)))]
 pub struct Debug {
     /// Run to FILE:LINE, FUNCTION or FUNCTION#N, which `if ARG OP VALUE` may follow; repeatable
     #[arg(long = "break", value_name = "PLACE")]

@@ -1,7 +1,7 @@
 //! After Cargo failed: was it the user's tests, the user's code, or our probes?
 
 use super::runner::Runner;
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::mirror::Mirror;
 use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, status};

@@ -2,7 +2,8 @@
 
 use super::diagnosis;
 use super::runner::Runner;
-use crate::cli::{CargoArgs, Measure};
+use crate::cargo_args::CargoArgs;
+use crate::cli::Measure;
 use crate::mirror::Mirror;
 use crate::runtime::Runtime;
 use crate::workspace::Workspace;

@@ -6,7 +6,8 @@ mod queries;
 mod runner;
 mod watch;
 
-use crate::cli::{CargoArgs, Clean, Command, List, Report, Reporting};
+use crate::cargo_args::CargoArgs;
+use crate::cli::{Clean, Command, List, Report, Reporting};
 use crate::workspace::Workspace;
 use crate::{data, files, runtime, source, status};
 use anyhow::{Context, Result, bail};

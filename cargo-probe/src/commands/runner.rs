@@ -1,7 +1,7 @@
 //! The command lines with which Cargo runs, or only builds, the user's code.
 
 use crate::cargo;
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::data::RECORD_VARIABLE;
 use crate::mirror::Mirror;
 use crate::workspace::Workspace;

@@ -1,6 +1,6 @@
 //! The flags that narrow a report to some files and probes.
 
-use crate::cli::FilterFlags;
+use crate::filter_flags::FilterFlags;
 use crate::git::Changes;
 use crate::report::Report;
 use crate::source::Inventory;

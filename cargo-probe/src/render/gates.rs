@@ -19,6 +19,9 @@ pub struct Gates {
     /// Exit with 1 if less than MIN percent of the branch outcomes happened
     #[arg(long, value_name = "MIN")]
     fail_under_branches: Option<Minimum>,
+    /// Exit with 1 if less than MIN percent of the outcomes of `&&` and `||` operands happened
+    #[arg(long, value_name = "MIN")]
+    fail_under_conditions: Option<Minimum>,
     /// Exit with 1 if less than MIN percent of the conditions are shown to decide on their own
     #[arg(long, value_name = "MIN")]
     fail_under_mcdc: Option<Minimum>,
@@ -35,6 +38,7 @@ impl Gates {
             ("--fail-under-lines", "line", self.fail_under_lines, totals.lines),
             ("--fail-under-functions", "function", self.fail_under_functions, totals.functions),
             ("--fail-under-branches", "branch", self.fail_under_branches, totals.branches),
+            ("--fail-under-conditions", "condition", self.fail_under_conditions, totals.conditions),
             ("--fail-under-mcdc", "MC/DC", self.fail_under_mcdc, totals.mcdc),
         ];
         let message = |(flag, noun, minimum, ratio): (_, _, Option<Minimum>, Ratio)| {

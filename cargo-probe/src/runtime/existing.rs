@@ -2,7 +2,7 @@
 
 use super::VERSION;
 use crate::cargo;
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::files;
 use crate::workspace::{CONTEXT_FLAGS, RUNTIME_PACKAGE, folder_of};
 use anyhow::{Context, Result, bail};

@@ -1,7 +1,7 @@
 //! Builds the attribute in a workspace of its own, once for each compiler.
 
 use super::{embedded, manifest, write_package};
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::workspace::Workspace;
 use crate::{cargo, files, status};
 use anyhow::{Context, Result, bail};

@@ -8,7 +8,7 @@ mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 }
 
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::files;
 use crate::workspace::{Resolved, Workspace};
 use anyhow::Result;

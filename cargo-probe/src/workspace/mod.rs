@@ -7,7 +7,7 @@ mod targets;
 pub use resolve::Resolved;
 pub use targets::{RUNTIME_PACKAGE, runtime_key, takes_agent, takes_probes};
 
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::data::Store;
 use crate::{cargo, files};
 use anyhow::{Context, Result};

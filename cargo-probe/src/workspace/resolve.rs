@@ -1,7 +1,7 @@
 //! Lets Cargo settle the user's own lock file, and say which packages the command line selects.
 
 use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::{cargo, files};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;

@@ -27,6 +27,15 @@ fn the_json_has_each_decisions_paths_and_needs() {
 }
 
 #[test]
+fn conditions_have_a_gate_of_their_own() {
+    assert!(emit(&reports::shop(), &["--fail-under-conditions", "75"]).passed);
+    assert_eq!(
+        emit(&reports::shop(), &["--fail-under-conditions", "76"]).stderr,
+        "error: condition coverage is 75.0% (3/4), below --fail-under-conditions 76\n"
+    );
+}
+
+#[test]
 fn the_gate_counts_shown_conditions() {
     assert!(emit(&reports::shop(), &["--fail-under-mcdc", "50"]).passed);
     let emitted = emit(&reports::shop(), &["--fail-under-mcdc", "60"]);

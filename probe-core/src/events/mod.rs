@@ -88,8 +88,8 @@ impl<'a> Event<'a> {
     }
 }
 
-/// Hears of executions. Attach one with [`Scope::add_execution_listener`](crate::Scope::add_execution_listener). Closures that
-/// take an `&Event` are listeners too.
+/// Hears of executions, once it is [added](crate::Scope::add_execution_listener) to a scope.
+/// Closures that take an `&Event` are listeners too.
 pub trait ExecutionListener: Send + Sync + 'static {
     /// Called on the thread where the event happens, which waits meanwhile. No lock is held.
     /// Probes that this call hits are counted, but cause no events.

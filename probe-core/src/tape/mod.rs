@@ -137,7 +137,8 @@ impl Tape {
     #[inline(always)]
     fn push(&self, probe: ProbeId, step: Step) -> bool {
         let Header { length, capacity, clock, .. } = self.header();
-        let at = length.load(Relaxed);
+        // Acquired, so that the marks before it are initialised even if another thread wrote them.
+        let at = length.load(Acquire);
         if at == *capacity {
             return false;
         }

@@ -1,6 +1,7 @@
 //! Assertions about coverage, for tests.
 
 use super::{CoverageTracker, FileCoverage};
+use crate::names;
 use probe_core::{LineLocation, Unmeasured, UnmeasuredReason};
 use std::collections::BTreeSet;
 
@@ -91,18 +92,10 @@ fn resolve_function(wanted: &str) -> &'static str {
     if let Some(exact) = known.get(wanted) {
         return exact;
     }
-    let suffix = format!("::{wanted}");
-    let matches = |name: &&str| name.ends_with(&suffix) || without_trait(name).ends_with(&suffix);
+    let matches = |name: &&str| names::is_short_for(wanted, name);
     match known.into_iter().filter(matches).collect::<Vec<_>>()[..] {
         [only] => only,
         [] => panic!("no probed function is named `{wanted}`"),
         ref several => panic!("`{wanted}` could be any of {}", several.join(", ")),
     }
-}
-
-/// `<a::Type as b::Trait>::method` becomes `::a::Type::method`.
-fn without_trait(name: &str) -> String {
-    let parts = name.strip_prefix('<').and_then(|name| name.split_once(" as "));
-    let parts = parts.and_then(|(type_name, rest)| Some((type_name, rest.rsplit_once(">::")?.1)));
-    parts.map(|(type_name, method)| format!("::{type_name}::{method}")).unwrap_or_default()
 }

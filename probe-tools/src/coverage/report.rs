@@ -109,6 +109,10 @@ impl CoverageReport {
     }
 
     /// The file that `name` picks out: its path or a unique suffix of it, with either slash.
+    ///
+    /// # Errors
+    ///
+    /// If no file has that name, or several do.
     pub fn file(&self, name: &str) -> Result<&FileCoverage, FileError> {
         let path = files::resolve(name, self.files.iter().map(|file| file.path))?;
         Ok(&self.files[self.files.partition_point(|file| file.path < path)])
@@ -197,6 +201,7 @@ impl FileCoverage {
     }
 
     /// The coverage of just what starts inside `section`, such as one function.
+    #[must_use]
     pub fn within(&self, section: SourceSection) -> FileCoverage {
         fn part<T: Clone>(
             all: &[T],

@@ -1,6 +1,7 @@
 //! The report as a table.
 
 use super::{CoverageReport, Ratio, Totals};
+use crate::names::printable;
 use std::fmt::{self, Write};
 
 impl Totals {
@@ -25,8 +26,6 @@ impl CoverageReport {
     #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn table(&self, paint: impl Fn(Ratio, String) -> String) -> String {
         let total = self.totals().columns();
-        // A file's name must not start a row of its own or command the terminal.
-        let printable = |path: &str| path.replace(char::is_control, "\u{fffd}");
         let files = self.files.iter().map(|file| (printable(file.path), file.totals().columns()));
         let rows: Vec<_> = files.chain([("TOTAL".to_owned(), total.clone())]).collect();
 

@@ -1,6 +1,7 @@
 //! Breakpoints that run inside the process: the [`Debugger`], what it is asked to [`Break`] on,
 //! and what its handler sees at a [`Stop`].
 
+mod breakpoint;
 mod breakpoints;
 mod panics;
 mod place;
@@ -11,7 +12,8 @@ mod stack;
 mod stop;
 mod trap;
 
-pub use breakpoints::{Breakpoint, BreakpointId, Breakpoints};
+pub use breakpoint::{Breakpoint, BreakpointId};
+pub use breakpoints::Breakpoints;
 pub use place::{Place, PlaceError};
 pub use request::{Break, Hit};
 pub use search::function_probes;

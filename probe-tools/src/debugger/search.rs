@@ -1,7 +1,7 @@
 //! Finds the probes that a place means.
 
 use super::place::{Place, PlaceError, Spot};
-use crate::{FileError, Filter, files};
+use crate::{FileError, Filter, files, names};
 use probe_core::{LineLocation, NodeKind, Probe, SyntaxTag};
 use std::collections::BTreeSet;
 
@@ -84,10 +84,7 @@ impl Search {
     }
 
     fn of_function(&self, name: &str) -> Result<Vec<Probe>, PlaceError> {
-        let end = format!("::{name}");
-        let ends_so = |known: &str| format!("::{known}").ends_with(&end);
-        let fits =
-            |known: &str| ends_so(known) || without_trait(known).is_some_and(|it| ends_so(&it));
+        let fits = |known: &str| names::is_short_for(name, known);
         let found = the_one(name, self.0.iter().map(|probe| probe.function()).collect(), fits)?;
         Ok(self.0.iter().copied().filter(|probe| probe.function() == found).collect())
     }
@@ -169,10 +166,4 @@ fn alike(name: &str, known: BTreeSet<&str>) -> Vec<String> {
     near.retain(|&(likeness, _)| likeness >= NEAR_ENOUGH);
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     near.into_iter().take(NEAR_MATCHES).map(|(_, name)| name.to_owned()).collect()
-}
-
-/// Turns `<krate::Type<T> as Trait>::method` into `krate::Type::method`.
-fn without_trait(name: &str) -> Option<String> {
-    let (own_type, rest) = name.strip_prefix('<')?.split_once(" as ")?;
-    Some(format!("{}::{}", own_type.split('<').next()?, rest.rsplit_once(">::")?.1))
 }

@@ -5,7 +5,7 @@
 use super::stop::{Frame, Resume};
 use crate::{Captured, threads};
 use dashmap::DashMap;
-use probe_core::{CallId, EventKind, Probe, SyntaxTag};
+use probe_core::{CallId, Event, EventKind, Probe, SyntaxTag};
 
 #[derive(Default)]
 pub(super) struct Stacks {
@@ -21,8 +21,10 @@ pub(super) struct Stack {
     /// The panic that is unwinding these calls has had its chance to stop.
     pub(super) knows_of_panic: bool,
     /// An event that a breakpoint's own listener has dealt with, and the stack's may hear next.
-    pub(super) handled: Option<(Probe, EventKind)>,
+    handled: Option<EventKey>,
 }
+
+type EventKey = (Probe, EventKind, Option<CallId>);
 
 struct Call {
     id: CallId,
@@ -79,6 +81,27 @@ impl Stacks {
 }
 
 impl Stack {
+    /// Notes that a breakpoint's own listener deals with `event`.
+    pub(super) fn claim(&mut self, event: &Event) {
+        self.drop_claim();
+        self.handled = Some(key(event));
+    }
+
+    /// Whether `event`, which the stack's listener is hearing, has been dealt with.
+    pub(super) fn take_claim(&mut self, event: &Event) -> bool {
+        let is_claimed = self.handled.take_if(|handled| *handled == key(event)).is_some();
+        self.drop_claim();
+        is_claimed
+    }
+
+    /// A claim that is left over was made while the stack's listener was being attached. If it
+    /// began a call, nobody will hear that call end.
+    fn drop_claim(&mut self) {
+        if let Some((_, EventKind::Enter, Some(call))) = self.handled.take() {
+            self.leave(call, false);
+        }
+    }
+
     /// Starts a call, and returns whether that ends a step.
     pub(super) fn enter(&mut self, id: CallId, function: Probe, arguments: Vec<Captured>) -> bool {
         let ends_step = *self.step() == Some(Step::FunctionOrStatement);
@@ -155,4 +178,8 @@ impl Stack {
     fn remove(&mut self, id: CallId) -> Option<Call> {
         Some(self.calls.remove(self.calls.iter().rposition(|call| call.id == id)?))
     }
+}
+
+fn key(event: &Event) -> EventKey {
+    (event.probe(), event.kind(), event.call())
 }

@@ -1,7 +1,8 @@
 //! One row of the table.
 
+use super::Ending;
 use super::histogram::Histogram;
-use super::{Ending, name_of};
+use crate::names::name_of;
 use probe_core::Probe;
 use std::time::Duration;
 

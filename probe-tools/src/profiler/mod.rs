@@ -14,7 +14,7 @@ pub use tree::{CallPath, CallTree};
 pub use zone::{Ending, Note, ThreadProfile, Zone};
 
 use crate::Filter;
-use probe_core::{Binding, Hooks, LifeCycle, Probe, Scope};
+use probe_core::{Binding, Hooks, LifeCycle, Scope};
 use record::{Limits, Run};
 use std::fmt;
 use std::sync::Arc;
@@ -151,9 +151,4 @@ impl fmt::Debug for Profiling {
         let Self { filter, limits, .. } = self;
         f.debug_struct("Profiling").field("filter", filter).field("limits", limits).finish()
     }
-}
-
-/// What a function or span is called in every report.
-fn name_of(probe: Probe) -> &'static str {
-    probe.site().event_name().unwrap_or(probe.function())
 }

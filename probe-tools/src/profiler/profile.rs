@@ -2,6 +2,7 @@
 
 use super::record::{self, Recorder, Run};
 use super::{CallTree, FunctionProfile, Note, ThreadProfile};
+use crate::names::is_short_for;
 use probe_core::Probe;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -42,12 +43,14 @@ impl Profile {
         functions
     }
 
-    /// The function or span whose name is `name`, or else ends in `::name`. Of several, it is the
-    /// one with the most self time.
+    /// The function or span whose name is `name`, or else ends in `::name`. The method of a
+    /// trait can also be named `Type::method`. Of several, it is the one with the most self time.
     pub fn function(&self, name: &str) -> Option<&FunctionProfile> {
-        let (functions, end) = (self.functions(), format!("::{name}"));
+        let functions = self.functions();
         let exact = functions.iter().find(|function| function.name() == name);
-        exact.or_else(|| functions.iter().find(|function| function.name().ends_with(&end))).copied()
+        exact
+            .or_else(|| functions.iter().find(|function| is_short_for(name, function.name())))
+            .copied()
     }
 
     /// Who called whom, over all threads.

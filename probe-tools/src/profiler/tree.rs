@@ -1,7 +1,7 @@
 //! The call tree of all threads. It is flat in memory, so nothing recurses over it.
 
-use super::name_of;
 use super::record::Path;
+use crate::names::name_of;
 use probe_core::Probe;
 use std::cmp::Reverse;
 use std::collections::HashMap;

@@ -1,6 +1,6 @@
 //! Stored zones: their packed form, and the view of it.
 
-use super::name_of;
+use crate::names::name_of;
 use probe_core::Probe;
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,6 +1,7 @@
 //! One recorded event.
 
 use crate::captured::{Captured, listed};
+use crate::names::name_of;
 use probe_core::{CallId, EventKind, NodeKind, Probe};
 use std::fmt;
 use std::time::Duration;
@@ -15,7 +16,8 @@ pub struct Entry {
     pub probe: Probe,
     /// The call or span that it belongs to.
     pub call: Option<CallId>,
-    /// The thread, numbered from 1 in the order in which tools first see threads.
+    /// The thread, numbered from 1 in the order in which tools first see threads. Every tool
+    /// gives a thread the same number.
     pub thread: u32,
     /// How many traced calls and spans are open around it on its thread.
     pub depth: usize,
@@ -33,7 +35,7 @@ pub struct Entry {
 impl Entry {
     /// The name of the user's own event, or else of the function.
     pub fn name(&self) -> &'static str {
-        self.probe.site().event_name().unwrap_or(self.probe.function())
+        name_of(self.probe)
     }
 
     /// Whether this is the start of a call of a function.

@@ -1,6 +1,6 @@
 //! Builds the mirror with the agent, and runs nothing.
 
-use crate::cli::CargoArgs;
+use crate::cargo_args::CargoArgs;
 use crate::commands::diagnosis;
 use crate::commands::runner::Runner;
 use crate::mirror::Mirror;

@@ -13,7 +13,8 @@ mod values;
 pub use debug::debug;
 
 use crate::agent::request::Request;
-use crate::cli::{CargoArgs, Profile, Trace, Watch};
+use crate::cargo_args::CargoArgs;
+use crate::cli::{Profile, Trace, Watch};
 use crate::workspace::Workspace;
 use crate::{cargo, status};
 use anyhow::{Result, ensure};

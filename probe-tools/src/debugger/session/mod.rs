@@ -2,7 +2,8 @@
 
 mod stopping;
 
-use super::breakpoints::{Breakpoints, Entry};
+use super::breakpoint::Entry;
+use super::breakpoints::Breakpoints;
 use super::panics;
 use super::request::Trigger;
 use super::stack::{Stack, Stacks};
@@ -136,16 +137,15 @@ impl Session {
 
     /// Gives each event to one listener.
     fn is_for(&self, watch: Watch, event: &Event) -> bool {
-        let this = Some((event.probe(), event.kind()));
         match (watch, event.kind()) {
             (Watch::Stacks, _) => self.stacks.with(|stack| {
                 stack.knows_of_panic &= std::thread::panicking();
-                stack.handled.take() != this
+                !stack.take_claim(event)
             }),
             (Watch::Probe(_), EventKind::Enter)
             | (Watch::Errors, EventKind::ErrorReturn)
             | (Watch::Events, EventKind::Occur | EventKind::Begin) => {
-                self.in_stack(|stack| stack.handled = this);
+                self.in_stack(|stack| stack.claim(event));
                 true
             }
             _ => false,

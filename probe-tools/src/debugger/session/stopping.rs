@@ -1,7 +1,7 @@
 //! Decides at each event whether its thread stops, and holds the stop.
 
 use super::Session;
-use crate::debugger::breakpoints::Entry;
+use crate::debugger::breakpoint::Entry;
 use crate::debugger::{Hit, Reason, Resume, Stop, panics, trap};
 use crate::{Captured, lock, threads};
 use probe_core::{Event, EventKind, Probe, Value};

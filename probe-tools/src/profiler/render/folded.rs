@@ -1,6 +1,7 @@
 //! Folded stacks, the input of flame graph tools.
 
-use super::{printable, shown};
+use super::shown;
+use crate::names::printable;
 use crate::profiler::Profile;
 use std::fmt;
 

@@ -1,6 +1,6 @@
 //! The table of functions and the call tree, for a terminal.
 
-use super::printable;
+use crate::names::printable;
 use crate::profiler::{CallTree, Ending, FunctionProfile, Profile};
 use std::fmt;
 use std::time::Duration;

@@ -14,7 +14,8 @@ mod view;
 
 use super::build::{self, Builder};
 use super::{listing, values};
-use crate::cli::{CargoArgs, Debug};
+use crate::cargo_args::CargoArgs;
+use crate::cli::Debug;
 use crate::files;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};

@@ -103,11 +103,11 @@ pub struct CargoArgs {
 
 impl CargoArgs {
     /// Whether `word` is one of the flags of Cargo's that are known here.
-    pub(super) fn knows(word: &OsStr) -> bool {
+    pub(crate) fn knows(word: &OsStr) -> bool {
         split(word).iter().all(|flag| flag.is_in(WITH_VALUE) || flag.is_in(SWITCHES))
     }
 
-    pub(super) fn is_test_target(word: &OsStr) -> bool {
+    pub(crate) fn is_test_target(word: &OsStr) -> bool {
         split(word).iter().any(|flag| flag.is_in(TEST_TARGETS))
     }
 
@@ -117,7 +117,7 @@ impl CargoArgs {
     }
 
     /// Adds `word`, and takes its value from `rest` if it needs one.
-    pub(super) fn push(
+    pub(crate) fn push(
         &mut self,
         word: OsString,
         rest: &mut Peekable<impl Iterator<Item = OsString>>,

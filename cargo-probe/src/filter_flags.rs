@@ -55,6 +55,6 @@ impl FilterFlags {
 }
 
 /// Refuses a bad value as a usage error, and so before anything is built.
-pub(super) fn checked(flag: &'static str) -> impl TypedValueParser<Value = String> {
+pub(crate) fn checked(flag: &'static str) -> impl TypedValueParser<Value = String> {
     move |value: &str| Request::default().with(flag, [value]).filter().map(|_| value.to_owned())
 }
