@@ -129,14 +129,16 @@ impl Session {
             is_wanted && filter.matches(probe)
         };
         self.scope.add_execution_listener(select, move |event: &Event| {
-            if session.is_for(watch, event) {
-                panics::unwatched(|| session.hear(event));
+            // Read once, since another thread may start the recording during this event.
+            let is_recorded = session.records_stacks.load(SeqCst);
+            if session.is_for(watch, event, is_recorded) {
+                panics::unwatched(|| session.hear(event, is_recorded));
             }
         })
     }
 
     /// Gives each event to one listener.
-    fn is_for(&self, watch: Watch, event: &Event) -> bool {
+    fn is_for(&self, watch: Watch, event: &Event, is_recorded: bool) -> bool {
         match (watch, event.kind()) {
             (Watch::Stacks, _) => self.stacks.with(|stack| {
                 stack.knows_of_panic &= std::thread::panicking();
@@ -145,7 +147,9 @@ impl Session {
             (Watch::Probe(_), EventKind::Enter)
             | (Watch::Errors, EventKind::ErrorReturn)
             | (Watch::Events, EventKind::Occur | EventKind::Begin) => {
-                self.in_stack(|stack| stack.claim(event));
+                if is_recorded {
+                    self.stacks.with(|stack| stack.claim(event));
+                }
                 true
             }
             _ => false,

@@ -7,7 +7,7 @@ use crate::{Captured, lock, threads};
 use probe_core::{Event, EventKind, Probe, Value};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The characters that are kept of a value.
 const VALUE_LIMIT: usize = 1000;
@@ -24,14 +24,14 @@ struct Occasion<'a> {
 }
 
 impl Session {
-    pub(super) fn hear(self: &Arc<Self>, event: &Event) {
+    pub(super) fn hear(self: &Arc<Self>, event: &Event, is_recorded: bool) {
         let (probe, arguments) = (event.probe(), event.arguments());
         let value = &|| event.value().map(|value| Captured::new(value, VALUE_LIMIT).text);
         let (reason, position) = (Reason::Breakpoint, Some(probe));
         let here =
             Occasion { reason, probe: position, position, arguments, value, ends_step: false };
         match (event.kind(), event.call()) {
-            (EventKind::Enter, Some(call)) if self.records_stacks.load(SeqCst) => {
+            (EventKind::Enter, Some(call)) if is_recorded => {
                 let arguments = captured(arguments);
                 let ends_step = self.stacks.with(|stack| stack.enter(call, probe, arguments));
                 self.consider(Occasion { ends_step, ..here });
@@ -59,7 +59,7 @@ impl Session {
                     self.panic_begins(None);
                 }
                 let has_returned = matches!(kind, EventKind::Return | EventKind::ErrorReturn);
-                if self.records_stacks.load(SeqCst) && self.stacks.leave(call, has_returned) {
+                if is_recorded && self.stacks.leave(call, has_returned) {
                     let reason = Reason::Returned;
                     self.consider(Occasion { reason, position: None, ends_step: true, ..here });
                 }
