@@ -124,6 +124,7 @@ def unit_ref(value: Value) -> View:
 def frame(value: Value) -> View:
     start = value["counters"]
     address = Items(start.pointee_at, (start.scalar() - 8) % (1 << 64), 1, 1).numbers()[0]
+    value.memory(address, 1)
     unit = Unit(value.named_at("probe_core::unit::Unit", address))
     words = Items(start.pointee_at, start.scalar(), unit.slots, unit.slots).numbers()
     counts = [word % ARMED_BIT for word in words]
