@@ -97,6 +97,10 @@ impl Filter {
     }
 
     /// Passes the probes of functions whose whole qualified name matches a regular expression.
+    ///
+    /// # Errors
+    ///
+    /// If the pattern does not parse.
     pub fn function(mut self, pattern: &str) -> Result<Self, FilterError> {
         // Parsed alone first, or `a)|(b` would escape the anchors.
         let whole = Regex::new(pattern).and_then(|_| Regex::new(&format!(r"\A(?:{pattern})\z")));
@@ -109,6 +113,10 @@ impl Filter {
     }
 
     /// Passes the probes whose id is in a half-open range.
+    ///
+    /// # Errors
+    ///
+    /// If the range is empty or reversed.
     pub fn ids(mut self, range: Range<u32>) -> Result<Self, FilterError> {
         check_range(range.start, range.end, range.is_empty())?;
         self.ids.push(range);
@@ -117,6 +125,10 @@ impl Filter {
 
     /// Passes the probes of files whose path, or any end of it, matches a glob. `*` stops at a
     /// slash and `**` does not.
+    ///
+    /// # Errors
+    ///
+    /// If the pattern does not parse.
     pub fn file(mut self, pattern: &str) -> Result<Self, FilterError> {
         let anywhere = if pattern.starts_with('/') { "" } else { "**/" };
         let glob = format!("{anywhere}{}", pattern.replace('\\', "/").trim_start_matches("./"));
@@ -131,6 +143,10 @@ impl Filter {
     }
 
     /// Passes the probes that start on these lines, both ends included.
+    ///
+    /// # Errors
+    ///
+    /// If the range is reversed, or ends before line 1.
     pub fn lines(mut self, range: RangeInclusive<u32>) -> Result<Self, FilterError> {
         check_range(*range.start(), *range.end(), *range.end() == 0)?;
         self.lines.push(range);
@@ -163,21 +179,23 @@ impl Filter {
 
     /// Whether `probe` passes.
     pub fn matches(&self, probe: Probe) -> bool {
-        self.passes(probe.site(), Some(probe.id().0))
+        self.passes(probe.site(), Some(probe.id().get()))
     }
 
     /// Whether a site passes that is not a probe of this process. It has no id to match.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn matches_site(&self, site: &Site) -> bool {
         self.passes(site, None)
     }
 
     /// Whether code without probes would pass, taken as a function at its start.
+    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn matches_unmeasured(&self, code: &Unmeasured) -> bool {
         self.matches_site(&Site::new(NodeKind::Function, code.function).with_section(code.section))
     }
 
     /// Whether the filter chooses by tag or by id, and so says itself what sort of probe it wants.
-    pub fn chooses_kinds(&self) -> bool {
+    pub(crate) fn chooses_kinds(&self) -> bool {
         !self.tags.is_empty() || !self.ids.is_empty()
     }
 

@@ -14,7 +14,7 @@ pub use tree::{CallPath, CallTree};
 pub use zone::{Ending, Note, ThreadProfile, Zone};
 
 use crate::Filter;
-use probe_core::{Binding, Hooks, LifeCycle, Probe, Scope};
+use probe_core::{Binding, Hooks, LifeCycle, Scope};
 use record::{Limits, Run};
 use std::fmt;
 use std::sync::Arc;
@@ -96,13 +96,7 @@ impl Profiler {
     }
 
     fn configure(self, change: impl FnOnce(&mut Profiling)) -> Self {
-        self.life_cycle.with(|profiling, _| {
-            change(profiling);
-            if let Some(scope) = profiling.live.as_ref().map(|live| live.scope.clone()) {
-                profiling.stop();
-                profiling.start(&scope);
-            }
-        });
+        self.life_cycle.configure(change);
         self
     }
 }
@@ -157,9 +151,4 @@ impl fmt::Debug for Profiling {
         let Self { filter, limits, .. } = self;
         f.debug_struct("Profiling").field("filter", filter).field("limits", limits).finish()
     }
-}
-
-/// What a function or span is called in every report.
-fn name_of(probe: Probe) -> &'static str {
-    probe.site().event_name().unwrap_or(probe.function())
 }

@@ -1,6 +1,7 @@
 //! One recorded event.
 
 use crate::captured::{Captured, listed};
+use crate::names::name_of;
 use probe_core::{CallId, EventKind, NodeKind, Probe};
 use std::fmt;
 use std::time::Duration;
@@ -10,12 +11,13 @@ use std::time::Duration;
 #[non_exhaustive]
 pub struct Entry {
     /// What happened.
-    pub event: EventKind,
+    pub kind: EventKind,
     /// Where.
     pub probe: Probe,
     /// The call or span that it belongs to.
     pub call: Option<CallId>,
-    /// The thread, numbered from 1 in the order in which tools first see threads.
+    /// The thread, numbered from 1 in the order in which tools first see threads. Every tool
+    /// gives a thread the same number.
     pub thread: u32,
     /// How many traced calls and spans are open around it on its thread.
     pub depth: usize,
@@ -33,12 +35,12 @@ pub struct Entry {
 impl Entry {
     /// The name of the user's own event, or else of the function.
     pub fn name(&self) -> &'static str {
-        self.probe.site().event_name().unwrap_or(self.probe.function())
+        name_of(self.probe)
     }
 
     /// Whether this is the start of a call of a function.
     pub fn is_call(&self) -> bool {
-        self.event == EventKind::Enter && self.probe.kind() == NodeKind::Function
+        self.kind == EventKind::Enter && self.probe.kind() == NodeKind::Function
     }
 
     /// The argument `self`.
@@ -56,7 +58,7 @@ impl Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name();
-        match self.event {
+        match self.kind {
             EventKind::Enter if !self.is_call() => write!(f, ".. {}", self.probe),
             EventKind::Enter if self.arguments.is_empty() => write!(f, "-> {name}"),
             EventKind::Enter => write!(f, "-> {name}({})", listed(&self.arguments)),

@@ -2,7 +2,8 @@
 
 mod stopping;
 
-use super::breakpoints::{Breakpoints, Entry};
+use super::breakpoint::Entry;
+use super::breakpoints::Breakpoints;
 use super::panics;
 use super::request::Trigger;
 use super::stack::{Stack, Stacks};
@@ -16,13 +17,23 @@ use std::sync::{Arc, Mutex};
 type Handler = Box<dyn FnMut(&Stop) -> Resume + Send>;
 
 /// What outlasts a session.
-#[derive(Default)]
 pub(super) struct Shared {
     pub(super) breakpoints: Breakpoints,
     /// A thread holds the lock for as long as it is stopped.
     pub(super) handler: Mutex<Option<Handler>>,
     pub(super) last_error: Mutex<Option<String>>,
     pub(super) panics: AtomicU64,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        Self {
+            breakpoints: Breakpoints::new(),
+            handler: Mutex::default(),
+            last_error: Mutex::default(),
+            panics: AtomicU64::default(),
+        }
+    }
 }
 
 pub(super) struct Session {
@@ -117,25 +128,28 @@ impl Session {
             };
             is_wanted && filter.matches(probe)
         };
-        self.scope.listen(select, move |event: &Event| {
-            if session.is_for(watch, event) {
-                panics::unwatched(|| session.hear(event));
+        self.scope.add_execution_listener(select, move |event: &Event| {
+            // Read once, since another thread may start the recording during this event.
+            let is_recorded = session.records_stacks.load(SeqCst);
+            if session.is_for(watch, event, is_recorded) {
+                panics::unwatched(|| session.hear(event, is_recorded));
             }
         })
     }
 
     /// Gives each event to one listener.
-    fn is_for(&self, watch: Watch, event: &Event) -> bool {
-        let this = Some((event.probe(), event.kind()));
+    fn is_for(&self, watch: Watch, event: &Event, is_recorded: bool) -> bool {
         match (watch, event.kind()) {
             (Watch::Stacks, _) => self.stacks.with(|stack| {
                 stack.knows_of_panic &= std::thread::panicking();
-                stack.handled.take() != this
+                !stack.take_claim(event)
             }),
             (Watch::Probe(_), EventKind::Enter)
             | (Watch::Errors, EventKind::ErrorReturn)
             | (Watch::Events, EventKind::Occur | EventKind::Begin) => {
-                self.in_stack(|stack| stack.handled = this);
+                if is_recorded {
+                    self.stacks.with(|stack| stack.claim(event));
+                }
                 true
             }
             _ => false,
