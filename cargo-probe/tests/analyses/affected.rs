@@ -151,3 +151,17 @@ fn the_file_of_counts_is_not_itself_a_change() {
     let found = bank.probe(&format!("{FILTER} --data ../main.probe")).succeeds();
     assert_eq!(found.stdout, "(binary_id(=bank::api) & (test(=charges)))\n");
 }
+
+#[test]
+fn counts_from_a_filtered_run_select_the_tests_that_it_left_out() {
+    let bank = bank::unmeasured();
+    bank.probe("test --no-report --lib withdraws").succeeds();
+    bank.replace("src/lib.rs", "balance + amount", "amount + balance");
+    let found = bank.probe(FILTER).succeeds().says("from a filtered").says("cargo test --doc");
+    let filter = "(binary_id(=bank) & (test(=tests::deposits))) | not (binary_id(=bank))\n";
+    assert_eq!(found.stdout, filter);
+
+    bank.write("target/probe/data/runs/whole.probe", &*bank::COUNTS);
+    let found = bank.probe("affected HEAD").succeeds().omits("filtered");
+    assert_eq!(found.stdout, "bank tests::deposits\nbank::api charges\n");
+}
