@@ -20,6 +20,8 @@ pub fn runtime() -> &'static Path {
         // Link-time optimisation needs the bitcode, which Cargo leaves out.
         let flags = std::env::var("RUSTFLAGS").unwrap_or_default();
         cargo.env("RUSTFLAGS", flags + " -Cembed-bitcode=yes");
+        // Native debuggers need probe's types, whatever the tests themselves are built with.
+        cargo.env("CARGO_PROFILE_DEV_DEBUG", "true");
         cargo
             .args(["build", "--package=probe-core", "--package=probe-tools", "--target-dir"])
             .arg(&target);

@@ -1,0 +1,34 @@
+# The settings that the scripts share.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+root=$PWD
+
+# Neither pays off in a build that is used once.
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
+
+python=$root/target/python/bin
+
+oldest_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+oldest_rust=$root/target/rust-$oldest_version
+other_platforms=(x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu)
+
+# The tests that run probed code in their own process, and so need no build but their own.
+runtime_tests=(
+    --test 'counts_[bns]*' --test coverage --test debugger --test events --test exec_counter
+    --test library_api --test life_cycle --test listeners --test lost_counts --test many_probes
+    --test mcdc --test 'profiler*' --test registry --test scopes --test tapes
+    --test tools_on_an_allocator --test tracer
+)
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# Makes every later command use the oldest supported Rust.
+use_oldest_rust() {
+    export PATH=$oldest_rust/only-rust:$PATH CARGO_TARGET_DIR=$root/target/oldest
+    unset CARGO RUSTC RUSTDOC
+    [[ $(rustc --version) == "rustc $oldest_version."* ]] ||
+        fail "Rust $oldest_version is missing; run .ci/install"
+}
