@@ -556,6 +556,7 @@ def unit_ref(value: Value) -> View:
 def frame(value: Value) -> View:
     start = value["counters"]
     address = Items(start.pointee_at, (start.scalar() - 8) % (1 << 64), 1, 1).numbers()[0]
+    value.memory(address, 1)
     unit = Unit(value.named_at("probe_core::unit::Unit", address))
     words = Items(start.pointee_at, start.scalar(), unit.slots, unit.slots).numbers()
     counts = [word % ARMED_BIT for word in words]
@@ -742,7 +743,7 @@ def zone(value: Value) -> View:
 @shows(PROFILER + "zone::ThreadProfile")
 def thread_profile(value: Value) -> View:
     zones, notes = len(value["zones"].vec()), len(value["notes"].vec())
-    name = f'thread {value["id"].number()} "{value["name"].string()}"'
+    name = f'thread {value["number"].number()} "{value["name"].string()}"'
     return View(f"{name}, zones={zones}, notes={notes}", lambda: outermost(value, 0, zones))
 
 
@@ -785,7 +786,7 @@ def store(value: Value) -> View:
 @shows(RECORD + "thread::Thread")
 def thread(value: Value) -> View:
     name = bytes(value["name"].elements()).partition(b"\0")[0]
-    return View(f'thread {value["id"].number()} "{name.decode(errors="replace")}"')
+    return View(f'thread {value["number"].number()} "{name.decode(errors="replace")}"')
 
 
 @shows(RECORD + "paths::Path")

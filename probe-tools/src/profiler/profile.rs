@@ -2,6 +2,7 @@
 
 use super::record::{self, Recorder, Run};
 use super::{CallTree, FunctionProfile, Note, ThreadProfile};
+use crate::names::is_short_for;
 use probe_core::Probe;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ const MANY_CALLS: u64 = 1000;
 pub struct Profile {
     functions: BTreeMap<Probe, FunctionProfile>,
     tree: CallTree,
-    threads: BTreeMap<u64, ThreadProfile>,
+    threads: BTreeMap<u32, ThreadProfile>,
     zone_count: u64,
     dropped_zones: u64,
     dropped_notes: u64,
@@ -42,12 +43,14 @@ impl Profile {
         functions
     }
 
-    /// The function or span whose name is `name`, or else ends in `::name`. Of several, it is the
-    /// one with the most self time.
+    /// The function or span whose name is `name`, or else ends in `::name`. The method of a
+    /// trait can also be named `Type::method`. Of several, it is the one with the most self time.
     pub fn function(&self, name: &str) -> Option<&FunctionProfile> {
-        let (functions, end) = (self.functions(), format!("::{name}"));
+        let functions = self.functions();
         let exact = functions.iter().find(|function| function.name() == name);
-        exact.or_else(|| functions.iter().find(|function| function.name().ends_with(&end))).copied()
+        exact
+            .or_else(|| functions.iter().find(|function| is_short_for(name, function.name())))
+            .copied()
     }
 
     /// Who called whom, over all threads.
@@ -141,8 +144,8 @@ impl Profile {
         notes.sort_by_key(|&(zone, ..)| zone);
         let mut notes = notes.into_iter().peekable();
         for (owner, zones) in store.threads() {
-            let thread = self.threads.entry(owner.id).or_insert_with(|| ThreadProfile {
-                id: owner.id,
+            let thread = self.threads.entry(owner.number).or_insert_with(|| ThreadProfile {
+                number: owner.number,
                 name: owner.name(),
                 zones: Vec::new(),
                 notes: Vec::new(),
