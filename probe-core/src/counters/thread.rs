@@ -118,20 +118,44 @@ mod exit {
     use crate::sys::pthread::{Key, pthread_key_create, pthread_setspecific};
     use std::ffi::c_void;
     use std::sync::OnceLock;
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+    static KEY: OnceLock<Option<Key>> = OnceLock::new();
+    static IS_UNLOADING: AtomicBool = AtomicBool::new(false);
+
+    /// After `dlclose`, a thread that ends must not call into the library. Apple's systems never
+    /// unload one that has thread-locals.
+    #[cfg(not(target_vendor = "apple"))]
+    #[used]
+    #[unsafe(link_section = ".fini_array")]
+    static UNLOAD: extern "C" fn() = {
+        extern "C" fn unload() {
+            IS_UNLOADING.store(true, SeqCst);
+            if let Some(&Some(key)) = KEY.get() {
+                // SAFETY: the key is ours, and `watch` no longer uses it.
+                unsafe { crate::sys::pthread::pthread_key_delete(key) };
+            }
+        }
+        unload
+    };
 
     extern "C" fn thread_ends(_: *mut c_void) {
         super::detach();
     }
 
     pub(super) fn watch() -> bool {
-        static KEY: OnceLock<Option<Key>> = OnceLock::new();
+        // Destructors still count, and so do other threads while the process exits.
+        if IS_UNLOADING.load(SeqCst) {
+            return true;
+        }
         let key = KEY.get_or_init(|| {
             let mut key = 0;
             // SAFETY: `key` is valid for the write.
             (unsafe { pthread_key_create(&mut key, thread_ends) } == 0).then_some(key)
         });
-        // SAFETY: the key is never deleted, and nothing follows its value, which must not be null.
+        // SAFETY: nothing follows the value, which must not be null. A key just deleted is refused.
         key.is_some_and(|key| unsafe { pthread_setspecific(key, std::ptr::dangling()) } == 0)
+            || IS_UNLOADING.load(SeqCst)
     }
 }
 
