@@ -41,7 +41,6 @@ pub enum Command {
     #[command(after_help = watch::CHOOSING)]
     Profile(Profile),
     /// Run a binary, an example or tests under a prompt with breakpoints
-    #[cfg(unix)]
     #[command(after_help = watch::CHOOSING)]
     Debug(Debug),
     /// Report on the stored runs, without building anything

@@ -26,6 +26,8 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Profile(options) => watch::profile(workspace, &options, args),
         #[cfg(unix)]
         Command::Debug(options) => watch::debug(workspace, &options, &args),
+        #[cfg(not(unix))]
+        Command::Debug(_) => Err(runtime::platform::refusal(std::env::consts::OS)),
         Command::Report(options) => report(&workspace, &options, &args),
         Command::Who(options) => queries::who(&workspace, &options),
         Command::Affected(options) => queries::affected(&workspace, &options),

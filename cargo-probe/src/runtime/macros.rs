@@ -148,7 +148,7 @@ pub fn host() -> Result<String> {
     Ok(host.context("`rustc -vV` names no host")?.to_owned())
 }
 
-fn rustc(words: &[&str]) -> Result<String> {
+pub fn rustc(words: &[&str]) -> Result<String> {
     let program = ["RUSTC", "CARGO_BUILD_RUSTC"].iter().find_map(std::env::var_os);
     cargo::stdout(Command::new(program.unwrap_or_else(|| "rustc".into())).args(words))
 }

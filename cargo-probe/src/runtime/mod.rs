@@ -3,6 +3,7 @@
 pub mod agent;
 mod existing;
 mod macros;
+pub mod platform;
 
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -26,6 +27,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn provide(workspace: &Workspace, resolved: &Resolved, args: &CargoArgs) -> Result<Self> {
+        platform::check(args)?;
         let folder = workspace.folder.join("runtime");
         let agent = (!workspace.records).then(|| folder.join(agent::PACKAGE));
         if resolved.has_runtime {
