@@ -9,7 +9,8 @@ export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 python=$root/target/python/bin
 
 oldest_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-oldest_rust=$root/target/rust-$oldest_version
+# A version for which conda-forge has the standard libraries of all these platforms.
+cross_version=1.94
 other_platforms=(x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu)
 
 # The tests that run probed code in their own process, and so need no build but their own.
@@ -25,10 +26,9 @@ fail() {
     exit 1
 }
 
-# Makes every later command use the oldest supported Rust.
-use_oldest_rust() {
-    export PATH=$oldest_rust/only-rust:$PATH CARGO_TARGET_DIR=$root/target/oldest
+# Makes every later command use the version $1 of Rust, and a target folder of its own.
+use_rust() {
+    export PATH=$root/target/rust-$1/only-rust:$PATH CARGO_TARGET_DIR=$root/target/built-by-$1
     unset CARGO RUSTC RUSTDOC
-    [[ $(rustc --version) == "rustc $oldest_version."* ]] ||
-        fail "Rust $oldest_version is missing; run .ci/install"
+    [[ $(rustc --version) == "rustc $1."* ]] || fail "Rust $1 is missing; run .ci/install"
 }
