@@ -1,5 +1,6 @@
 //! What keeps a listener attached.
 
+use crate::fork::Era;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -11,6 +12,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 /// It may be dropped on any thread, and by the listener itself. Dropping does not wait for a
 /// call that another thread has already begun. The listener is dropped once no thread is calling
 /// it, perhaps on another thread.
+///
+/// In a forked child the listener is detached if the parent had another thread that had run a
+/// probe or was using a tool, because that thread may have held one of the listener's locks.
 #[must_use = "dropping a binding detaches its listener"]
 pub struct Binding {
     gate: Arc<Gate>,
@@ -57,12 +61,14 @@ pub(crate) fn panics(code: impl FnOnce()) -> bool {
 #[derive(Default)]
 pub(crate) struct Gate {
     closed: AtomicBool,
+    era: Era,
     panics: AtomicU64,
 }
 
 impl Gate {
+    #[inline]
     pub(crate) fn is_closed(&self) -> bool {
-        self.closed.load(Acquire)
+        self.closed.load(Acquire) || self.era != Era::default()
     }
 
     /// Calls the listener unless it is detached, and contains its panic.

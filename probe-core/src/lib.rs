@@ -43,6 +43,7 @@ mod capture;
 mod counters;
 mod decision;
 mod events;
+mod fork;
 mod frame;
 mod generated;
 mod leaked;

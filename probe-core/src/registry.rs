@@ -4,6 +4,7 @@
 //! call, after unlocking, so a listener hears of a probe exactly once.
 
 use crate::binding::{self, Gate};
+use crate::counters::thread;
 use crate::decision::{Decision, DecisionData};
 use crate::events::Listeners;
 use crate::leaked::Leaked;
@@ -90,8 +91,23 @@ pub fn insert_probe(site: Site) -> Probe {
 
 /// Announces the units of a library that is loaded while listeners are attached.
 pub(crate) fn unit_registered() {
-    if HAS_HAD_LISTENERS.load(SeqCst) {
+    // A function that runs before its constructor registers while it gets its counters, where
+    // nothing may lock or allocate. The constructor announces it later.
+    if HAS_HAD_LISTENERS.load(SeqCst) && !thread::is_busy() {
         with_registry_then_tell(|_| ());
+    }
+}
+
+/// Keeps every other thread out of the registry.
+#[cfg(unix)]
+pub(crate) struct Frozen(
+    #[expect(dead_code, reason = "it is only held")] std::sync::MutexGuard<'static, Registry>,
+);
+
+#[cfg(unix)]
+impl Frozen {
+    pub(crate) fn new() -> Self {
+        Self(lock(&REGISTRY))
     }
 }
 
@@ -120,6 +136,7 @@ fn with_registry<T>(read: impl FnOnce(&mut Registry) -> T) -> T {
 /// Reads the units that have registered since the last call, lets `add` add more, and announces
 /// all the new probes.
 fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
+    crate::fork::watch();
     without_events(|| {
         let mut registry = lock(&REGISTRY);
         let known = registry.probes.len();

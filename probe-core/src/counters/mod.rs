@@ -8,6 +8,7 @@
 pub(crate) mod arming;
 mod block;
 mod counts;
+mod exit;
 pub(crate) mod hot;
 pub(crate) mod thread;
 

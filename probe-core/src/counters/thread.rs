@@ -1,22 +1,24 @@
 //! Gives each thread its block, and each of its functions their counters.
 //!
-//! This runs inside allocators, destructors and signal handlers. It never calls the global
+//! This runs inside allocators, destructors and signal handlers. It never calls an
 //! allocator and never panics, and it takes a lock only to grow a recording.
 
-use super::arming;
 use super::block::{Block, PAGE_ENTRIES, Page};
 use super::hot::{self, Counter};
+use super::{arming, exit};
 use crate::unit::{MAX_SLOTS, UnitRef};
 use crate::{recording, sys, tape};
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicU32, compiler_fence};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, compiler_fence};
 
 /// Takes the increments of a call that got no counters. Nothing reads it.
 static SINK: [Counter; MAX_SLOTS] = [const { Counter::new(0) }; MAX_SLOTS];
 /// The table of a thread without a block: every look-up misses, so the hot path needs no test.
 static EMPTY_PAGE: Page = [const { AtomicPtr::new(ptr::null_mut()) }; PAGE_ENTRIES];
+/// How many threads have a block.
+static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static LAST_INDEX: AtomicU32 = AtomicU32::new(0);
 
 // None of these has a destructor, so they work throughout a thread's teardown.
@@ -31,6 +33,22 @@ thread_local! {
 #[inline]
 pub(crate) fn block() -> Option<&'static Block> {
     BLOCK.get().or_else(|| exclusively(attach))
+}
+
+pub(crate) fn has_block() -> bool {
+    BLOCK.get().is_some()
+}
+
+/// Whether this thread is in the middle of getting counters.
+pub(crate) fn is_busy() -> bool {
+    BUSY.get()
+}
+
+/// In a forked child: forgets the parent's other threads, and returns whether any had a block.
+#[cfg(unix)]
+pub(crate) fn forget_others() -> bool {
+    let own = usize::from(has_block());
+    ATTACHED.swap(own, Relaxed) != own
 }
 
 /// The slow path of a look-up: a thread's first call of a function.
@@ -97,6 +115,7 @@ fn attach() -> Option<&'static Block> {
         if recording::IS_ON {
             block.set_owner(recording::thread_owner(), LAST_INDEX.load(Relaxed) as usize);
         }
+        ATTACHED.fetch_add(1, Relaxed);
         BLOCK.set(Some(block));
         FIRST_PAGE.set(page);
     }
@@ -104,76 +123,11 @@ fn attach() -> Option<&'static Block> {
 }
 
 /// Frees the block for another thread. A probe in a later destructor attaches again.
-fn detach() {
+pub(super) fn detach() {
     tape::writer::release();
     FIRST_PAGE.set(&EMPTY_PAGE);
     if let Some(block) = BLOCK.take() {
+        ATTACHED.fetch_sub(1, Relaxed);
         block.release();
-    }
-}
-
-/// A pthread key's destructor runs after Rust's thread-local ones, and allocates nothing.
-#[cfg(unix)]
-mod exit {
-    use crate::sys::pthread::{Key, pthread_key_create, pthread_setspecific};
-    use std::ffi::c_void;
-    use std::sync::OnceLock;
-    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-
-    static KEY: OnceLock<Option<Key>> = OnceLock::new();
-    static IS_UNLOADING: AtomicBool = AtomicBool::new(false);
-
-    /// After `dlclose`, a thread that ends must not call into the library. Apple's systems never
-    /// unload one that has thread-locals.
-    #[cfg(not(target_vendor = "apple"))]
-    #[used]
-    #[unsafe(link_section = ".fini_array")]
-    static UNLOAD: extern "C" fn() = {
-        extern "C" fn unload() {
-            IS_UNLOADING.store(true, SeqCst);
-            if let Some(&Some(key)) = KEY.get() {
-                // SAFETY: the key is ours, and `watch` no longer uses it.
-                unsafe { crate::sys::pthread::pthread_key_delete(key) };
-            }
-        }
-        unload
-    };
-
-    extern "C" fn thread_ends(_: *mut c_void) {
-        super::detach();
-    }
-
-    pub(super) fn watch() -> bool {
-        // Destructors still count, and so do other threads while the process exits.
-        if IS_UNLOADING.load(SeqCst) {
-            return true;
-        }
-        let key = KEY.get_or_init(|| {
-            let mut key = 0;
-            // SAFETY: `key` is valid for the write.
-            (unsafe { pthread_key_create(&mut key, thread_ends) } == 0).then_some(key)
-        });
-        // SAFETY: nothing follows the value, which must not be null. A key just deleted is refused.
-        key.is_some_and(|key| unsafe { pthread_setspecific(key, std::ptr::dangling()) } == 0)
-            || IS_UNLOADING.load(SeqCst)
-    }
-}
-
-#[cfg(not(unix))]
-mod exit {
-    struct Watch;
-
-    impl Drop for Watch {
-        fn drop(&mut self) {
-            super::detach();
-        }
-    }
-
-    thread_local!(static WATCH: Watch = const { Watch });
-
-    pub(super) fn watch() -> bool {
-        // A thread that attaches after its watch has gone keeps its block for good.
-        let _ = WATCH.try_with(|_| ());
-        true
     }
 }

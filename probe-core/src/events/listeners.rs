@@ -77,14 +77,20 @@ static RETIRED: Mutex<Vec<Retired>> = Mutex::new(Vec::new());
 
 /// The sole right to change lists. Dropping it arms the slots that have gained a listener, and
 /// frees the retired lists that nobody reads.
-pub(super) struct Editor {
+pub(crate) struct Editor {
     retired: Option<MutexGuard<'static, Vec<Retired>>>,
     newly_armed: Vec<(UnitRef, u32)>,
 }
 
 impl Editor {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { retired: Some(lock(&RETIRED)), newly_armed: Vec::new() }
+    }
+
+    /// Gives up the right without freeing anything, which would run a listener's destructor.
+    #[cfg(unix)]
+    pub(crate) fn leave_unchanged(mut self) {
+        self.retired = None;
     }
 
     pub(super) fn add(&mut self, probe: Probe, attachment: Arc<Attachment>) {

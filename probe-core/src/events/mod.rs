@@ -10,6 +10,8 @@ mod value;
 pub(crate) use attachment::attach;
 pub use call::{Call, CallId};
 pub(crate) use call::{begin, enter};
+#[cfg(unix)]
+pub(crate) use listeners::Editor;
 pub(crate) use listeners::Listeners;
 pub(crate) use plain::{Announced, enter_plain};
 pub(crate) use value::Peek;
@@ -18,6 +20,7 @@ pub use value::Value;
 use crate::unit::UnitRef;
 use crate::{Probe, sys};
 use std::cell::Cell;
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
 /// What happened at a probe.
 ///
@@ -110,21 +113,30 @@ thread_local!(pub(crate) static MUTED: Cell<bool> = const { Cell::new(false) });
 /// run probed code.
 #[inline]
 pub fn without_events<T>(work: impl FnOnce() -> T) -> T {
+    let _visitor = crate::fork::Visitor::unless_known();
+    muted(work)
+}
+
+/// The fences keep the work where a signal handler sees the thread muted.
+#[inline]
+fn muted<T>(work: impl FnOnce() -> T) -> T {
     struct Restore(bool);
     impl Drop for Restore {
         #[inline]
         fn drop(&mut self) {
+            compiler_fence(SeqCst);
             MUTED.set(self.0);
         }
     }
     let _restore = Restore(MUTED.replace(true));
+    compiler_fence(SeqCst);
     work()
 }
 
 /// Runs `deliver` unless this thread is inside a listener or the runtime.
 #[inline]
 fn delivering<T>(deliver: impl FnOnce() -> T) -> Option<T> {
-    (!MUTED.get()).then(|| without_events(|| sys::keeping_errno(deliver)))
+    (!MUTED.get()).then(|| muted(|| sys::keeping_errno(deliver)))
 }
 
 /// Announces the probes of an armed slot.

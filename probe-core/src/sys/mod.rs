@@ -2,31 +2,15 @@
 //!
 //! The few C functions are declared here so that probe-core adds no dependency to a user's build.
 
+mod memory;
 #[cfg(unix)]
 mod unix;
 
+pub(crate) use memory::{leak, zeroed};
 #[cfg(unix)]
 pub(crate) use unix::*;
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
-
-/// Zeroed memory that is never freed. It bypasses the global allocator, which may be the very
-/// code that is being counted.
-pub(crate) fn zeroed(layout: Layout) -> Option<NonNull<u8>> {
-    // SAFETY: the size is not zero.
-    NonNull::new((layout.size() > 0).then(|| unsafe { System.alloc_zeroed(layout) })?)
-}
-
-/// Moves `value` into memory from [`zeroed`].
-pub(crate) fn leak<T>(value: T) -> Option<&'static T> {
-    let place = zeroed(Layout::new::<T>())?.cast::<T>();
-    // SAFETY: the memory is fresh, fits a `T` and is never freed.
-    unsafe {
-        place.write(value);
-        Some(place.as_ref())
-    }
-}
 
 pub(crate) const LARGE_PAGE: usize = 2 << 20;
 

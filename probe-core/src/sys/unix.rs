@@ -1,4 +1,4 @@
-//! The system calls that recording needs, none of which uses the global allocator.
+//! The system calls that counting and recording need, none of which uses the global allocator.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fs::File;
@@ -8,7 +8,18 @@ use std::{fmt, io, ptr};
 
 const PROT_READ_WRITE: c_int = 3;
 const MAP_SHARED: c_int = 1;
+const MAP_PRIVATE: c_int = 2;
 const MAP_FIXED: c_int = 0x10;
+/// `None` where its value is not known.
+pub(super) const MAP_ANONYMOUS: Option<c_int> =
+    if cfg!(any(target_vendor = "apple", target_os = "freebsd")) {
+        Some(0x1000)
+    } else if cfg!(all(target_os = "linux", not(any(target_arch = "mips", target_arch = "mips64"))))
+    {
+        Some(0x20)
+    } else {
+        None
+    };
 
 /// `off_t` has 32 bits only in the old interface of 32-bit glibc and Android.
 #[cfg(any(target_env = "gnu", target_os = "android"))]
@@ -38,6 +49,13 @@ unsafe extern "C" {
 
 pub(crate) fn page_size() -> usize {
     getpagesize() as usize
+}
+
+pub(super) fn map_zeroed(size: usize, anonymous: c_int) -> Option<ptr::NonNull<u8>> {
+    // SAFETY: the system chooses a place that is not in use.
+    let start =
+        unsafe { mmap(ptr::null_mut(), size, PROT_READ_WRITE, MAP_PRIVATE | anonymous, -1, 0) };
+    ptr::NonNull::new(start.cast()).filter(|_| start as isize != -1)
 }
 
 /// Maps `size` bytes of `file` for good, in place of the earlier mapping `over` if that is given.
