@@ -58,6 +58,9 @@ fn a_reader_sees_chunks_in_order_and_without_gaps() {
         units[1..].iter().for_each(|&unit| _ = Frame::of(unit));
         let seen = reader.join().unwrap();
         assert_eq!(first_slots, [0, 1, 3]);
-        assert!(!seen.is_empty() && [(0, 1), (1, 0), (2, 0), (3, 0)].starts_with(&seen), "{seen:?}");
+        assert!(
+            !seen.is_empty() && [(0, 1), (1, 0), (2, 0), (3, 0)].starts_with(&seen),
+            "{seen:?}"
+        );
     });
 }

@@ -22,9 +22,10 @@ mod blocks;
 mod registration;
 mod tapes;
 
-use stand_ins::{EventKind, Probe, ProbeId, binding, lock, recording, registry, sys, without_events};
+use stand_ins::{
+    EventKind, Probe, ProbeId, binding, lock, recording, registry, sys, without_events,
+};
 use unit::Storage;
-
 
 /// A unit with so many slots, which registers at its first call.
 #[macro_export]

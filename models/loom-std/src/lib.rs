@@ -91,7 +91,9 @@ std::thread_local!(static MEMORY_USED: std::cell::Cell<usize> = const { std::cel
 
 /// Zeroed memory for atomics. They never write to it, so every execution gets the same.
 pub fn zeroed_atomics(size: usize) -> std::ptr::NonNull<u8> {
-    static ZEROS: [std::sync::atomic::AtomicU64; 1 << 19] = [const { std::sync::atomic::AtomicU64::new(0) }; 1 << 19];
+    static ZEROS: [std::sync::atomic::AtomicU64; 1 << 19] =
+        [const { std::sync::atomic::AtomicU64::new(0) }; 1 << 19];
     let words = size.div_ceil(8);
-    std::ptr::NonNull::from(&ZEROS[MEMORY_USED.replace(MEMORY_USED.get() + words)..][..words]).cast()
+    std::ptr::NonNull::from(&ZEROS[MEMORY_USED.replace(MEMORY_USED.get() + words)..][..words])
+        .cast()
 }

@@ -8,7 +8,6 @@ use std::ops::{Deref, DerefMut};
 pub mod atomic {
     pub use std::sync::atomic::{Ordering, compiler_fence};
 
-
     /// A type whose values are 64-bit words to loom.
     pub trait Word: Copy {
         fn to_word(self) -> u64;
@@ -88,7 +87,11 @@ pub mod atomic {
         }
 
         /// loom knows `SeqCst` only in fences, so one follows each such write, as on x86-64.
-        fn write<R>(&self, order: Ordering, access: impl FnOnce(&loom::sync::atomic::AtomicU64) -> R) -> R {
+        fn write<R>(
+            &self,
+            order: Ordering,
+            access: impl FnOnce(&loom::sync::atomic::AtomicU64) -> R,
+        ) -> R {
             let result = self.with(access);
             if order == Ordering::SeqCst {
                 loom::sync::atomic::fence(order);
@@ -126,13 +129,24 @@ pub mod atomic {
             self.to_value(self.write(order, |it| it.fetch_and(value.to_word(), order)))
         }
 
-        pub fn compare_exchange(&self, old: T, new: T, set: Ordering, get: Ordering) -> Result<T, T> {
+        pub fn compare_exchange(
+            &self,
+            old: T,
+            new: T,
+            set: Ordering,
+            get: Ordering,
+        ) -> Result<T, T> {
             let (old, new) = (self.to_loom(old), self.to_loom(new));
             let result = self.write(set, |it| it.compare_exchange(old, new, set, get));
             result.map(|it| self.to_value(it)).map_err(|it| self.to_value(it))
         }
 
-        pub fn fetch_update(&self, set: Ordering, get: Ordering, mut update: impl FnMut(T) -> Option<T>) -> Result<T, T> {
+        pub fn fetch_update(
+            &self,
+            set: Ordering,
+            get: Ordering,
+            mut update: impl FnMut(T) -> Option<T>,
+        ) -> Result<T, T> {
             let mut old = self.load(get);
             loop {
                 match self.compare_exchange(old, update(old).ok_or(old)?, set, get) {
