@@ -7,7 +7,7 @@ use probe_tools::debugger::{Break, Place, Resume};
 use probe_tools::{
     CoverageTracker, Debugger, Filter, LineToProbesMap, NodeExecCounter, Profiler, Tracer,
 };
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::LazyLock;
 
 #[probe]
 mod churned {
@@ -75,8 +75,11 @@ fn watch<T: Tool + Sync + 'static>(tool: T, leaves: fn(&T) -> u64) -> Watch {
 const KINDS: usize = 7;
 
 fn install(kind: usize) -> Watch {
-    let only = |name| Filter::new().function(name).unwrap();
-    let (all, leaf) = (only(".*::churned::.*"), only(".*::churned::leaf"));
+    // Compiling a pattern takes longer than a job.
+    static FILTERS: LazyLock<[Filter; 2]> = LazyLock::new(|| {
+        [".*::churned::.*", ".*::churned::leaf"].map(|it| Filter::new().function(it).unwrap())
+    });
+    let [all, leaf] = FILTERS.clone();
     let profiled = |tool: &Profiler| tool.snapshot().function("leaf").map_or(0, |it| it.calls());
     let debugged = |debugger: Debugger| {
         debugger.breakpoints().add(Break::at(Place::function("churned::leaf"))).unwrap();
@@ -92,9 +95,7 @@ fn install(kind: usize) -> Watch {
         }),
         2 => watch(Tracer::new().with_filter(leaf), |tool| {
             let trace = tool.snapshot();
-            let entries = trace.entries().iter().filter(|it| it.kind == EventKind::Enter);
-            // The oldest entries are dropped first, and they are entries and exits in pairs.
-            (entries.count() as u64).max((trace.entries().len() as u64 + trace.dropped()) / 2)
+            trace.entries().iter().filter(|it| it.kind == EventKind::Enter).count() as u64
         }),
         3 => watch(Profiler::new().with_filter(all).with_zone_limit(2000), profiled),
         4 => watch(Profiler::new().with_filter(all).aggregate(), profiled),
@@ -105,11 +106,10 @@ fn install(kind: usize) -> Watch {
 
 /// Runs jobs while short-lived tools come and go, and checks the `steady` ones afterwards.
 fn churn(steady: &[Watch], kinds: &[usize]) {
-    let run_jobs = |_, is_over: &AtomicBool| {
-        (0..).take_while(|_| !is_over.load(SeqCst)).map(|_| job()).count() as u64
-    };
-    let jobs = beside(2, run_jobs, || {
-        for &kind in kinds {
+    // A fixed amount of work, so that a slow machine does not pile up more for the tools to read.
+    const JOBS: u64 = 3;
+    for &kind in kinds {
+        let live_briefly = || {
             let (brief, map) = (install(kind), LineToProbesMap::new());
             let tool = brief.tool();
             map.install().and(map.reset()).and(map.enable()).unwrap();
@@ -118,11 +118,12 @@ fn churn(steady: &[Watch], kinds: &[usize]) {
             // Reading in the middle of calls must lose none.
             steady.iter().for_each(|watch| _ = watch.leaves());
             tool.dispose().unwrap();
-            assert!(brief.leaves() >= LEAVES_OF_A_JOB, "tool {kind} missed a whole job's calls");
+            assert!(brief.leaves() >= LEAVES_OF_A_JOB, "tool {kind} missed calls");
             assert!(!map.find_probes(probes_of("leaf")[0].section()).is_empty());
-        }
-    });
-    let leaves = (jobs.iter().sum::<u64>() + kinds.len() as u64) * LEAVES_OF_A_JOB;
+        };
+        beside(2, |_, _| (0..JOBS).for_each(|_| job()), live_briefly);
+    }
+    let leaves = kinds.len() as u64 * (2 * JOBS + 1) * LEAVES_OF_A_JOB;
     let seen: Vec<u64> = steady.iter().map(|watch| watch.leaves()).collect();
     assert_eq!(seen, vec![leaves; steady.len()]);
 }
