@@ -27,6 +27,7 @@ pub struct Answer {
     pub results: Option<String>,
     pub notes: String,
     /// Its encoded replies, if it was asked about the places of breakpoints.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only `debug` reads it"))]
     pub places: Vec<u8>,
     pub is_unmatched: bool,
 }
