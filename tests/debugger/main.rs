@@ -1,6 +1,7 @@
 //! The debugger, driven by scripted handlers.
 
 mod breakpoints;
+mod descriptions;
 mod events;
 mod places;
 mod program;
