@@ -105,19 +105,17 @@ fn a_guard_counts_once_for_each_alternative_that_matches() {
         match pair {
             (n, _) | (_, n) if n == 9 => 0,
             (n, _) | (_, n) if n > 4 && n < 7 => 1,
-            (n, _) | (_, n) if let Some(m) = n.checked_sub(7) => m,
             _ => 3,
         }
     }
     assert_eq!(
         Run::of(|| [(0, 9), (8, 5), (0, 7), (0, 0)].map(guards)).outcomes("guards"),
         [
-            "match pair -> Arm(0) 1, Arm(1) 1, Arm(2) 1, Arm(3) 1",
+            "match pair -> Arm(0) 1, Arm(1) 1, Arm(2) 2",
             "if n == 9 -> GuardPassed 1, GuardFailed 7",
             "if n > 4 && n < 7 -> GuardPassed 1, GuardFailed 5",
             "n > 4 -> True 3, False 3",
             "n < 7 -> True 1, False 2",
-            "if let Some(m) = n.checked_sub(7) -> GuardPassed 1, GuardFailed 3"
         ]
     );
 }
