@@ -95,7 +95,6 @@ pub(crate) mod pthread {
             key: *mut Key,
             at_exit: extern "C" fn(*mut c_void),
         ) -> c_int;
-        #[cfg(not(target_vendor = "apple"))]
         pub(crate) fn pthread_key_delete(key: Key) -> c_int;
         pub(crate) fn pthread_setspecific(key: Key, value: *const c_void) -> c_int;
     }
