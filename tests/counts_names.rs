@@ -48,7 +48,8 @@ mod outer {
 #[test]
 fn names_read_as_paths() {
     let entries = probe_core::probes().into_iter().filter(|it| it.kind() == NodeKind::Function);
-    let mut names: Vec<&str> = entries.map(|probe| probe.function()).collect();
+    // Rust 1.88 leaves lifetimes out of a name.
+    let mut names: Vec<_> = entries.map(|it| it.function().replace("<'_, u8>", "<u8>")).collect();
     names.sort_unstable();
     assert_eq!(
         names,
@@ -57,7 +58,7 @@ fn names_read_as_paths() {
             "<u8 as counts_names::Shape>::required",
             "counts_names::Grid::elsewhere",
             "counts_names::Grid::method",
-            "counts_names::Grid<'_, u8>::lone",
+            "counts_names::Grid<u8>::lone",
             "counts_names::Shape::provided",
             "counts_names::compile_time::constant::inside",
             "counts_names::outer::free",
