@@ -2,7 +2,7 @@
 
 use super::{Arrival, Rewriter, decisions, declare_around};
 use crate::attributes;
-use crate::emit::{generated, number};
+use crate::emit::{self, generated, number};
 use crate::position::{Section, Token};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
@@ -47,7 +47,14 @@ impl Rewriter<'_> {
             let slot = self.slot_for(&mut chosen, place);
             self.table.arm(slot, section, index, &pattern);
         }
+        let only_discards = only_discards(&arm.body);
         self.expr_as_block(&mut arm.body, chosen, |_| TokenStream::new());
+        if only_discards
+            && let Expr::Block(wrapped) = &mut *arm.body
+            && let Some(call) = wrapped.block.stmts.last_mut()
+        {
+            *call = emit::statements(quote_spanned!(generated(place)=> match () { () => #call }));
+        }
         on_failure
     }
 
@@ -75,6 +82,13 @@ impl Rewriter<'_> {
             Some(count_failure_later(guard, decision.first_operand, &failed, place)),
         )
     }
+}
+
+/// The lints on `drop` and `forget` spare a call that is a whole arm, so it must remain one.
+fn only_discards(body: &Expr) -> bool {
+    let Expr::Call(call) = body else { return false };
+    let Expr::Path(function) = &*call.func else { return false };
+    function.path.segments.last().is_some_and(|name| name.ident == "drop" || name.ident == "forget")
 }
 
 /// Whether `guard || more` compiles as `guard` does. After a chain or a `let` it loses bindings and
