@@ -1,5 +1,5 @@
 //! edition: 2021
-//! The lints on `drop` and `forget` spare a call that is a whole match arm.
+//! The lints on `drop` spare a call that is a whole match arm.
 #![deny(warnings)]
 
 use probe_core::probe;
@@ -14,7 +14,7 @@ fn discard(n: u8, text: &str) {
     match n {
         0 => drop(noisy(n)),
         1 => std::mem::drop(text.trim()),
-        2 if text.is_empty() => std::mem::forget(noisy(n)),
+        2 if text.is_empty() => drop(noisy(n)),
         _ => drop(text.to_owned()),
     }
 }

@@ -84,11 +84,11 @@ impl Rewriter<'_> {
     }
 }
 
-/// The lints on `drop` and `forget` spare a call that is a whole arm, so it must remain one.
+/// The lints on `drop` spare a call that is a whole arm, so it must remain one.
 fn only_discards(body: &Expr) -> bool {
     let Expr::Call(call) = body else { return false };
     let Expr::Path(function) = &*call.func else { return false };
-    function.path.segments.last().is_some_and(|name| name.ident == "drop" || name.ident == "forget")
+    function.path.segments.last().is_some_and(|name| name.ident == "drop")
 }
 
 /// Whether `guard || more` compiles as `guard` does. After a chain or a `let` it loses bindings and
