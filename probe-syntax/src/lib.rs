@@ -22,6 +22,7 @@ mod table;
 pub mod tokens;
 mod walk;
 
+pub use body::values::argument_names;
 pub use event::{EventForm, expand_event};
 
 use options::Options;

@@ -5,8 +5,9 @@ use crate::files;
 use crate::mirror::Mirror;
 use crate::workspace::Workspace;
 use anyhow::Result;
+use quote::ToTokens;
 use std::path::Path;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
@@ -76,7 +77,7 @@ impl Sources<'_> {
         let name = spot.function.rsplit("::").next()?;
         let mut finder = Finder { name, line: spot.line as usize, found: None };
         finder.visit_file(&syn::parse_file(&self.text(spot).ok()?).ok()?);
-        finder.found.map(|names| names.0)
+        finder.found
     }
 }
 
@@ -93,27 +94,14 @@ fn moved(column: u32, from: &str, to: &str) -> u32 {
 struct Finder<'a> {
     name: &'a str,
     line: usize,
-    found: Option<Bindings>,
+    found: Option<Vec<String>>,
 }
 
 impl Visit<'_> for Finder<'_> {
     fn visit_signature(&mut self, signature: &syn::Signature) {
         if signature.ident == self.name && signature.fn_token.span.start().line <= self.line {
-            let names = self.found.insert(Bindings(Vec::new()));
-            signature.inputs.iter().for_each(|input| names.visit_fn_arg(input));
+            let head = Vec::from_iter(signature.to_token_stream());
+            self.found = Some(probe_syntax::argument_names(&head));
         }
-    }
-}
-
-struct Bindings(Vec<String>);
-
-impl Visit<'_> for Bindings {
-    fn visit_receiver(&mut self, _: &syn::Receiver) {
-        self.0.push("self".to_owned());
-    }
-
-    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-        self.0.push(syn::ext::IdentExt::unraw(&pattern.ident).to_string());
-        visit::visit_pat_ident(self, pattern);
     }
 }
