@@ -72,6 +72,20 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
+/// Removes a folder all at once, even while other processes create files in it.
+pub fn discard(folder: &Path) -> Result<()> {
+    let aside = folder.with_extension("discarded");
+    remove(&aside)?;
+    if fs::rename(folder, &aside).is_err() {
+        return remove(folder);
+    }
+    // A file whose creation had begun can still arrive. The next call removes it.
+    remove(&aside).or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+        Some(ErrorKind::DirectoryNotEmpty) => Ok(()),
+        _ => Err(error),
+    })
+}
+
 /// The file in a folder that [`lock`] holds.
 pub const LOCK_FILE: &str = ".lock";
 
@@ -86,4 +100,34 @@ pub fn lock(folder: &Path) -> Result<File> {
         fs4::FileExt::lock(&file).with_context(|| format!("cannot lock {}", path.display()))?;
     }
     Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    #[test]
+    fn a_folder_is_discarded_while_files_keep_arriving() {
+        let top = tempfile::tempdir().unwrap();
+        let (folder, is_over) = (top.path().join("busy"), AtomicBool::new(false));
+        let round = |_| {
+            create_folder(&folder)?;
+            while folder.read_dir()?.count() < 20 {}
+            discard(&folder).map(|()| folder.exists())
+        };
+        let stayed: Result<Vec<bool>> = std::thread::scope(|threads| {
+            threads.spawn(|| {
+                for name in (0u64..).take_while(|_| !is_over.load(Relaxed)) {
+                    let _ = File::create(folder.join(name.to_string()));
+                }
+            });
+            let stayed = (0..50).map(round).collect();
+            is_over.store(true, Relaxed);
+            stayed
+        });
+        assert_eq!(stayed.unwrap(), [false; 50]);
+        discard(&folder).unwrap();
+        assert_eq!(top.path().read_dir().unwrap().count(), 0);
+    }
 }

@@ -49,7 +49,11 @@ pub mod recording {
 
     pub fn note_loss() {}
 
-    pub fn describe_new_units() {}
+    pub fn note_use(_: super::UnitRef) {}
+
+    pub fn inherited_count(_: &std::sync::atomic::AtomicU64) -> u64 {
+        0
+    }
 
     pub fn thread_owner() -> u64 {
         0

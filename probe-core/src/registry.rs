@@ -9,6 +9,7 @@ use crate::decision::{Decision, DecisionData};
 use crate::events::Listeners;
 use crate::leaked::Leaked;
 use crate::probe::ProbeData;
+use crate::table;
 use crate::unit::{self, Storage, UnitRef};
 use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, lock, without_events};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -158,13 +159,13 @@ fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
 impl Registry {
     fn read_new_units(&mut self) {
         let new = unit::registered().take_while(|&unit| Some(unit) != self.newest_read);
+        let newest = new.clone().next();
         let mut tables = Vec::new();
-        for unit in new {
-            let table = crate::table::decode(unit.table, unit.cfgs, unit.type_name());
+        for unit in new.filter(|unit| !table::is_only_recorded(unit.table)) {
+            let table = table::decode(unit.table, unit.cfgs, unit.type_name());
             tables.push((unit, table.expect("probe-macros has the version of probe-core")));
         }
-        self.newest_read = tables.first().map(|(unit, _)| *unit).or(self.newest_read);
-        tables.retain(|(_, table)| !table.is_only_recorded);
+        self.newest_read = newest.or(self.newest_read);
         // Ids then follow the source, whatever order the linker chose.
         tables.sort_by_key(|(_, table)| table.sites.first().map(|(site, _)| site.section()));
         for (unit, table) in tables {

@@ -15,9 +15,6 @@ pub struct Table {
     pub sites: Vec<(Site, u32)>,
     /// Each decision with the index of each of its paths' counters.
     pub decisions: Vec<(DecisionSite, Vec<u32>)>,
-    /// Whether `cargo probe` inserted the probes. The program's own tools are not told of those,
-    /// because the plain program does not have them.
-    pub is_only_recorded: bool,
     /// The code that has no probes.
     pub unmeasured: Vec<Unmeasured>,
 }
@@ -28,6 +25,12 @@ impl Table {
         let of_paths = self.decisions.iter().flat_map(|(_, slots)| slots);
         self.sites.iter().map(|(_, slot)| slot).chain(of_paths).copied()
     }
+}
+
+/// Whether `cargo probe` inserted the probes. The program's own tools are not told of those,
+/// because the plain program does not have them.
+pub(crate) fn is_only_recorded(text: &str) -> bool {
+    text.starts_with("recorded\n")
 }
 
 /// Reads `text`, leaving out what `cfgs` says was compiled out. `type_name` names an item nested
@@ -45,7 +48,7 @@ pub fn decode(text: &'static str, cfgs: &[bool], type_name: &str) -> Option<Tabl
             "label" => labels.push(rest),
             "event" => event_name = Some(rest),
             "hides-suspensions" => hides_suspensions = true,
-            "recorded" => table.is_only_recorded = true,
+            "recorded" => {}
             "always" => compiled = true,
             "cfg" => compiled = *cfgs.get(fields.number()? as usize)?,
             _ if !compiled => {}

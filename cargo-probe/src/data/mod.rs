@@ -24,7 +24,7 @@ pub use list::list;
 pub use selected::Affected;
 pub use selection::Selection;
 
-use crate::files::{create_folder, remove};
+use crate::files::{create_folder, discard, remove};
 use crate::git::Changes;
 use crate::mirror::Mirror;
 use crate::report::Report;
@@ -82,23 +82,20 @@ impl Store {
 
     /// Forgets every run.
     pub fn clear(&self) -> Result<()> {
-        // All go at once, so that an interruption leaves no part that would pass for the whole.
-        let discarded = self.folder.with_extension("discarded");
-        remove(&discarded)?;
-        if self.folder.is_symlink() || fs::rename(&self.folder, &discarded).is_err() {
-            [self.pending(), self.recordings(), self.runs()]
-                .iter()
-                .try_for_each(|it| remove(it))?;
+        if self.folder.is_symlink() {
+            remove(&self.pending())?;
+            return [self.recordings(), self.runs()].iter().try_for_each(|part| discard(part));
         }
-        remove(&discarded)
+        // All go at once, so that an interruption leaves no part that would pass for the whole.
+        discard(&self.folder)
     }
 
     /// Call before `cargo` runs anything.
     pub fn begin_run(&self, survey: &Survey, cargo: &mut Command) -> Result<()> {
         self.recover()?;
-        recordings::prepare(&self.recordings())?;
-        create_folder(&self.runs())?;
         let run = Run::new(survey.inventory.clone());
+        recordings::prepare(&self.recordings(), &run)?;
+        create_folder(&self.runs())?;
         self.name_run(cargo, &run.name());
         run_file::write(&self.pending(), &run)
     }
@@ -109,7 +106,9 @@ impl Store {
         recordings::add_to(&mut run, self)?;
         run_file::write(&self.file_of(&run), &run)?;
         remove(&self.pending())?;
-        recordings::prepare(&self.recordings())
+        discard(&self.recordings())?;
+        // A process that outlives the run needs a place for the counters of its forks.
+        create_folder(&self.recordings())
     }
 
     /// The name is fixed when a run begins, so packing it twice does not count it twice.
@@ -122,8 +121,8 @@ impl Store {
         if !self.pending().exists() {
             return Ok(());
         }
-        let is_stored = self.file_of(&run_file::read(&self.pending())?).exists();
-        if is_stored || recordings::are_absent(&self.recordings()) {
+        let run = run_file::read(&self.pending())?;
+        if self.file_of(&run).exists() || recordings::are_absent(&self.recordings(), &run) {
             return self.abandon_run();
         }
         status::warning("the last run was interrupted, and has only the counts up to then");

@@ -14,31 +14,36 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Makes `folder` ready for a run. It always exists, for a process that outlives its own.
-pub fn prepare(folder: &Path) -> Result<()> {
-    // Such a process may add a file while the folder is being removed.
-    files::remove(folder).or_else(|_| files::remove(folder))?;
-    let path = folder.join(format::INTACT_FILE);
-    files::write_if_changed(&path, "No count has been lost.\n")?;
-    // A test may start a process as another user. Some file systems have no permissions to set.
-    #[cfg(unix)]
-    let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o666));
+/// Empties `folder` for `run`.
+pub fn prepare(folder: &Path, run: &Run) -> Result<()> {
+    files::discard(folder)?;
+    for path in seals(folder, run) {
+        files::write_if_changed(&path, "No count has been lost.\n")?;
+        // A test may start a process as another user. Some file systems have no permissions to set.
+        #[cfg(unix)]
+        let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
     Ok(())
 }
 
-fn is_intact(folder: &Path) -> bool {
-    fs::metadata(folder.join(format::INTACT_FILE)).is_ok_and(|file| file.len() > 0)
+/// The files of which a process empties one if it cannot record.
+fn seals(folder: &Path, run: &Run) -> [PathBuf; 2] {
+    [folder.join(run.name()), folder.join(format::COMMON_SEAL)]
+}
+
+fn is_intact(folder: &Path, run: &Run) -> bool {
+    seals(folder, run).iter().all(|path| fs::metadata(path).is_ok_and(|file| file.len() > 0))
 }
 
 /// Whether no process has recorded in `folder`, or tried to.
-pub fn are_absent(folder: &Path) -> bool {
-    is_intact(folder) && super::files_in(folder, "counts").is_ok_and(|found| found.is_empty())
+pub fn are_absent(folder: &Path, run: &Run) -> bool {
+    is_intact(folder, run) && super::files_in(folder, "counts").is_ok_and(|found| found.is_empty())
 }
 
 /// Fills `run` with the counts of every process of it that recorded in `store`.
 pub fn add_to(run: &mut Run, store: &Store) -> Result<()> {
     let folder = &store.recordings();
-    if !is_intact(folder) {
+    if !is_intact(folder, run) {
         run.is_incomplete = true;
         return Ok(());
     }

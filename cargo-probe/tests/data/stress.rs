@@ -146,9 +146,8 @@ fn a_signal_leaves_no_child_and_keeps_the_counts() {
 #[test]
 fn a_program_that_cannot_record_runs_on_and_the_run_is_refused() {
     let project = project();
-    for mishap in
-        ["limited-growth", "limited-fork", "limited-start", "no-folder", "file-for-folder"]
-    {
+    let limits = ["limited-growth", "limited-fork", "limited-start", "limited-bare-start"];
+    for mishap in limits.into_iter().chain(["no-folder", "file-for-folder"]) {
         let run = project.probe(&format!("run -q {mishap}")).exits(1).prints("done");
         run.says("lacks counts that a program could not record").omits("TOTAL");
         project.probe("report").exits(1).says("lacks counts");
@@ -160,15 +159,15 @@ fn a_program_that_cannot_record_runs_on_and_the_run_is_refused() {
 #[test]
 fn runs_that_overlap_keep_their_counts_apart() {
     let project = project();
-    let mut earlier = Job::start(&project, "run --no-report leave");
+    let mut earlier = Job::start(&project, "run --no-report leave linger");
     earlier.program();
     assert!(earlier.child.wait().unwrap().success());
 
     let mut running = Job::start(&project, "run wait");
     running.program();
-    // What the earlier run left behind now starts a process.
+    // What the earlier run left behind now starts a process that records, and one that cannot.
     earlier.input = None;
-    assert_eq!(earlier.end().1, "done\ndone\n");
+    assert_eq!(earlier.end().1, "done\n".repeat(3));
 
     let mut command = project.command("run --no-report once");
     let mut waiting = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -177,4 +176,25 @@ fn runs_that_overlap_keep_their_counts_apart() {
     running.input = None;
     assert!(running.end().0.success() && waiting.wait().unwrap().success());
     assert_eq!(calls(&project.coverage()), [2, 0, 0]);
+}
+
+#[test]
+fn a_process_that_keeps_forking_after_its_run_spoils_no_later_one() {
+    let project = project();
+    let mut earlier = Job::start(&project, "run --no-report leave multiply");
+    earlier.program();
+    assert!(earlier.child.wait().unwrap().success());
+    for _ in 0..15 {
+        let run = project.probe("run --lcov once").succeeds();
+        assert_eq!(calls(&Lcov::parse(&run.stdout)), [1, 0, 0]);
+    }
+    earlier.input = None;
+    assert_eq!(earlier.end().1, "done\n");
+}
+
+#[test]
+fn a_programs_own_counts_go_on_in_its_forks() {
+    let project = Project::new(".", include_str!("../fixtures/self_counting.txt"));
+    let run = project.probe("run --offline --lcov").succeeds();
+    project.assert_counts(&Lcov::parse(&run.stdout), &["src/lib.rs"]);
 }

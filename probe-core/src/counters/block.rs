@@ -177,7 +177,10 @@ impl Block {
             let was_more = std::mem::replace(more, extent.next.get().is_some());
             was_more.then_some(extent)
         });
-        let count = |counter: &Counter| counter.load(Relaxed) & !format::ARMED_BIT;
+        let count = |counter: &Counter| {
+            let inherited = if recording::IS_ON { recording::inherited_count(counter) } else { 0 };
+            inherited + (counter.load(Relaxed) & !format::ARMED_BIT)
+        };
         extents
             .flat_map(|extent| format::chunks(extent.words, |word| word.load(Acquire)))
             .flat_map(move |(first_slot, counters)| (first_slot..).zip(counters.iter().map(count)))

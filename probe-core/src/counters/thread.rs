@@ -83,7 +83,7 @@ fn find_or_add(unit: UnitRef) -> Option<*mut Counter> {
         // The unit must have registered before a recording describes it.
         unit.first_slot();
         if recording::IS_ON {
-            recording::describe_new_units();
+            recording::note_use(unit);
         }
         let counters = block.add_chunk(unit)?;
         entry.store(counters.as_ptr().cast_mut(), SeqCst);

@@ -1,6 +1,7 @@
 //! One process's file of counters.
 
 use super::format::{self, ALIGNMENT, RECORD_HEADER};
+use super::inherited;
 use super::output::{Output, create_whole, unique_name};
 use crate::sys::{self, StackText};
 use std::fs::File;
@@ -11,7 +12,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 pub(super) type Words = &'static [AtomicU64];
 
 /// Segments grow by half, so this many are never reached.
-const MAX_SEGMENTS: usize = 64;
+pub(super) const MAX_SEGMENTS: usize = 64;
 
 /// The file grows by segments, each mapped on its own. It is open only while it grows, because the
 /// program may count on the numbers of its descriptors, or close them all.
@@ -56,6 +57,10 @@ impl CountsFile {
         Ok(())
     }
 
+    pub(super) fn segments(&self) -> &[Words] {
+        &self.segments[..self.count]
+    }
+
     pub(super) fn note_loss(&self) {
         self.segments[0][format::LOST_WORD].store(1, Relaxed);
     }
@@ -67,7 +72,7 @@ impl CountsFile {
         let path = self.path.clone();
         create_whole(path.as_str(), |mut output| {
             let mut offset = 0;
-            for &segment in &self.segments[..self.count] {
+            for &segment in self.segments() {
                 let mut buffer = [0; 4096];
                 for words in segment.chunks(buffer.len() / 8) {
                     for (bytes, word) in buffer.chunks_mut(8).zip(words) {
@@ -81,12 +86,12 @@ impl CountsFile {
             // The parent has gone on writing while its file was copied.
             self.segments[0][format::LENGTH_WORD].store(offset as u64, Relaxed);
             self.free.iter().for_each(|word| word.store(0, Relaxed));
-            self.zero_counters();
+            self.restart_counters();
             Ok(())
         })
     }
 
-    fn zero_counters(&self) {
+    fn restart_counters(&self) {
         let read: fn(&AtomicU64) -> u64 = |word| word.load(Relaxed);
         for (number, segment) in self.segments.iter().enumerate() {
             let records =
@@ -94,7 +99,7 @@ impl CountsFile {
             for (_, _, contents) in records.flatten().filter(|(kind, ..)| *kind == format::COUNTERS)
             {
                 let counters = format::chunks(contents, read).flat_map(|(_, counters)| counters);
-                counters.for_each(|counter| _ = counter.fetch_and(format::ARMED_BIT, Relaxed));
+                counters.for_each(inherited::restart);
             }
         }
     }

@@ -21,11 +21,12 @@ pub const LOST_WORD: usize = 3;
 pub const ALIGNMENT: usize = 16;
 /// The words of a record before its contents.
 pub const RECORD_HEADER: usize = 2;
-/// A process that cannot record empties the file of this name. Unlike creating a file, that takes
-/// no room on the disk, no descriptor and no right to write to the folder.
-pub const INTACT_FILE: &str = "intact";
-/// Names the run that started a process, which may outlive it.
+/// Names the run that started a process, which may outlive it. The value is the path of the run's
+/// *seal*, a file that a process empties if it cannot record. Unlike creating a file, that takes no
+/// room on the disk, no descriptor and no right to write to the folder.
 pub const RUN_VARIABLE: &std::ffi::CStr = c"PROBE_RUN";
+/// The name of the seal for a process that does not know its run.
+pub const COMMON_SEAL: &str = "intact";
 
 /// A record to pass over.
 pub const PADDING: u64 = 1;

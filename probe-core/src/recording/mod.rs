@@ -10,14 +10,20 @@ pub mod format;
 #[cfg(unix)]
 mod file;
 #[cfg(unix)]
+mod inherited;
+#[cfg(unix)]
 mod maps;
 #[cfg(unix)]
 mod output;
 #[cfg(unix)]
 mod process;
+#[cfg(unix)]
+mod seal;
 
 #[cfg(unix)]
-pub(crate) use process::{counter_words, describe_new_units, note_loss, thread_owner};
+pub(crate) use inherited::inherited_count;
+#[cfg(unix)]
+pub(crate) use process::{counter_words, note_loss, note_use, thread_owner};
 
 const FOLDER: Option<&str> = option_env!("PROBE_RECORD_DIR");
 
@@ -34,7 +40,11 @@ mod unsupported {
         None
     }
 
-    pub(crate) fn describe_new_units() {}
+    pub(crate) fn inherited_count(_: &std::sync::atomic::AtomicU64) -> u64 {
+        0
+    }
+
+    pub(crate) fn note_use(_: crate::unit::UnitRef) {}
 
     pub(crate) fn note_loss() {}
 

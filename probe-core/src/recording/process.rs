@@ -1,14 +1,13 @@
 //! The recording of this process: its start, its threads' names, its forks and its failures.
 
 use super::file::{CountsFile, Words};
-use super::{FOLDER, format, maps};
+use super::{FOLDER, format, inherited, maps, seal};
 use crate::counters::Block;
 use crate::lock;
-use crate::sys::{self, StackText};
+use crate::sys;
 use crate::unit::{self, UnitRef};
 use std::cell::Cell;
-use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::{self, Write};
+use std::io;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
@@ -42,19 +41,9 @@ static CONSTRUCTOR: [extern "C" fn(); super::IS_ON as usize] = {
 fn with_recording<T>(work: impl FnOnce(&mut Recording) -> io::Result<T>) -> Option<T> {
     let folder = FOLDER?;
     let mut state = lock(&RECORDING);
-    let started = || Recording::start(folder).map_err(|error| report_failure(folder, &error));
+    let started = || Recording::start(folder).map_err(|error| seal::break_it(folder, &error));
     let recording = state.get_or_insert_with(started).as_mut().ok()?;
     work(recording).inspect_err(|_| recording.file.note_loss()).ok()
-}
-
-fn report_failure(folder: &str, error: &io::Error) {
-    let noted = StackText::format(format_args!("{folder}/{}\0", format::INTACT_FILE))
-        .and_then(|path| sys::empty_file(&path));
-    // A missing file tells of the loss as well. A test may check stderr, so that is the last resort.
-    if noted.is_err_and(|error| !matches!(error.kind(), NotFound | NotADirectory)) {
-        let why = error.kind();
-        let _ = writeln!(io::stderr(), "probe: counts are not recorded in {folder}: {why}");
-    }
 }
 
 pub(crate) fn counter_words(length: usize, owner: u64) -> Option<Words> {
@@ -64,11 +53,17 @@ pub(crate) fn counter_words(length: usize, owner: u64) -> Option<Words> {
 pub(crate) fn note_loss() {
     // The caller may be a signal handler that has interrupted the holder of the lock.
     if let Some(folder) = FOLDER {
-        report_failure(folder, &io::ErrorKind::Interrupted.into());
+        seal::break_it(folder, &io::ErrorKind::Interrupted.into());
     }
 }
 
-pub(crate) fn describe_new_units() {
+/// Call it before a thread gets counters for `unit`.
+pub(crate) fn note_use(unit: UnitRef) {
+    inherited::note_use(unit);
+    describe_new_units();
+}
+
+fn describe_new_units() {
     with_recording(|recording| {
         let described = recording.newest_described;
         let units = unit::registered().take_while(move |&unit| Some(unit) != described);
@@ -105,6 +100,7 @@ pub(crate) fn thread_owner() -> u64 {
 
 impl Recording {
     fn start(folder: &'static str) -> io::Result<Self> {
+        seal::find(folder);
         let mut file = CountsFile::create(folder)?;
         file.append_text(format::PROGRAM, 0, sys::program_path(&mut [0; 4096]))?;
         let ids = [std::process::id(), std::os::unix::process::parent_id()];
@@ -137,7 +133,13 @@ type Guard = MutexGuard<'static, Option<Result<Recording, ()>>>;
 thread_local!(static FORKING: Cell<Option<ManuallyDrop<Guard>>> = const { Cell::new(None) });
 
 extern "C" fn before_fork() {
-    FORKING.set(Some(ManuallyDrop::new(lock(&RECORDING))));
+    let state = lock(&RECORDING);
+    if let Some(Ok(recording)) = &*state
+        && sys::keeping_errno(|| inherited::save(recording.file.segments())).is_none()
+    {
+        recording.file.note_loss();
+    }
+    FORKING.set(Some(ManuallyDrop::new(state)));
 }
 
 extern "C" fn in_parent() {
@@ -152,7 +154,7 @@ extern "C" fn in_child() {
         Block::all().for_each(Block::close_extent);
         if let Err(error) = recording.file.part_from_parent(recording.folder) {
             recording.file.note_loss();
-            report_failure(recording.folder, &error);
+            seal::break_it(recording.folder, &error);
             // The free part of the file is the parent's, and new counters there would overlap its own.
             *state = Some(Err(()));
         }

@@ -42,7 +42,7 @@ impl Exchange {
     /// Removes the request that an interrupted run has left.
     pub fn open(workspace: &Workspace) -> Result<Self> {
         let folder = agent::exchange(workspace);
-        files::remove(&folder)?;
+        files::discard(&folder)?;
         Ok(Self { folder })
     }
 
@@ -53,7 +53,7 @@ impl Exchange {
         run: impl FnOnce() -> Result<T>,
         was_stopped: impl FnOnce(&T) -> bool,
     ) -> Result<(T, Vec<Answer>)> {
-        files::remove(&self.folder)?;
+        files::discard(&self.folder)?;
         files::write_if_changed(&self.folder.join(REQUEST), &request.encode())?;
         let outcome = run();
         files::remove(&self.folder.join(REQUEST))?;
@@ -67,8 +67,7 @@ impl Exchange {
         let deadline = Instant::now() + grace;
         paths.iter().for_each(|path| await_results(path, deadline));
         let answers = paths.iter().map(|path| read(path)).collect::<Result<_>>()?;
-        // A process that outlives the run may be writing there. The next run tries again.
-        let _ = files::remove(&self.folder);
+        files::discard(&self.folder)?;
         Ok((outcome?, answers))
     }
 }
