@@ -149,6 +149,11 @@ impl CargoArgs {
         self.arguments.iter().rfind(|argument| argument.name == name)?.value.as_deref()
     }
 
+    pub fn values(&self, name: &str) -> impl Iterator<Item = &OsStr> {
+        let named = self.arguments.iter().filter(move |argument| argument.name == name);
+        named.filter_map(|argument| argument.value.as_deref())
+    }
+
     /// The words of the flags with these long names.
     pub fn only(&self, names: &[&str]) -> impl Iterator<Item = OsString> {
         self.arguments.iter().filter(|argument| argument.is_in(names)).flat_map(Argument::words)

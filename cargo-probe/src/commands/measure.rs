@@ -4,6 +4,7 @@ use super::diagnosis;
 use super::runner::Runner;
 use crate::cargo_args::CargoArgs;
 use crate::cli::Measure;
+use crate::data::Store;
 use crate::mirror::Mirror;
 use crate::runtime::Runtime;
 use crate::workspace::Workspace;
@@ -28,7 +29,7 @@ pub fn measure(
     if !options.no_report && options.reporting.output.takes_stdout() {
         command.stdout(std::io::stderr());
     }
-    let store = workspace.store();
+    let store = Store::of(workspace);
     let only_builds = args.has("--no-run");
     if !(options.no_clean || options.no_report || only_builds) {
         store.clear()?;

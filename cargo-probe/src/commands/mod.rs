@@ -8,6 +8,7 @@ mod watch;
 
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Clean, Command, List, Report, Reporting};
+use crate::data::Store;
 use crate::workspace::Workspace;
 use crate::{data, files, runtime, source, status};
 use anyhow::{Context, Result, bail};
@@ -48,7 +49,7 @@ fn report(workspace: &Workspace, options: &Report, args: &CargoArgs) -> Result<i
 
 /// Reports on `shards`, or without any on the stored runs. The code is 1 if a gate was missed.
 fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Result<i32> {
-    let report = workspace.store().load(shards)?.report(&workspace.root, &options.selection)?;
+    let report = Store::of(workspace).load(shards)?.report(&workspace.root, &options.selection)?;
     Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
 }
 
@@ -69,7 +70,7 @@ fn print(text: &str) -> Result<i32> {
 fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
     let _lock = workspace.lock()?;
     let folder = workspace.folder.display();
-    workspace.store().clear()?;
+    Store::of(workspace).clear()?;
     if options.all {
         for entry in workspace.folder.read_dir().with_context(|| format!("cannot read {folder}"))? {
             let entry = entry?;

@@ -2,7 +2,7 @@
 
 use crate::cargo;
 use crate::cargo_args::CargoArgs;
-use crate::data::RECORD_VARIABLE;
+use crate::data::{RECORD_VARIABLE, Store};
 use crate::mirror::Mirror;
 use crate::workspace::Workspace;
 use std::process::Command;
@@ -104,7 +104,7 @@ impl Runner {
         if run_all && self != Self::Run && !has_chosen {
             command.arg("--no-fail-fast");
         }
-        command.args(args.except(PLACE_FLAGS)).args(&args.tail);
+        command.args(args.except(PLACE_FLAGS)).args(&mirror.flags).args(&args.tail);
         command
     }
 
@@ -131,7 +131,7 @@ impl Runner {
         let mut command =
             cargo::command(if builds_tests { &["test", "--no-run"] } else { &["build"] });
         aim(&mut command, workspace, mirror, args);
-        command.args(args.only(BUILD_FLAGS));
+        command.args(args.only(BUILD_FLAGS)).args(mirror.iter().flat_map(|mirror| &mirror.flags));
         if args.has("--doc") {
             command.arg("--lib");
         }
@@ -165,7 +165,7 @@ fn aim(command: &mut Command, workspace: &Workspace, mirror: Option<&Mirror>, ar
         command.arg("--offline");
     }
     if workspace.records {
-        command.env(RECORD_VARIABLE, workspace.store().recordings());
+        command.env(RECORD_VARIABLE, Store::of(workspace).recordings());
     } else {
         command.env_remove(RECORD_VARIABLE);
     }

@@ -30,6 +30,7 @@ use crate::mirror::Mirror;
 use crate::report::Report;
 use crate::source::{Survey, display_path};
 use crate::status;
+use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
 use merge::Sum;
 use probe_core::__private::recording::RUN_VARIABLE;
@@ -48,6 +49,10 @@ pub struct Store {
 }
 
 impl Store {
+    pub fn of(workspace: &Workspace) -> Self {
+        Self::new(&workspace.folder, &workspace.root)
+    }
+
     /// The store of the workspace at `root`. It lies beside the mirror in `folder`, which need not
     /// exist yet.
     pub fn new(folder: &Path, root: &Path) -> Self {

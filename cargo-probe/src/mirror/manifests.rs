@@ -7,7 +7,7 @@ use crate::runtime::{Runtime, agent};
 use crate::workspace::{RUNTIME_PACKAGE, Workspace, folder_of, runtime_key, takes_probes};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Value};
 
 pub fn edit(
     workspace: &Workspace,
@@ -45,6 +45,24 @@ pub fn edit(
         edits.insert(path, manifest.to_string());
     }
     Ok(edits)
+}
+
+/// The flags that lead each `[patch]` of Cargo's configuration to the copy, if there is one.
+pub fn patch_flags(
+    workspace: &Workspace,
+    packages: &Packages,
+    mirror: &Mirror,
+) -> Result<Vec<String>> {
+    let mut flags = Vec::new();
+    for (names, original) in &workspace.overrides.patches {
+        let repaired = repaired(original, workspace, packages, mirror);
+        if repaired != *original {
+            let [source, key] = names.each_ref().map(Key::new);
+            let path = Value::from(files::utf8(&repaired)?);
+            flags.push(format!("--config=patch.{source}.{key}.path={path}"));
+        }
+    }
+    Ok(flags)
 }
 
 /// Where the mirror's build finds the package in the folder `original`.

@@ -24,12 +24,14 @@ type Edits = BTreeMap<PathBuf, String>;
 
 pub struct Mirror {
     folder: PathBuf,
+    /// Cargo needs these after the user's own flags, to resolve the mirror.
+    pub flags: Vec<String>,
 }
 
 impl Mirror {
     /// The mirror in `folder`, up to date or not.
     pub fn inside(folder: &Path) -> Self {
-        Self { folder: folder.join("mirror") }
+        Self { folder: folder.join("mirror"), flags: Vec::new() }
     }
 
     /// Brings the mirror up to date, writing only what changed.
@@ -44,7 +46,7 @@ impl Mirror {
         agent::link(workspace, &packages, runtime, &mirror, &mut edits)?;
         let plan = plan::make(workspace, &packages.trees, edits, &mirror)?;
         sync::apply(&plan, &mirror, &workspace.folder.join("mirror.index"))?;
-        Ok(mirror)
+        Ok(Self { flags: manifests::patch_flags(workspace, &packages, &mirror)?, ..mirror })
     }
 
     /// Where the absolute path `original` is in the mirror.

@@ -23,7 +23,8 @@ impl Packages {
 pub fn find(workspace: &Workspace) -> Result<Packages> {
     let members = workspace.members().iter().map(|package| files::normalize(folder_of(package)));
     let trees: BTreeSet<_> = members.chain([workspace.root.clone()]).collect();
-    let mut waiting: Vec<_> = trees.iter().cloned().collect();
+    let mut waiting: Vec<_> =
+        trees.iter().chain(workspace.overrides.patches.values()).cloned().collect();
     let mut packages = Packages { trees, manifests: BTreeMap::new() };
     // Each pair says: if the first folder is copied, the second must be.
     let mut ties = Vec::new();

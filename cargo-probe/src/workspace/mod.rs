@@ -1,5 +1,6 @@
 //! The user's workspace as Cargo sees it, and our folder inside its target folder.
 
+mod overrides;
 mod resolve;
 mod settings;
 mod targets;
@@ -8,10 +9,10 @@ pub use resolve::Resolved;
 pub use targets::{RUNTIME_PACKAGE, runtime_key, takes_agent, takes_probes};
 
 use crate::cargo_args::CargoArgs;
-use crate::data::Store;
 use crate::{cargo, files};
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
+use overrides::Overrides;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,7 @@ pub struct Workspace {
     pub folder: PathBuf,
     /// Whether its programs record their counts for coverage.
     pub records: bool,
+    pub overrides: Overrides,
     metadata: Metadata,
 }
 
@@ -53,7 +55,8 @@ impl Workspace {
             folder.push(format!("{name}-{:08x}", hash as u32));
         }
         let manifest = files::normalize(Path::new(manifest.trim_end_matches(['\r', '\n'])));
-        Ok(Self { root, manifest, target, folder, records: true, metadata })
+        let overrides = Overrides::read(args)?;
+        Ok(Self { root, manifest, target, folder, records: true, overrides, metadata })
     }
 
     /// The same workspace with another mirror and build, so that `trace` and `profile` leave those
@@ -69,10 +72,6 @@ impl Workspace {
             files::write_if_changed(&self.target.join("CACHEDIR.TAG"), CACHE_TAG)?;
         }
         files::lock(&self.folder)
-    }
-
-    pub fn store(&self) -> Store {
-        Store::new(&self.folder, &self.root)
     }
 
     pub fn members(&self) -> &[Package] {

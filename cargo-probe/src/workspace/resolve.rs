@@ -1,11 +1,13 @@
 //! Lets Cargo settle the user's own lock file, and say which packages the command line selects.
 
-use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
+use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace, folder_of};
 use crate::cargo_args::CargoArgs;
 use crate::{cargo, files};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::process::Stdio;
+use toml_edit::{DocumentMut, Item, Value};
 
 const SELECTION_FLAGS: &[&str] = &[
     "--all",
@@ -44,13 +46,33 @@ impl Workspace {
         let names = packages.lines().filter_map(|line| line.split_whitespace().next());
 
         let path = self.root.join("Cargo.lock");
-        let lock: toml_edit::DocumentMut = files::read(&path)?
+        let lock: DocumentMut = files::read(&path)?
             .parse()
             .with_context(|| format!("cannot parse {}", path.display()))?;
         let locked = lock.get("package").and_then(|packages| packages.as_array_of_tables());
-        let has_runtime = locked.into_iter().flatten().any(|package| {
-            package.get("name").and_then(|name| name.as_str()) == Some(RUNTIME_PACKAGE)
-        });
+        let mut has_runtime = false;
+        for package in locked.into_iter().flatten() {
+            has_runtime |= package.get("name").and_then(Item::as_str) == Some(RUNTIME_PACKAGE);
+            let dependencies = package.get("dependencies").and_then(Item::as_array);
+            for dependency in dependencies.into_iter().flatten().filter_map(Value::as_str) {
+                // A version and a source may follow the name.
+                self.refuse_path_override(dependency.split(' ').next().unwrap_or(dependency))?;
+            }
+        }
         Ok(Resolved { selected: names.map(str::to_owned).collect(), has_runtime })
+    }
+
+    /// Nothing can take an entry out of `paths`, so the dependency `name` would be the original.
+    fn refuse_path_override(&self, name: &str) -> Result<()> {
+        let member = self.members().iter().find(|member| member.name.as_str() == name);
+        let holds_it = |path: &&PathBuf| member.is_some_and(|it| folder_of(it).starts_with(path));
+        if let Some(path) = self.overrides.paths.iter().find(holds_it) {
+            bail!(
+                "`paths` in Cargo's configuration names {}, so `{name}` would be linked without \
+                 probes; use a `[patch]` instead",
+                path.display()
+            );
+        }
+        Ok(())
     }
 }

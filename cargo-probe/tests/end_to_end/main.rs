@@ -5,6 +5,7 @@ mod common;
 
 mod failures;
 mod mirror;
+mod overrides;
 mod platforms;
 mod runs;
 mod workspaces;

@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
     fn check_dependencies(&self, mirror: &Mirror) -> Result<()> {
         let mut tree = cargo::command(&["tree", "--depth=0"]);
         tree.arg("--manifest-path").arg(mirror.path_of(&self.workspace.manifest));
-        tree.args(self.args.only(&["--config", "-Z"]));
+        tree.args(self.args.only(&["--config", "-Z"])).args(&mirror.flags);
         if !cargo::capture(tree.args(self.args.is_offline().then_some("--offline")))?
             .status
             .success()
