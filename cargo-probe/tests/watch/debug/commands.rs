@@ -196,3 +196,24 @@ pub fn a_mistake_leaves_the_program_stopped(project: &Project) {
     assert_ends(&run, "(probe) b\n  1  at src/lib.rs:1 in shop::price; 1 hit\n(probe) q");
     run.prints("  c  continue").prints("break term#3");
 }
+
+pub fn steps_follow_one_future_to_another_thread(project: &Project) {
+    let script = "b fetch if id == 2; c; n; n; bt; finish; n; c";
+    let run = debug(project, "--example moving", script).succeeds();
+    assert_ends(
+        &run.prints("[Pending, Pending, Pending]\n\n[thread 2 `second` of moving"),
+        r#"moving::fetch(id = 2) at examples/moving.rs:8
+        >    8      id * 10
+        (probe) bt
+        > #0  moving::fetch(id = 2) at examples/moving.rs:8
+          #1  moving::order(id = 2) at examples/moving.rs:2
+        (probe) finish
+        moving::fetch returned 20
+        moving::order(id = 2) at examples/moving.rs:2
+        >    2      let price = fetch(id).await;
+        (probe) n
+        >    3      price + 1
+        (probe) c
+        [Ready(11), Ready(21), Ready(31)]"#,
+    );
+}

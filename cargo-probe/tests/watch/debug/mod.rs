@@ -15,6 +15,7 @@ fn the_prompt_debugs_an_unmodified_workspace() {
     commands::it_stops_at_the_start_and_runs_on_at_the_end_of_input(&project);
     commands::a_stop_can_be_inspected(&project);
     commands::steps_go_into_over_and_out(&project);
+    commands::steps_follow_one_future_to_another_thread(&project);
     commands::breakpoints_have_conditions_and_counts(&project);
     commands::panics_errors_and_events_are_caught(&project);
     commands::a_mistake_leaves_the_program_stopped(&project);
