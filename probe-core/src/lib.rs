@@ -38,13 +38,13 @@
 
 #![debugger_visualizer(gdb_script_file = "probe_views.py")]
 
+mod armed;
 mod binding;
 mod capture;
 mod counters;
 mod decision;
 mod events;
 mod fork;
-mod frame;
 mod generated;
 mod leaked;
 mod name;
