@@ -137,4 +137,4 @@ by_name!(node_kind -> NodeKind:
 by_name!(outcome -> Outcome:
     Then Else Repeat Exit Next Exhausted GuardPassed GuardFailed Matched Unmatched Unwrapped
     Propagated True False);
-by_name!(unmeasured_reason -> UnmeasuredReason: ConstFn ConstContext Naked UnknownSyntax LargeDecision);
+by_name!(unmeasured_reason -> UnmeasuredReason: ConstFn ConstContext Naked UnknownSyntax LargeDecision LongChain);

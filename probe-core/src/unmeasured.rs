@@ -44,6 +44,8 @@ pub enum UnmeasuredReason {
     /// A thread ran it without getting counters: memory ran out, or a signal handler interrupted
     /// the runtime.
     CountsLost,
+    /// It has a chain of more than 200 `else if`s. With probes, that could crash the compiler.
+    LongChain,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -57,6 +59,7 @@ impl fmt::Display for UnmeasuredReason {
             Self::InMacro => "inside a macro",
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
+            Self::LongChain => "more than 200 `else if`s in a chain",
         })
     }
 }

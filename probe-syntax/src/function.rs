@@ -1,6 +1,6 @@
 //! Rewrites one function. Its signature and attributes are never touched.
 
-use crate::body::Rewriter;
+use crate::body::{Obstacle, Rewriter};
 use crate::constants::Constant;
 use crate::item::{self, Item};
 use crate::options::Options;
@@ -38,7 +38,11 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         Constant::already_listed(options).visit_block_mut(&mut block);
         unmeasured("ConstFn")
     } else {
-        let table = Rewriter::function(&mut block, &section, function, options)?;
+        let table = match Rewriter::function(&mut block, &section, function, options) {
+            Ok(table) => table,
+            Err(Obstacle::ProbedAlready) => return None,
+            Err(Obstacle::LongChain) => return Some(prepend(unmeasured("LongChain"), body)),
+        };
         if !function.has_return_type() {
             separate_last_call(&mut block);
         }

@@ -1,5 +1,6 @@
 //! Input past a stated limit.
 
+use crate::common::Project;
 use crate::format_1::checkout;
 use std::fs::File;
 
@@ -32,4 +33,19 @@ fn nested_conditional_paths_do_not_multiply() {
     let open = r#"#[cfg_attr(unix, path = ".")] mod inner {"#.repeat(60);
     project.write("src/main.rs", format!("{open} mod stray; {}", "}".repeat(60)));
     project.probe("list").succeeds().prints("src/stray.rs:1:1: Function");
+}
+
+#[test]
+fn a_chain_that_would_crash_the_compiler_is_named_as_not_measured() {
+    let function = |name, else_ifs| {
+        let links = (0..=else_ifs).map(|n| format!("if x == {n} && x != 9999 {{ {n} }} else "));
+        format!("fn {name}(x: u32) -> u32 {{ {}{{ 0 }} }}\n", links.collect::<String>())
+    };
+    let project = Project::new(".", "//- Cargo.toml\npackage = { name = 'app', edition = '2021' }");
+    let main = "fn main() { assert_eq!(longest(200) + over(201) + far_over(1000), 1401) }".into();
+    let functions = [function("longest", 200), function("over", 201), function("far_over", 1000)];
+    project.write("src/main.rs", [&functions[..], &[main]].concat().concat());
+    project.probe("run").succeeds().prints("more than 200 `else if`s").prints("app::far_over");
+    project.probe("report").succeeds().prints("app::over").omits("app::longest");
+    assert_eq!(project.coverage().count("src/main.rs", 1), 1);
 }

@@ -1,7 +1,7 @@
 //! The outcomes of `if`, `while`, `for` and `?`.
 
 use super::statements::always_jumps;
-use super::{Arrival, Context, Rewriter, declare_around};
+use super::{Arrival, Context, Obstacle, Rewriter, declare_around};
 use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span};
@@ -10,6 +10,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, ExprIf, ExprLoop, ExprTry, Lit, Token};
+
+/// Probes put each `else if` in a block of its own, and some hundreds overflow the compiler's stack.
+const MAX_ELSE_IFS: usize = 200;
 
 impl Rewriter<'_> {
     /// The section from `keyword` through `subject`, if this branch gets probes.
@@ -62,8 +65,13 @@ impl Rewriter<'_> {
             Some((_, otherwise)) if matches!(**otherwise, Expr::Block(_)) => {
                 self.expr_as_block(otherwise, arrival, |_| TokenStream::new());
             }
+            Some(_) if self.else_if_depth == MAX_ELSE_IFS => {
+                self.obstacle.get_or_insert(Obstacle::LongChain);
+            }
             Some((keyword, otherwise)) => {
+                self.else_if_depth += 1;
                 self.visit_expr_mut(otherwise);
+                self.else_if_depth -= 1;
                 if !arrival.code.is_empty() {
                     let tail = Some(emit::take(otherwise));
                     **otherwise = emit::block_expr(emit::block(arrival.code, tail, keyword.span));

@@ -30,8 +30,16 @@ pub struct Rewriter<'a> {
     table: Table,
     context: Context,
     hides_suspensions: bool,
-    /// Set on meeting an earlier expansion, from a `#[probe]` that was imported under another name.
-    is_probed_already: bool,
+    /// How many `else if`s lead to the code being visited.
+    else_if_depth: usize,
+    obstacle: Option<Obstacle>,
+}
+
+/// Why a body must stay as it is written.
+pub enum Obstacle {
+    /// It holds an earlier expansion, from a `#[probe]` that was imported under another name.
+    ProbedAlready,
+    LongChain,
 }
 
 /// The innermost function, closure or async block.
@@ -59,20 +67,21 @@ struct Arrival {
 }
 
 impl<'a> Rewriter<'a> {
-    /// Rewrites `body` and returns its sites, or `None` if it has probes already.
+    /// Rewrites `body` and returns its sites. After an error, `body` is of no use.
     pub fn function(
         body: &mut Block,
         section: &Section,
         function: &Item,
         options: &'a Options,
-    ) -> Option<Table> {
+    ) -> Result<Table, Obstacle> {
         let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
         let mut rewriter = Rewriter {
             options,
             table: Table::new(options),
             context: Context::new(is_async),
             hides_suspensions: false,
-            is_probed_already: false,
+            else_if_depth: 0,
+            obstacle: None,
         };
         let entry = rewriter.entry(section, body.brace_token.span.open());
         rewriter.block(body, entry);
@@ -90,7 +99,7 @@ impl<'a> Rewriter<'a> {
         if rewriter.hides_suspensions {
             rewriter.table.mark_hidden_suspensions();
         }
-        (!rewriter.is_probed_already).then_some(rewriter.table)
+        rewriter.obstacle.map_or(Ok(rewriter.table), Err)
     }
 
     /// The function's own probe. Its guard is the first local, so it is dropped last.
@@ -235,8 +244,11 @@ impl VisitMut for Rewriter<'_> {
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
         let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
-        self.is_probed_already |= names.next().is_some_and(|name| name == "unit")
-            && names.next().is_some_and(|module| module == "__private");
+        if names.next().is_some_and(|name| name == "unit")
+            && names.next().is_some_and(|module| module == "__private")
+        {
+            self.obstacle = Some(Obstacle::ProbedAlready);
+        }
         self.hides_suspensions |=
             self.context == (Context::Async { has_call: true }) && suspensions::may_await(call);
     }
