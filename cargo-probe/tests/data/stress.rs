@@ -72,7 +72,7 @@ fn forks_of_a_busy_program_count_everything_once() {
     let project = project();
     for _ in 0..3 {
         project.probe("run forks").succeeds();
-        assert_eq!(calls(&project.coverage()), [500, 1 + 40, 40]);
+        assert_eq!(calls(&project.coverage()), [12 * 40, 1 + 40, 40]);
     }
 }
 
