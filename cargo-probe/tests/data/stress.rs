@@ -56,9 +56,12 @@ impl Job {
     /// The status and the rest of the output. It returns only when every child has ended too,
     /// since each holds the pipe.
     fn end(&mut self) -> (ExitStatus, String) {
-        let mut rest = String::new();
-        self.output.read_to_string(&mut rest).unwrap();
+        let rest = self.rest();
         (self.child.wait().unwrap(), rest)
+    }
+
+    fn rest(&mut self) -> String {
+        std::io::read_to_string(&mut self.output).unwrap()
     }
 }
 
@@ -110,7 +113,10 @@ fn after_the_command_is_killed_at_any_moment_the_next_has_right_counts() {
         let mut job = Job::start(&project, "run --no-report once");
         std::thread::sleep(length.mul_f64(random.f64()));
         send(if round % 2 == 0 { job.id() } else { -job.id() }, SIGKILL);
-        let has_finished = job.end().1.contains("done");
+        let has_finished = job.rest().contains("done");
+        // A compiler outlives its Cargo, and would write over the next build's files.
+        send(-job.id(), SIGKILL);
+        job.end();
         let [count, 0, 0] = calls(&project.coverage()) else { panic!("these never ran") };
         assert!((known + u64::from(has_finished)..=known + 1).contains(&count), "{known}, {count}");
         known = count;
