@@ -98,7 +98,14 @@ fn aggregate_memory_grows_with_neither_calls_nor_short_threads() {
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
         line.split_whitespace().next().unwrap().parse().unwrap()
     }
+    unsafe extern "C" {
+        fn prctl(option: std::ffi::c_int, ...) -> std::ffi::c_int;
+    }
+    const PR_SET_THP_DISABLE: std::ffi::c_int = 41;
     alone(|| {
+        // The system may fill up a large page at any time, which is more than the limit below.
+        // SAFETY: this request takes only numbers.
+        unsafe { prctl(PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize) };
         let profiler = Profiler::new().aggregate();
         profiler.install().unwrap();
         let short_thread = |_| elsewhere(|| (0..20).for_each(|_| around(|| ())));

@@ -55,8 +55,9 @@ fn signal_handlers_leave_a_tape_well_nested() {
     }
     #[probe]
     fn interrupted() {}
+    extern "C" fn ignore(_: c_int) {}
     fn send() {
-        // SAFETY: the thread lives until the last signal has been handled.
+        // SAFETY: the thread lives until the last signal has been sent.
         assert_eq!(unsafe { pthread_kill(TARGET.load(SeqCst), SIGUSR1) }, 0);
     }
     // Some signals arrive in the middle of a mark under every schedule.
@@ -87,6 +88,8 @@ fn signal_handlers_leave_a_tape_well_nested() {
             }
             std::thread::yield_now();
         }
+        // A tape that the last signal took after the thread's destructors would never be freed.
+        signal(SIGUSR1, ignore);
         calls
     };
     let calls = beside(1, worker, || {

@@ -51,7 +51,10 @@ fn a_profile_counts_the_calls_of_every_process_in_every_format() {
     assert!(starts[0] < starts[1], "the second child waited for the first: {starts:?}");
     profile("--chrome --zone-limit 3 2").succeeds().says("missing from the timeline only: 4");
 
-    profile("--flamegraph --output-path flame.svg 15").succeeds().prints("sum 610");
+    // Beside a `main` that was held up, `fib` would be too narrow to draw.
+    profile("--flamegraph --function .*fib --output-path flame.svg 15")
+        .succeeds()
+        .prints("sum 610");
     let svg = project.read("flame.svg");
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let svg = roxmltree::Document::parse_with_options(&svg, options).unwrap();
