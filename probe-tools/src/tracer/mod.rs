@@ -5,6 +5,7 @@
 
 mod entry;
 mod groups;
+mod nesting;
 mod recorder;
 mod tool;
 mod trace;

@@ -1,9 +1,10 @@
 //! Turns events into entries, and keeps the newest.
 
+use super::nesting::Nesting;
 use super::{Entry, Trace};
 use crate::{Captured, threads};
-use probe_core::{CallId, Event, EventKind, ExecutionListener, Probe};
-use std::collections::{BTreeMap, VecDeque};
+use probe_core::{Event, ExecutionListener};
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
@@ -23,13 +24,7 @@ pub(super) struct State {
     entries: VecDeque<Entry>,
     bytes: usize,
     dropped: u64,
-    /// The open calls of each thread that has any.
-    pub stacks: BTreeMap<u32, Vec<Frame>>,
-}
-
-pub(super) struct Frame {
-    call: Option<CallId>,
-    current: Probe,
+    pub nesting: Nesting,
 }
 
 impl Default for State {
@@ -43,7 +38,7 @@ impl Default for State {
             entries: VecDeque::new(),
             bytes: 0,
             dropped: 0,
-            stacks: BTreeMap::new(),
+            nesting: Nesting::default(),
         }
     }
 }
@@ -59,7 +54,7 @@ impl ExecutionListener for Recorder {
     fn on_event(&self, event: &Event) {
         let thread = threads::number();
         let mut state = self.lock();
-        let (depth, call_site) = state.follow(thread, event);
+        let (depth, call_site) = state.nesting.follow(thread, event);
         let (time, limit) = (state.start.elapsed(), state.value_limit);
         let (filter, receivers) = (state.entry_filter.clone(), state.receivers.clone());
         drop(state);
@@ -90,29 +85,6 @@ impl ExecutionListener for Recorder {
 }
 
 impl State {
-    /// Updates the thread's stack, and returns the event's depth and call site.
-    fn follow(&mut self, thread: u32, event: &Event) -> (usize, Option<Probe>) {
-        use EventKind::{Begin, Enter, Occur, Resume};
-        let stack = self.stacks.entry(thread).or_default();
-        let opens = matches!(event.kind(), Enter | Begin | Resume);
-        if !opens && let Some(at) = stack.iter().rposition(|frame| frame.call == event.call()) {
-            stack.truncate(at);
-        }
-        let place = (stack.len(), stack.last().map(|frame| frame.current));
-        match (event.call(), stack.last_mut()) {
-            (None, Some(frame)) if event.kind() != Occur => frame.current = event.probe(),
-            // One that can be suspended unseen would adopt whatever its thread runs next.
-            (Some(_), _) if opens && !event.probe().site().hides_suspensions() => {
-                stack.push(Frame { call: event.call(), current: event.probe() });
-            }
-            _ => {}
-        }
-        if stack.is_empty() {
-            self.stacks.remove(&thread);
-        }
-        place
-    }
-
     fn store(&mut self, entry: Entry) {
         self.bytes += entry.bytes();
         // Another thread may have formatted a later event's values sooner.

@@ -1,5 +1,6 @@
 //! The tool that records a trace.
 
+use super::nesting::Nesting;
 use super::recorder::{Receiver, Recorder, State};
 use super::{Entry, Trace};
 use crate::Filter;
@@ -183,7 +184,7 @@ impl Hooks for Attachment {
             (is_usual || filter.chooses_kinds()) && filter.matches(probe)
         };
         // The calls that were open will not be heard to end.
-        self.recorder.lock().stacks.clear();
+        self.recorder.lock().nesting = Nesting::default();
         self.binding = Some(scope.add_execution_listener(select, self.recorder.clone()));
     }
 

@@ -3,7 +3,7 @@
 use super::{Entry, GroupBy, Groups};
 use crate::Filter;
 use probe_core::EventKind;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
 
@@ -92,20 +92,22 @@ impl Trace {
     /// The calls and spans that were open at the first moment of greatest depth, outermost first.
     #[must_use]
     pub fn deepest_nesting(&self) -> Trace {
-        let opens = |entry: &&Entry| {
+        let opens = |entry: &Entry| {
             entry.is_call() || matches!(entry.kind, EventKind::Resume | EventKind::Begin)
         };
-        let openings: Vec<&Entry> = self.entries.iter().filter(opens).collect();
-        let deepest = openings.iter().enumerate().rev().max_by_key(|(_, entry)| entry.depth);
+        let openings = self.entries.iter().enumerate().filter(|(_, entry)| opens(entry));
         let mut chain: Vec<Entry> = Vec::new();
-        if let Some((at, deepest)) = deepest {
-            for entry in openings[..=at].iter().rev().filter(|entry| entry.thread == deepest.thread)
-            {
+        if let Some((at, deepest)) = openings.rev().max_by_key(|(_, entry)| entry.depth) {
+            // Depths are not enough: in a narrowed trace, the true caller may be missing.
+            let mut ended = BTreeSet::new();
+            for entry in self.entries[..=at].iter().rev().filter(|it| it.thread == deepest.thread) {
                 let is_outer = |inner: &Entry| {
                     entry.depth < inner.depth && !entry.probe.site().hides_suspensions()
                 };
-                if chain.last().is_none_or(is_outer) {
-                    chain.push((*entry).clone());
+                if !opens(entry) {
+                    ended.insert(entry.call);
+                } else if !ended.contains(&entry.call) && chain.last().is_none_or(is_outer) {
+                    chain.push(entry.clone());
                 }
             }
         }
