@@ -31,7 +31,7 @@ fn tools_data_and_errors_can_go_to_other_threads() {
     );
     implement!([Clone + Eq + Error + Send + Sync + 'static]:
         probe_core::ToolError, probe_tools::FileError, probe_tools::FilterError,
-        debugger::PlaceError,
+        debugger::PlaceError, profiler::FunctionError,
     );
     implement!([Copy + std::panic::UnwindSafe + std::panic::RefUnwindSafe]: Probe, Decision);
 }

@@ -1,5 +1,6 @@
 //! Chooses probes.
 
+use crate::names;
 use globset::{GlobBuilder, GlobMatcher};
 use probe_core::{NodeKind, Probe, Site, SyntaxTag, Unmeasured};
 use regex::Regex;
@@ -97,6 +98,9 @@ impl Filter {
     }
 
     /// Passes the probes of functions whose whole qualified name matches a regular expression.
+    ///
+    /// A method is also tried as `krate::Type::method`, without its trait and type arguments, so
+    /// `app::parse::.*` passes `<app::parse::Lexer as Iterator>::next`.
     ///
     /// # Errors
     ///
@@ -207,11 +211,15 @@ impl Filter {
         let has_label = |label: &String| {
             site.tags().any(|tag| matches!(tag, SyntaxTag::Label(own) if own == label))
         };
+        let is_named = |pattern: &Regex| {
+            pattern.is_match(site.function())
+                || names::plain(site.function()).is_some_and(|name| pattern.is_match(&name))
+        };
         holds(&self.ids, |range| id.is_some_and(|id| range.contains(&id)))
             && holds(&self.tags, |&tag| site.is_tagged(tag))
             && holds(&self.labels, has_label)
             && holds(&self.lines, |range| !section.is_none() && range.contains(&section.line()))
-            && holds(&self.functions, |pattern| pattern.is_match(site.function()))
+            && holds(&self.functions, is_named)
             && holds(&self.files, |glob| {
                 !section.is_none() && glob.is_match(section.file().replace('\\', "/"))
             })

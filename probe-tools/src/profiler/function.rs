@@ -4,6 +4,7 @@ use super::Ending;
 use super::histogram::Histogram;
 use crate::names::name_of;
 use probe_core::Probe;
+use std::fmt;
 use std::time::Duration;
 
 /// The sums of one function, in nanoseconds.
@@ -86,3 +87,36 @@ impl FunctionProfile {
         (!self.sums.is_untimed).then(|| Duration::from_nanos(nanos))
     }
 }
+
+/// A name that does not pick out one row of a [`Profile`](super::Profile).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FunctionError {
+    /// The profiler saw no call of a function or span with this name.
+    #[non_exhaustive]
+    NotCalled {
+        /// The name as it was given.
+        name: String,
+    },
+    /// It saw calls of several.
+    #[non_exhaustive]
+    Ambiguous {
+        /// The name as it was given.
+        name: String,
+        /// Their full names, sorted.
+        candidates: Vec<String>,
+    },
+}
+
+impl fmt::Display for FunctionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotCalled { name } => write!(f, "the profile has no call of `{name}`"),
+            Self::Ambiguous { name, candidates } => {
+                write!(f, "`{name}` could be any of {}", candidates.join(", "))
+            }
+        }
+    }
+}
+
+impl std::error::Error for FunctionError {}

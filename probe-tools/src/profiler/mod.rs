@@ -8,7 +8,7 @@ mod render;
 mod tree;
 mod zone;
 
-pub use function::FunctionProfile;
+pub use function::{FunctionError, FunctionProfile};
 pub use profile::Profile;
 pub use tree::{CallPath, CallTree};
 pub use zone::{Ending, Note, ThreadProfile, Zone};

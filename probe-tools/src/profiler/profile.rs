@@ -1,7 +1,7 @@
 //! What a profiler had gathered at one moment, as plain data.
 
 use super::record::{self, Recorder, Run};
-use super::{CallTree, FunctionProfile, Note, ThreadProfile};
+use super::{CallTree, FunctionError, FunctionProfile, Note, ThreadProfile};
 use crate::names::is_short_for;
 use probe_core::Probe;
 use std::cmp::Reverse;
@@ -43,14 +43,29 @@ impl Profile {
         functions
     }
 
-    /// The function or span whose name is `name`, or else ends in `::name`. The method of a
-    /// trait can also be named `Type::method`. Of several, it is the one with the most self time.
-    pub fn function(&self, name: &str) -> Option<&FunctionProfile> {
-        let functions = self.functions();
-        let exact = functions.iter().find(|function| function.name() == name);
-        exact
-            .or_else(|| functions.iter().find(|function| is_short_for(name, function.name())))
-            .copied()
+    /// The function or span whose name is `name`, or else ends in `::name`. Any method can also be
+    /// named `Type::method`.
+    ///
+    /// # Errors
+    ///
+    /// If none of that name was called, or several were. Spans of one name in several places
+    /// differ only in their [probes](FunctionProfile::probe).
+    pub fn function(&self, name: &str) -> Result<&FunctionProfile, FunctionError> {
+        let mut fitting = Vec::from_iter(self.functions.values());
+        fitting.retain(|function| is_short_for(name, function.name()));
+        if fitting.iter().any(|function| function.name() == name) {
+            fitting.retain(|function| function.name() == name);
+        }
+        let name = name.to_owned();
+        match fitting[..] {
+            [only] => Ok(only),
+            [] => Err(FunctionError::NotCalled { name }),
+            _ => {
+                let mut candidates = Vec::from_iter(fitting.iter().map(|it| it.name().to_owned()));
+                candidates.sort();
+                Err(FunctionError::Ambiguous { name, candidates })
+            }
+        }
     }
 
     /// Who called whom, over all threads.
