@@ -237,8 +237,9 @@ impl VisitMut for Rewriter<'_> {
         let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
         self.is_probed_already |= names.next().is_some_and(|name| name == "unit")
             && names.next().is_some_and(|module| module == "__private");
-        self.hides_suspensions |=
-            self.context == (Context::Async { has_call: true }) && suspensions::may_await(call);
+        let has_values = self.options.captured_values().is_some();
+        self.hides_suspensions |= self.context == (Context::Async { has_call: true })
+            && suspensions::may_await(call, has_values);
     }
 
     // Any expression inside these is a constant.

@@ -3,7 +3,8 @@
 use super::{Context, Rewriter};
 use crate::emit::{self, generated};
 use crate::position::first_token;
-use crate::tokens::{self, is_punct, is_word};
+use crate::tokens::{self, is_word};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprAsync, ExprAwait, Ident, Macro, Stmt};
@@ -35,16 +36,33 @@ fn generated_future(body: &mut Block) -> Option<&mut ExprAsync> {
     (!first_token(&call.func).is_written()).then_some(future)
 }
 
-/// Whether a macro call may expand to an `.await`. Only the standard macros and our own are known
-/// not to.
-pub(super) fn may_await(call: &Macro) -> bool {
-    const STANDARD: &str = "assert assert_eq assert_ne cfg column concat dbg debug_assert \
-        debug_assert_eq debug_assert_ne env eprint eprintln event event_span file format \
-        format_args include_bytes include_str line matches module_path option_env panic pin print \
-        println stringify todo unimplemented unreachable vec write writeln";
-    let name = call.path.segments.last().map(|segment| &segment.ident);
-    let is_standard = name.is_some_and(|name| STANDARD.split(' ').any(|known| name == known));
-    // A `!` may start another macro call.
-    let is_suspect = |token: &_| is_word(token, &["await"]) || is_punct(token, '!');
-    !is_standard || tokens::contains(call.tokens.clone(), is_suspect)
+/// The standard macros and our own.
+const STANDARD: &str = "assert assert_eq assert_ne cfg column concat dbg debug_assert \
+    debug_assert_eq debug_assert_ne env eprint eprintln event event_span file format format_args \
+    include_bytes include_str line matches module_path option_env panic pin print println \
+    stringify todo unimplemented unreachable vec write writeln";
+
+/// Those of log, tracing and anyhow. Suspecting them would leave much of a server untimed.
+const COMMON: &str = "trace debug info warn error span trace_span debug_span info_span warn_span \
+    error_span anyhow bail ensure";
+
+/// Whether a macro call may expand to an `.await`. A function with values can watch for one, so it
+/// need not trust the names of other crates' macros.
+pub(super) fn may_await(call: &Macro, has_values: bool) -> bool {
+    let is_known = |name: &Ident| {
+        let is_in = |names: &str| names.split(' ').any(|known| name == known);
+        is_in(STANDARD) || !has_values && is_in(COMMON)
+    };
+    !call.path.segments.last().is_some_and(|segment| is_known(&segment.ident))
+        || arguments_may_await(call.tokens.clone(), &is_known)
+}
+
+fn arguments_may_await(arguments: TokenStream, is_known: &dyn Fn(&Ident) -> bool) -> bool {
+    let tokens = Vec::from_iter(arguments);
+    tokens.iter().enumerate().any(|(at, token)| {
+        let TokenTree::Group(group) = token else { return is_word(token, &["await"]) };
+        let is_unknown_call = tokens::opens_opaque_group(&tokens[..at])
+            && !matches!(&tokens[..at], [.., TokenTree::Ident(name), _] if is_known(name));
+        is_unknown_call || arguments_may_await(group.stream(), is_known)
+    })
 }
