@@ -65,7 +65,9 @@ mod unmeasured;
 pub use binding::Binding;
 pub use counters::Counts;
 pub use decision::{Decision, DecisionSite, EvaluationPath};
-pub use events::{Call, CallId, Event, EventKind, ExecutionListener, Value, without_events};
+pub use events::{
+    Call, CallId, Event, EventKind, ExecutionListener, Value, events_are_off, without_events,
+};
 pub use probe::{Probe, ProbeId};
 pub use registry::{
     ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,

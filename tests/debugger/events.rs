@@ -87,3 +87,13 @@ fn a_stop_knows_the_last_error() {
     let returned = r#"debugger::program::digit returned Err("no digit in x")"#;
     assert_eq!(Vec::from_iter(errors.try_iter()), ["none", returned, &message()]);
 }
+
+#[test]
+fn a_panic_in_another_tool_is_not_the_program_s() {
+    let script = Script::with_stacks(&[]);
+    script.add(Break::on_panic());
+    let tracer = probe_tools::Tracer::for_test();
+    let _failing = tracer.add_processor(|_| panic!("in a processor"));
+    around(|| ());
+    assert_eq!(script.stops(), [""; 0]);
+}

@@ -117,6 +117,14 @@ pub fn without_events<T>(work: impl FnOnce() -> T) -> T {
     muted(work)
 }
 
+/// Whether this thread is inside a listener, a tool's hook or [`without_events`].
+///
+/// A tool that learns of the program in another way, such as from a panic hook, can then tell the
+/// work of tools from the program's own.
+pub fn events_are_off() -> bool {
+    MUTED.get()
+}
+
 /// The fences keep the work where a signal handler sees the thread muted.
 #[inline]
 fn muted<T>(work: impl FnOnce() -> T) -> T {

@@ -1,8 +1,7 @@
 //! Tells debuggers of a panic before anything unwinds, from the process's panic hook.
 
 use crate::lock;
-use probe_core::without_events;
-use std::cell::Cell;
+use probe_core::{events_are_off, without_events};
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Arc, Mutex, Once, Weak};
 
@@ -11,8 +10,6 @@ pub(super) trait Watcher: Send + Sync + 'static {
 }
 
 static WATCHERS: Mutex<Vec<Weak<dyn Watcher>>> = Mutex::new(Vec::new());
-
-thread_local!(static IS_WATCHED: Cell<bool> = const { Cell::new(true) });
 
 /// Tells `watcher` of panics for as long as it lives. A repeat does nothing.
 pub(super) fn watch(watcher: &Arc<impl Watcher>) {
@@ -23,8 +20,9 @@ pub(super) fn watch(watcher: &Arc<impl Watcher>) {
             let earlier = panic::take_hook();
             panic::set_hook(Box::new(move |panic| {
                 earlier(panic);
-                if IS_WATCHED.get() {
-                    without_events(|| unwatched(|| tell(panic)));
+                // Otherwise it is a tool's panic, and the thread may hold that tool's locks.
+                if !events_are_off() {
+                    without_events(|| tell(panic));
                 }
             }));
         });
@@ -33,18 +31,6 @@ pub(super) fn watch(watcher: &Arc<impl Watcher>) {
     let mut watchers = lock(&WATCHERS);
     watchers.retain(|old| old.strong_count() > 0 && !Weak::ptr_eq(old, &new));
     watchers.push(new);
-}
-
-/// Runs a debugger's own work, whose panics are not the program's.
-pub(super) fn unwatched(work: impl FnOnce()) {
-    struct Restore(bool);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            IS_WATCHED.set(self.0);
-        }
-    }
-    let _restore = Restore(IS_WATCHED.replace(false));
-    work();
 }
 
 fn tell(panic: &PanicHookInfo<'_>) {

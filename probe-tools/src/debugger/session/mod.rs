@@ -132,7 +132,7 @@ impl Session {
             // Read once, since another thread may start the recording during this event.
             let is_recorded = session.records_stacks.load(SeqCst);
             if session.is_for(watch, event, is_recorded) {
-                panics::unwatched(|| session.hear(event, is_recorded));
+                session.hear(event, is_recorded);
             }
         })
     }
