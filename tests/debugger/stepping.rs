@@ -92,3 +92,14 @@ fn a_break_anywhere_pauses_at_the_next_function() {
     digit("4").unwrap();
     assert_eq!(script.stops(), [r#"Breakpoint: digit("4")@entry"#, "Returned Ok(4): "]);
 }
+
+#[test]
+fn a_step_in_a_future_that_is_cancelled_ends_where_the_program_goes_on() {
+    let steps = walk(&Script::with_stacks(&[StepOver]), "pause", || {
+        let mut future = Box::pin(crate::program::fetch(1));
+        let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+        assert!(future.as_mut().poll(&mut context).is_pending());
+        around(|| drop(future));
+    });
+    assert_eq!(steps, ["Step: around@after"]);
+}

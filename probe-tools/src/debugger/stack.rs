@@ -71,12 +71,15 @@ impl Stacks {
 
     /// Ends a call, and returns whether that ends a step.
     pub(super) fn leave(&self, id: CallId, has_returned: bool) -> bool {
-        let left = self.with(|stack| stack.leave(id, has_returned));
-        if left.is_none() && self.suspended.remove(&id).is_none() {
-            // The guard of a guest function can be sent to another thread.
-            self.threads.iter_mut().any(|mut stack| stack.remove(id).is_some());
+        if let Some(ends_step) = self.with(|stack| stack.leave(id, has_returned)) {
+            return ends_step;
         }
-        left.unwrap_or(false)
+        match self.suspended.remove(&id) {
+            Some((_, cancelled)) => self.with(|stack| stack.inherit(cancelled.step)),
+            // The guard of a guest function can be sent to another thread.
+            None => _ = self.threads.iter_mut().any(|mut stack| stack.remove(id).is_some()),
+        }
+        false
     }
 }
 
@@ -130,13 +133,20 @@ impl Stack {
 
     fn leave(&mut self, id: CallId, has_returned: bool) -> Option<bool> {
         let step = self.remove(id)?.step;
+        let ends_step = has_returned && step == Some(Step::Return);
+        if !ends_step {
+            self.inherit(step);
+        }
+        Some(ends_step)
+    }
+
+    /// Goes on with the step of a call that has ended.
+    fn inherit(&mut self, step: Option<Step>) {
         match step {
-            Some(Step::Return) if has_returned => return Some(true),
             Some(Step::FunctionOrStatement) => *self.step() = step,
             Some(_) => *self.step() = Some(Step::Statement),
             None => {}
         }
-        Some(false)
     }
 
     /// The frames, innermost first, when the thread is at `probe`.

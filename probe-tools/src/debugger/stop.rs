@@ -83,8 +83,8 @@ pub enum Reason {
     Event,
 }
 
-/// How a stopped thread goes on. A step follows a future to any thread, and ends early at a
-/// breakpoint.
+/// How a stopped thread goes on. A step in a recorded call follows its future to any thread. A step
+/// ends early at a breakpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Resume {
