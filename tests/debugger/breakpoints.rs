@@ -123,3 +123,12 @@ fn a_trap_without_a_native_debugger_goes_on() {
     script.add(at("twice"));
     assert_eq!((double(2), script.stops().len()), (4, 1));
 }
+
+#[test]
+fn the_breakpoint_that_was_added_goes_on_counting_and_outlasts_its_removal() {
+    let debugger = Debugger::for_test();
+    let add = |request| debugger.breakpoints().add(request).unwrap();
+    let (always, once) = (add(Break::at(at("twice"))), add(Break::at(at("twice")).once()));
+    sum(1);
+    assert_eq!([always, once].map(|it| (it.hits(), it.is_enabled())), [(3, true), (1, false)]);
+}

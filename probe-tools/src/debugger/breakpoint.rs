@@ -76,7 +76,8 @@ impl Entry {
     }
 }
 
-/// One breakpoint as it was at one moment. It displays as a line of a list:
+/// A handle to one breakpoint, which can still be read once that is removed. It displays as a line
+/// of a list:
 ///
 /// ```text
 /// 2: src/parse.rs:14:5 in app::parse (moved from line 12), 3 hits
@@ -84,17 +85,11 @@ impl Entry {
 #[derive(Clone)]
 pub struct Breakpoint {
     entry: Arc<Entry>,
-    is_enabled: bool,
-    hits: u64,
 }
 
 impl Breakpoint {
     pub(super) fn of(entry: &Arc<Entry>) -> Self {
-        Self {
-            entry: entry.clone(),
-            is_enabled: entry.is_enabled(),
-            hits: entry.hits.load(Relaxed),
-        }
+        Self { entry: entry.clone() }
     }
 
     /// Its number.
@@ -107,14 +102,14 @@ impl Breakpoint {
         &self.entry.probes
     }
 
-    /// How often it was reached with its condition true, ignored hits included.
+    /// How often it has been reached with its condition true, ignored hits included.
     pub fn hits(&self) -> u64 {
-        self.hits
+        self.entry.hits.load(Relaxed)
     }
 
-    /// Whether it was switched on.
+    /// Whether it is switched on, and has not been removed.
     pub fn is_enabled(&self) -> bool {
-        self.is_enabled
+        self.entry.is_enabled()
     }
 
     /// The line that was asked for, if that has no probe and the breakpoint is further down.
@@ -140,14 +135,14 @@ impl fmt::Display for Breakpoint {
             }
             Trigger::AllEvents => f.write_str("any panic, returned Err or event"),
         }?;
+        let hits = self.hits();
         let notes = [
             self.moved_from().map(|line| format!(" (moved from line {line})")),
             request.condition.as_ref().map(|_| ", conditional".to_owned()),
             (request.ignored > 0).then(|| format!(", ignoring {}", request.ignored)),
             request.is_once.then(|| ", once".to_owned()),
-            (!self.is_enabled).then(|| ", disabled".to_owned()),
-            (self.hits > 0)
-                .then(|| format!(", {} hit{}", self.hits, if self.hits == 1 { "" } else { "s" })),
+            (!self.is_enabled()).then(|| ", disabled".to_owned()),
+            (hits > 0).then(|| format!(", {hits} hit{}", if hits == 1 { "" } else { "s" })),
         ];
         notes.iter().flatten().try_for_each(|note| f.write_str(note))
     }
