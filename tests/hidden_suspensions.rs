@@ -25,7 +25,7 @@ fn logging_and_negation_hide_nothing_but_their_arguments_may() {
     }
     #[probe]
     async fn awaits() {
-        assert!(Some(pause().await).is_some());
+        assert!([std::future::ready(true).await][0]);
     }
     #[probe]
     async fn nests() {
