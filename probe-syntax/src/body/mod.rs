@@ -249,8 +249,9 @@ impl VisitMut for Rewriter<'_> {
         {
             self.obstacle = Some(Obstacle::ProbedAlready);
         }
-        self.hides_suspensions |=
-            self.context == (Context::Async { has_call: true }) && suspensions::may_await(call);
+        let has_values = self.options.captured_values().is_some();
+        self.hides_suspensions |= self.context == (Context::Async { has_call: true })
+            && suspensions::may_await(call, has_values);
     }
 
     // Any expression inside these is a constant.
