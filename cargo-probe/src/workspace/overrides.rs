@@ -4,8 +4,9 @@
 //! cannot be read here is one that it does not need.
 
 use crate::cargo_args::CargoArgs;
-use crate::files;
+use crate::{cargo, files};
 use anyhow::{Context, Result};
+use cargo_metadata::semver::Version;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Value};
@@ -16,6 +17,7 @@ pub struct Overrides {
     pub patches: BTreeMap<[String; 2], PathBuf>,
     /// The folders in `paths`, which Cargo searches for packages.
     pub paths: Vec<PathBuf>,
+    skips_includes: bool,
 }
 
 impl Overrides {
@@ -23,7 +25,8 @@ impl Overrides {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let nearest_first = here.ancestors().map(|folder| folder.join(".cargo"));
         let folders: Vec<_> = nearest_first.chain(home::cargo_home_with_cwd(&here)).collect();
-        let mut overrides = Self::default();
+        let about = cargo::stdout(&mut cargo::command(&["--version"]))?;
+        let mut overrides = Self { skips_includes: predates_includes(&about), ..Self::default() };
         for folder in folders.iter().rev() {
             let names = ["config", "config.toml"].map(|name| folder.join(name));
             names.iter().find(|path| path.exists()).inspect(|path| overrides.add_file(path));
@@ -47,7 +50,7 @@ impl Overrides {
     /// Puts `text` over what was read before. Its includes start in `folder`, other paths in `base`.
     fn add(&mut self, text: &str, folder: &Path, base: &Path) {
         let Ok(config) = text.parse::<DocumentMut>() else { return };
-        for include in list(config.get("include")) {
+        for include in list(config.get("include").filter(|_| !self.skips_includes)) {
             let path = include.as_inline_table().map_or(Some(&include), |keys| keys.get("path"));
             path.and_then(Value::as_str).inspect(|path| self.add_file(&folder.join(path)));
         }
@@ -61,6 +64,12 @@ impl Overrides {
             }
         }
     }
+}
+
+/// Whether the Cargo that says `about` itself ignores the key `include`. A nightly may read it.
+fn predates_includes(about: &str) -> bool {
+    let version = about.split_whitespace().nth(1).and_then(|word| Version::parse(word).ok());
+    version.is_some_and(|version| version.pre.is_empty() && version < Version::new(1, 94, 0))
 }
 
 /// The elements of an array, or of an array of tables.

@@ -33,6 +33,7 @@ pub fn work() {}
 //- vendor/base/.cargo-checksum.json
 { "files": {} }"#;
 
+const OUTER_PATCH: &str = "patch.crates-io.base.path = \"vendor/base\"";
 const PATCH: &str = "patch.crates-io.base.path='base'";
 
 fn assert_patched(project: &Project, words: &str) {
@@ -46,12 +47,24 @@ fn a_patch_leads_to_the_mirror_wherever_it_is_written() {
     assert_patched(&project, &format!("test --lib --config {PATCH}"));
     project.write("extra/patch.toml", PATCH);
     assert_patched(&project, "test --lib --config extra/patch.toml");
-    project.write(".cargo/config.toml", "include = ['../extra/patch.toml']");
-    assert_patched(&project, "test --lib");
     project.write(".cargo/config.toml", "[patch.crates-io]\nbase = { path = 'base' }");
     let mut in_member = project.command("test --lib --workspace --lcov");
     let run = Outcome::of(in_member.current_dir(project.root.join("app"))).succeeds();
     project.assert_counts(&Lcov::parse(&run.stdout), &["base/src/lib.rs"]);
+}
+
+/// Cargo reads `include` from 1.94 on.
+#[test]
+fn an_included_patch_applies_only_if_cargo_reads_it() {
+    let project = Project::new("ws", OVERRIDDEN);
+    project.replace("../.cargo/config.toml", OUTER_PATCH, "");
+    project.replace("app/Cargo.toml", ", bridge = \"1\"", "");
+    project.replace("app/src/lib.rs", "bridge::", "base::");
+    project.write("extra/patch.toml", PATCH);
+    project.write(".cargo/config.toml", "include = ['../extra/patch.toml']");
+    let is_patched = project.cargo("tree -p app").succeeds().stdout.contains("ws/base");
+    let run = project.probe("test --lib --lcov").succeeds();
+    assert_eq!(Lcov::parse(&run.stdout).count("base/src/lib.rs", 1), 2 * u64::from(is_patched));
 }
 
 #[test]
@@ -65,7 +78,7 @@ fn a_patch_leads_nextest_to_the_mirror() {
 #[test]
 fn a_path_override_of_a_member_is_refused_if_something_depends_on_it() {
     let project = Project::new("ws", OVERRIDDEN);
-    project.replace("../.cargo/config.toml", "patch.crates-io.base.path = \"vendor/base\"", "");
+    project.replace("../.cargo/config.toml", OUTER_PATCH, "");
     project.write(".cargo/config.toml", "paths = ['base']");
     project.probe("list").exits(1).says("`base` would be linked without probes");
     project.write(".cargo/config.toml", format!("paths = ['app']\n{PATCH}"));
