@@ -78,6 +78,7 @@ fn a_chrome_trace_has_thread_names_microseconds_locations_and_notes() {
         [stored.start(), stored.duration()].map(|it| it.as_nanos())
     );
     let notes = json!({
+        "source": zone["loc"],
         "load:rows": 42,
         "load:rows #2": "18446744073709551615",
         "load:file": "\"a.csv\"",

@@ -9,8 +9,8 @@ use std::time::Duration;
 impl Profile {
     /// The stored zones as Chrome trace JSON, for Perfetto and for Tracy's `import-chrome`.
     ///
-    /// A zone's notes, and its ending unless it returned, are its `args`. In aggregate mode there
-    /// are no zones to show.
+    /// A zone's `args` are its source location, its ending unless it returned, and its notes. In
+    /// aggregate mode there are no zones to show.
     pub fn chrome_trace(&self) -> impl fmt::Display {
         shown(|f| {
             f.write_str("{\"traceEvents\":[")?;
@@ -35,11 +35,13 @@ fn write_zone(f: &mut fmt::Formatter<'_>, thread: u32, zone: Zone<'_>) -> fmt::R
     write!(f, ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{thread},\"name\":{}", string(zone.name()))?;
     write!(f, r#","ts":{},"dur":{}"#, micros(zone.start()), micros(zone.duration()))?;
     let section = zone.probe().section();
-    if !section.is_none() {
-        write!(f, r#","loc":"{}:{}""#, escaped(section.file()), section.line())?;
-    }
-
     let mut arguments = Vec::new();
+    if !section.is_none() {
+        // Tracy reads `loc`. Perfetto shows only `args`.
+        let place = format!(r#""{}:{}""#, escaped(section.file()), section.line());
+        write!(f, r#","loc":{place}"#)?;
+        arguments.push(format!(r#""source":{place}"#));
+    }
     if zone.ending() != Ending::Returned {
         arguments.push(format!(r#""ending":"{}""#, zone.ending()));
     }
