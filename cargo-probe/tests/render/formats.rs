@@ -126,12 +126,12 @@ fn lcov_keeps_each_branch_on_its_own_line() {
         let lcov = report.coverage.lcov().to_string();
         lcov.lines().filter_map(|line| line.strip_prefix("BRDA:")).collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(branches(reports::awkward()), "2,0,0,0 2,0,1,0 3,0,0,1 3,0,1,2 5,0,0,- 5,0,1,-");
+    assert_eq!(branches(reports::awkward()), "2,0,0,- 2,0,1,- 3,0,0,1 3,0,1,2 5,0,0,- 5,0,1,-");
 
     let mut sites = reports::Sites::in_file("a.rs");
     sites.statement((1, 1, 40), 3);
     sites.branch((1, 20, 30), 0, 0);
-    assert_eq!(branches(sites.report()), "1,0,0,0 1,0,1,0");
+    assert_eq!(branches(sites.report()), "1,0,0,- 1,0,1,-");
 }
 
 #[test]

@@ -67,14 +67,11 @@ fn functions(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     pairs.try_for_each(|(function, name)| writeln!(f, "FNDA:{},{name}", function.count))
 }
 
-/// genhtml 2 stops at a line that ran and has only `-` for its branches, so those get zeros.
 fn branches(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     for on_line in file.branches.chunk_by(|a, b| a.section.line() == b.section.line()) {
         let number = on_line[0].section.line();
-        let has_run = file.line(number).is_some_and(|line| line.count > 0);
-        let needs_zeros = has_run && on_line.iter().all(|branch| branch.count() == 0);
         for (block, branch) in on_line.iter().enumerate() {
-            let has_counts = needs_zeros || branch.count() > 0;
+            let has_counts = branch.count() > 0;
             for (index, outcome) in branch.outcomes.iter().enumerate() {
                 let taken: &dyn fmt::Display = if has_counts { &outcome.count } else { &"-" };
                 writeln!(f, "BRDA:{number},{block},{index},{taken}")?;
