@@ -15,6 +15,8 @@ pub const RESULTS: &str = "results";
 pub const PLACES: &str = "places";
 /// The extension of the file with what limits those results.
 pub const NOTES: &str = "notes";
+/// The extension of the file that names the functions whose time the probes dominate.
+pub const SHORT: &str = "short";
 /// The extension of an empty file which says that the filter passes none of its probes.
 pub const UNMATCHED: &str = "unmatched";
 

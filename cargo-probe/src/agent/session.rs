@@ -1,8 +1,8 @@
 //! Installs a tool before `main`, and writes what it gathered when the process ends.
 
-use super::request::{NOTES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use super::request::{NOTES, REQUEST, RESULTS, Request, SHORT, STARTED, UNMATCHED};
 use super::signals;
-use probe_core::{Probe, Tool, without_events};
+use probe_core::{NodeKind, Probe, Tool, without_events};
 use probe_tools::{Filter, Profiler, Tracer};
 use std::error::Error;
 use std::ffi::c_int;
@@ -176,6 +176,10 @@ impl Session {
         if profile.functions().is_empty() {
             return save(&self.stem, "");
         }
+        let short = profile.dominated_by_probes().into_iter();
+        let functions = short.filter(|it| it.probe().kind() == NodeKind::Function);
+        let names: Vec<_> = functions.map(|function| function.name()).collect();
+        fs::write(self.stem.with_extension(SHORT), names.join("\n"))?;
         match self.request.get("report") {
             Some("chrome") => save(&self.stem, profile.chrome_trace())?,
             Some("folded") => save(&self.stem, profile.folded())?,

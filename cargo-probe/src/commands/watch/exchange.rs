@@ -1,6 +1,6 @@
 //! The folder in which the agents find a request and leave their answers.
 
-use crate::agent::request::{NOTES, PLACES, REQUEST, RESULTS, Request, STARTED, UNMATCHED};
+use crate::agent::request::{NOTES, PLACES, REQUEST, RESULTS, Request, SHORT, STARTED, UNMATCHED};
 use crate::files;
 use crate::runtime::agent;
 use crate::workspace::Workspace;
@@ -26,6 +26,8 @@ pub struct Answer {
     /// `None` if it ended without writing them.
     pub results: Option<String>,
     pub notes: String,
+    /// The names of the functions whose time the probes dominate, one a line.
+    pub short_functions: String,
     /// Its encoded replies, if it was asked about the places of breakpoints.
     #[cfg_attr(not(unix), expect(dead_code, reason = "only `debug` reads it"))]
     pub places: Vec<u8>,
@@ -96,6 +98,7 @@ fn read(started: &Path) -> Result<Answer> {
         start: start.parse().unwrap_or_default(),
         results: part(RESULTS)?,
         notes: part(NOTES)?.unwrap_or_default(),
+        short_functions: part(SHORT)?.unwrap_or_default(),
         places: std::fs::read(started.with_extension(PLACES)).unwrap_or_default(),
         is_unmatched: part(UNMATCHED)?.is_some(),
     })

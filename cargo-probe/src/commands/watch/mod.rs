@@ -7,6 +7,7 @@ mod exchange;
 mod exports;
 mod listing;
 mod output;
+mod short;
 mod values;
 
 #[cfg(unix)]
@@ -115,5 +116,7 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
         Err(error) if code != 0 => status::error(format_args!("{error:#}")),
         emitted => emitted?,
     }
+    let excluded: Vec<_> = request.all("exclude-function").collect();
+    short::suggest(&answers, &excluded, &workspace.folder)?;
     Ok(code)
 }
