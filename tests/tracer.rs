@@ -140,6 +140,27 @@ fn secrets_placeholders_and_hidden_error_returns() {
 struct Endless<'a>(&'a AtomicU32);
 
 #[probe(values)]
+fn longer_than(limit: usize) -> impl Fn(&str) -> bool + Clone {
+    move |text| text.len() > limit
+}
+
+#[probe(values)]
+async fn cutter(limit: usize) -> impl FnOnce(&str) -> &str {
+    move |text| &text[..limit]
+}
+
+#[tokio::test]
+async fn a_returned_closure_keeps_its_signature() {
+    let tracer = Tracer::for_test();
+    let (is_long, cut) = (longer_than(2), cutter(1).await);
+    assert_eq!(
+        lines(&tracer),
+        ["-> longer_than(limit = 2)", "<- longer_than", "-> cutter(limit = 1)", "<- cutter"]
+    );
+    assert_eq!((is_long("abc"), cut("abc")), (true, "a"));
+}
+
+#[probe(values)]
 impl fmt::Debug for Endless<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         assert_ne!(self.0.fetch_add(1, SeqCst), 9, "the tenth time");

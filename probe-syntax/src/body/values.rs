@@ -13,15 +13,15 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, FnArg, ReturnType, Token, Type};
+use syn::{Block, FnArg, PathArguments, ReturnType, Token, Type, TypeParamBound};
 
 /// What a function's signature offers to capture.
 pub struct Capture {
     /// An expression for each argument's `Value`, under the argument's `cfg`s.
     arguments: Vec<TokenStream>,
-    /// `None` if the function returns `()` or `!`.
+    /// `None` if the function returns `()` or `keeps_body`.
     return_type: Option<Type>,
-    never_returns: bool,
+    keeps_body: bool,
     skips_return: bool,
 }
 
@@ -49,10 +49,9 @@ impl Capture {
                 quote!(#(#[cfg(#cfgs)])* #value)
             }));
         }
-        let never_returns =
-            matches!(&output, ReturnType::Type(_, it) if matches!(**it, Type::Never(_)));
+        let keeps_body = matches!(&output, ReturnType::Type(_, it) if needs_own_body(it));
         let return_type = match output {
-            ReturnType::Type(_, mut written) if !matches!(*written, Type::Never(_)) => {
+            ReturnType::Type(_, mut written) if !keeps_body => {
                 InferOpaque.visit_type_mut(&mut written);
                 Some(*written)
             }
@@ -61,7 +60,7 @@ impl Capture {
         Self {
             arguments,
             return_type,
-            never_returns,
+            keeps_body,
             skips_return: skipped.iter().any(|name| name == "return"),
         }
     }
@@ -100,7 +99,7 @@ impl Capture {
             quote_spanned!(span=> { let __probe_call = &__probe_call; #future.await })
         };
         let Some(return_type) = &self.return_type else {
-            let is_watched = hides_suspensions && !self.never_returns;
+            let is_watched = hides_suspensions && !self.keeps_body;
             if is_watched {
                 body.stmts = vec![emit::statements(awaited(body))];
             }
@@ -176,6 +175,22 @@ impl VisitMut for Bindings {
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         self.0.push(pattern.ident.clone());
         visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+}
+
+/// Whether a body that returns `written` may not compile inside a closure, and has no result worth
+/// showing. A returned closure takes the types of its parameters from the function's `impl Fn`.
+fn needs_own_body(written: &Type) -> bool {
+    let is_call = |bound: &TypeParamBound| {
+        matches!(bound, TypeParamBound::Trait(it) if it.path.segments.last().is_some_and(
+            |last| matches!(last.arguments, PathArguments::Parenthesized(_))))
+    };
+    match written {
+        Type::Never(_) => true,
+        Type::ImplTrait(opaque) => opaque.bounds.iter().any(is_call),
+        Type::Group(group) => needs_own_body(&group.elem),
+        Type::Paren(group) => needs_own_body(&group.elem),
+        _ => false,
     }
 }
 
