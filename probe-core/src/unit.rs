@@ -168,10 +168,11 @@ impl UnitRef {
     }
 
     /// The probes that share `slot`, in the order in which they run.
+    #[inline]
     pub(crate) fn probes_in(&self, slot: u32) -> &[Probe] {
         // SAFETY: it is null, or a box that is never freed.
         let probes = unsafe { self.probes.load(Acquire).as_ref() }.map_or(&[][..], Box::as_ref);
-        let start = probes.partition_point(|probe| probe.0.slot < slot);
+        let start = if slot == 0 { 0 } else { probes.partition_point(|it| it.0.slot < slot) };
         let length = probes[start..].iter().take_while(|probe| probe.0.slot == slot).count();
         &probes[start..start + length]
     }

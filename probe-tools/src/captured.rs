@@ -18,8 +18,10 @@ pub struct Captured {
 
 impl Captured {
     /// Formatting stops at `limit` characters, so a huge or endless value costs no more.
+    #[inline]
     pub(crate) fn new(value: Value<'_>, limit: usize) -> Self {
-        let mut output = Limited { text: String::new(), left: limit };
+        // Room for any 64-bit number, since growing from nothing is slower.
+        let mut output = Limited { text: String::with_capacity(24), left: limit };
         let result = catch_unwind(AssertUnwindSafe(|| write!(output, "{value}")));
         let mut text = output.text;
         match result {
@@ -42,6 +44,12 @@ struct Limited {
 
 impl Write for Limited {
     fn write_str(&mut self, more: &str) -> fmt::Result {
+        // A breakpoint's condition comes here at every pass, mostly with a few digits.
+        if more.len() <= self.left && more.is_ascii() {
+            self.text.push_str(more);
+            self.left -= more.len();
+            return Ok(());
+        }
         let end = more.char_indices().nth(self.left).map_or(more.len(), |(end, _)| end);
         self.text.push_str(&more[..end]);
         self.left -= more[..end].chars().count();
@@ -63,4 +71,21 @@ impl fmt::Display for Captured {
 
 pub(crate) fn listed<'a>(values: impl IntoIterator<Item = &'a Captured>) -> String {
     values.into_iter().map(Captured::to_string).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_counts_characters_across_writes() {
+        let value = ["ab", "éé", "cd"];
+        let whole = r#"["ab", "éé", "cd"]"#;
+        for limit in 0..=19 {
+            let captured = Captured::new(Value::new("", &value), limit);
+            let kept: String = whole.chars().take(limit).collect();
+            let expected = if limit < 18 { (kept + "…", false) } else { (kept, true) };
+            assert_eq!((captured.text, captured.is_whole), expected);
+        }
+    }
 }

@@ -31,7 +31,8 @@ impl CallId {
         if id.is_multiple_of(BATCH) {
             id = NEXT_BATCH.fetch_add(BATCH, Relaxed);
         }
-        NEXT.set(id + 1);
+        // Unlike `set`, this is inlined.
+        NEXT.replace(id + 1);
         Self(id)
     }
 }

@@ -133,7 +133,8 @@ fn muted<T>(work: impl FnOnce() -> T) -> T {
         #[inline]
         fn drop(&mut self) {
             compiler_fence(SeqCst);
-            MUTED.set(self.0);
+            // Unlike `set`, this is inlined.
+            MUTED.replace(self.0);
         }
     }
     let _restore = Restore(MUTED.replace(true));

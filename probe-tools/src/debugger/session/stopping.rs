@@ -97,11 +97,12 @@ impl Session {
         };
         let hit = Hit { probe: occasion.probe, argument, value: occasion.value };
         let entries = self.shared.breakpoints.entries();
-        let stopping = entries.iter().map(Arc::as_ref).filter(|entry| {
-            entry.watches(occasion.reason, occasion.probe)
-                && self.contained(|| entry.count(&hit)).unwrap_or(false)
-        });
-        let stopping: Vec<&Entry> = stopping.collect();
+        let mut stopping: Vec<&Entry> = Vec::new();
+        for entry in entries.iter().filter(|it| it.watches(occasion.reason, occasion.probe)) {
+            if self.contained(|| entry.count(&hit)).unwrap_or(false) {
+                stopping.push(entry);
+            }
+        }
         if occasion.ends_step || !stopping.is_empty() {
             self.stop(&occasion, stopping);
         }
