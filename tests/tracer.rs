@@ -136,9 +136,6 @@ fn secrets_placeholders_and_hidden_error_returns() {
     assert!(tracer.snapshot().calls().to_string().contains("2      self = Account(1)"));
 }
 
-/// Its `Debug` is probed, counts its calls, and never ends by itself.
-struct Endless<'a>(&'a AtomicU32);
-
 #[probe(values)]
 fn longer_than(limit: usize) -> impl Fn(&str) -> bool + Clone {
     move |text| text.len() > limit
@@ -159,6 +156,9 @@ async fn a_returned_closure_keeps_its_signature() {
     );
     assert_eq!((is_long("abc"), cut("abc")), (true, "a"));
 }
+
+/// Its `Debug` is probed, counts its calls, and never ends by itself.
+struct Endless<'a>(&'a AtomicU32);
 
 #[probe(values)]
 impl fmt::Debug for Endless<'_> {

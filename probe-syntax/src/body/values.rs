@@ -19,7 +19,7 @@ use syn::{Block, FnArg, PathArguments, ReturnType, Token, Type, TypeParamBound};
 pub struct Capture {
     /// An expression for each argument's `Value`, under the argument's `cfg`s.
     arguments: Vec<TokenStream>,
-    /// `None` if the function returns `()` or `keeps_body`.
+    /// `None` if the function returns `()`, or if `keeps_body` is set.
     return_type: Option<Type>,
     keeps_body: bool,
     skips_return: bool,
