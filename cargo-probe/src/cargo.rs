@@ -1,7 +1,4 @@
 //! Starts Cargo.
-//!
-//! Cargo runs in the user's own folder and reaches the mirror by `--manifest-path`. So it reads
-//! each configuration file once, picks the same toolchain, and `run` starts where it always does.
 
 use anyhow::{Context, Result, bail};
 use signal_hook::consts::SIGINT;
@@ -47,11 +44,24 @@ fn ignores_interrupts() -> bool {
     false
 }
 
-/// If Ctrl-C killed a command, dies of it too, so that a shell stops its script.
-pub fn follow_interrupt(status: ExitStatus) {
-    if status.code().is_none() && exit_code(status) == 128 + SIGINT {
-        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+pub fn was_interrupted(status: ExitStatus) -> bool {
+    status.code().is_none() && exit_code(status) == 128 + SIGINT
+}
+
+/// If a signal killed a command, dies of it too. After Ctrl-C, a shell then stops its script.
+pub fn follow_signal(status: ExitStatus) {
+    if status.code().is_none() {
+        let _ = signal_hook::low_level::emulate_default_handler(exit_code(status) - 128);
     }
+}
+
+/// Lets `command` take the place of this process.
+pub fn hand_over(command: &mut Command) -> Result<i32> {
+    #[cfg(unix)]
+    let status = Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    let status = command.status();
+    status.map(exit_code).with_context(|| cannot_start(command))
 }
 
 /// Otherwise Cargo would go on starting tests after we are killed, without our lock.
@@ -82,7 +92,8 @@ pub fn stdout(command: &mut Command) -> Result<String> {
 pub fn complaint(output: &Output) -> String {
     let text = String::from_utf8_lossy(&output.stderr);
     let text = anstream::adapter::strip_str(&text).to_string();
-    text.split_once("error: ").map_or(&*text, |(_, rest)| rest).trim().to_owned()
+    let start = ["error: ", "error["].iter().filter_map(|label| text.find(label)).min();
+    text[start.unwrap_or(0)..].trim_start_matches("error: ").trim().to_owned()
 }
 
 /// The code that a shell would give for `status`.

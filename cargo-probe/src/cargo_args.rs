@@ -134,13 +134,6 @@ impl CargoArgs {
         self.arguments.push(Argument { name: name.into(), value: None });
     }
 
-    /// Replaces each value of the flag `name` for which `new` has another.
-    pub fn replace_values(&mut self, name: &str, new: impl Fn(&OsStr) -> Option<OsString>) {
-        for argument in self.arguments.iter_mut().filter(|argument| argument.name == name) {
-            argument.value = argument.value.take().map(|old| new(&old).unwrap_or(old));
-        }
-    }
-
     pub fn has(&self, name: &str) -> bool {
         self.arguments.iter().any(|argument| argument.name == name)
     }

@@ -1,9 +1,11 @@
-//! Paths, writes and locks that the mirror and the runtime share.
+//! Paths, writes and locks that several parts share.
 
 use crate::status;
 use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 /// Resolves `.` and `..` without looking at the disk, as Cargo does for a manifest's paths.
@@ -19,6 +21,26 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// Resolves `.` and `..` as the system does. A link keeps its name unless a `..` leaves it.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir && resolved.is_symlink() {
+            resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+        }
+        resolved.push(component);
+        if matches!(component, Component::ParentDir | Component::CurDir) {
+            resolved = normalize(&resolved);
+        }
+    }
+    resolved
+}
+
+/// A short name for a file or folder that belongs to `facts`.
+pub fn key(facts: impl std::fmt::Debug) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{facts:?}").as_bytes()))
 }
 
 pub fn utf8(path: &Path) -> Result<&str> {
@@ -50,8 +72,59 @@ pub fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    path.parent().map_or(Ok(()), create_folder)?;
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    replace(path, text.as_bytes())
+}
+
+/// Leaves either the old file or the new one, whoever else reads or writes `path`.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
+        let create = |path: &Path| File::create_new(path);
+        let mut draft = tempfile::Builder::new().suffix(".draft").make_in(folder, create)?;
+        draft.as_file_mut().write_all(bytes)?;
+        draft.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_if_changed(path, &serde_json::to_string(value)?)
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&read(path)?).with_context(|| format!("{} is damaged", path.display()))
+}
+
+/// Gives the file at `from` the name `to` as well, or a copy if that is on another disk.
+pub fn duplicate(from: &Path, to: &Path) -> Result<()> {
+    let link_or_copy = |draft: &Path| match fs::hard_link(from, draft) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => fs::copy(from, draft).map(drop),
+        linked => linked,
+    };
+    let folder = to.parent().unwrap_or(Path::new(""));
+    let draft = tempfile::Builder::new().suffix(".draft").make_in(folder, link_or_copy);
+    // Renaming onto another name of the same file leaves the draft, which its drop removes.
+    draft
+        .and_then(|draft| fs::rename(draft.path(), to))
+        .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+pub fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
+    let copy = || {
+        fs::copy(from, to)?;
+        File::open(to)?.set_modified(fs::metadata(from)?.modified()?)
+    };
+    copy().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+/// Makes a symbolic link at `path`.
+pub fn link(to: &Path, path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    let linked = std::os::unix::fs::symlink(to, path);
+    #[cfg(not(unix))]
+    let linked = Err::<(), _>(io::Error::from(ErrorKind::Unsupported));
+    linked.with_context(|| format!("cannot link {} to {}", path.display(), to.display()))
 }
 
 /// Removes whatever is at `path`, if anything is. Links are not followed.

@@ -3,6 +3,7 @@
 #![doc(hidden)]
 
 pub mod agent;
+pub mod build;
 mod cargo;
 mod cargo_args;
 pub mod cli;
@@ -11,10 +12,11 @@ pub mod data;
 mod files;
 mod filter_flags;
 pub mod git;
-mod mirror;
+mod imprint;
 pub mod render;
 pub mod report;
 mod runtime;
 pub mod source;
 pub mod status;
 mod workspace;
+pub mod wrapper;

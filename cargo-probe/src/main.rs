@@ -1,14 +1,24 @@
 //! `cargo probe`: coverage, traces, profiles and breakpoints for a workspace that nobody annotated.
 
-use cargo_probe::{cli, commands, status};
+use cargo_probe::{build, cli, commands, status, wrapper};
+use std::ffi::OsString;
 
 fn main() {
-    let (command, cargo_args) = cli::parse(std::env::args_os().skip(1));
-    status::choose_colour(cargo_args.value("--color"));
-    status::set_quiet(cargo_args.has("--quiet"));
-    let code = commands::execute(command, cargo_args).unwrap_or_else(|error| {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let outcome = wrapper::run_if_called(&words)
+        .or_else(|| build::restore_if_called(&words))
+        .unwrap_or_else(|| run_command(words));
+    std::process::exit(outcome.unwrap_or_else(|error| {
         status::error(format_args!("{error:#}"));
         1
-    });
-    std::process::exit(code);
+    }));
+}
+
+fn run_command(words: Vec<OsString>) -> anyhow::Result<i32> {
+    let (command, cargo_args) = cli::parse(words.into_iter().skip(1));
+    status::choose_colour(cargo_args.value("--color"));
+    status::set_quiet(cargo_args.has("--quiet"));
+    // SAFETY: no thread has been started.
+    unsafe { build::leave_outer_build() };
+    commands::execute(command, cargo_args)
 }

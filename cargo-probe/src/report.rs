@@ -17,7 +17,7 @@ pub struct Report {
     /// Files that no program linked. They show as not run. Only their source is known, so code
     /// under a `cfg` is left out of them.
     pub unlinked: BTreeSet<String>,
-    /// Files that were built without probes, and are in no total.
+    /// Files that were built without probes or whose counts were lost. They are in no total.
     pub unchanged: Vec<Unchanged>,
     pub tests: Attribution,
     /// The revision given to `--diff`, if the report has only the lines changed since.
@@ -81,4 +81,13 @@ impl fmt::Display for Runner {
 pub struct Unchanged {
     pub path: String,
     pub reason: String,
+}
+
+/// How the reason starts for a file that had probes, but whose counts could not be placed.
+pub const LOST: &str = "its counts were lost";
+
+impl Unchanged {
+    pub fn is_lost(&self) -> bool {
+        self.reason.starts_with(LOST)
+    }
 }

@@ -54,10 +54,8 @@ pub fn survey(path: &str) -> Survey {
         name: "app".to_owned(),
         root_file: ROOT.join(path),
         runtime: "::probe_core".to_owned(),
-        binary_id: None,
-        is_test_code: false,
         is_selected: true,
-        unchanged_because: None,
+        ..Target::default()
     };
     source::survey(&ROOT, &[target], &Wanted::default()).unwrap()
 }

@@ -14,10 +14,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (map, counts) = input.split_at(end);
     let store = store();
     store.clear().unwrap();
-    store.begin_run(&SURVEY, &mut Command::new("cargo")).unwrap();
+    store.begin_run(SURVEY.inventory.clone(), &mut Command::new("cargo")).unwrap();
     fs::write(store.recordings().join("0000000000000000.map"), map).unwrap();
     fs::write(store.recordings().join("0.counts"), counts).unwrap();
-    if store.finish_run(true).is_ok()
+    if store.finish_run(None, true).is_ok()
         && let Ok(data) = store.load(&[])
     {
         render(&data, input.len());

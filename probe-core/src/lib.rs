@@ -88,8 +88,11 @@ pub use probe_macros::{event_off as event, event_span_off as event_span, probe_o
 /// What generated code and `cargo probe` call. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::__probe_before_constructors as before_constructors;
     pub use crate::__probe_unit as unit;
     pub use crate::recording::format as recording;
+    #[cfg(unix)]
+    pub use crate::recording::listing::list_tests;
     pub use crate::table::{Table, decode};
     pub use crate::unit::{Storage, UnitRef};
 

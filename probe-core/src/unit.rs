@@ -217,3 +217,24 @@ macro_rules! __probe_unit {
         }
     };
 }
+
+/// Runs these statements once the units have registered. Where constructors have priorities, as in
+/// ELF, that is before the program's own.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_before_constructors {
+    ($($statements:tt)*) => {
+        const _: () = {
+            #[used]
+            #[cfg_attr(
+                target_vendor = "apple",
+                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+            )]
+            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array.00201"))]
+            static __PROBE_EARLY: extern "C" fn() = __probe_early;
+            extern "C" fn __probe_early() {
+                $($statements)*
+            }
+        };
+    };
+}

@@ -10,6 +10,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Once, OnceLock};
 use std::time::SystemTime;
 
@@ -18,6 +19,11 @@ unsafe extern "C" {
     safe fn _exit(code: c_int) -> !;
 }
 
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// That of the request and the answers. It is compiled into the program, so that a child process
+/// with an empty environment finds it too.
+static FOLDER: OnceLock<&Path> = OnceLock::new();
 static SESSION: OnceLock<Session> = OnceLock::new();
 
 struct Session {
@@ -35,41 +41,69 @@ enum Watcher {
     Profiler(Profiler),
 }
 
-/// Does what the request in `folder` asks, if there is one. Every probe must be registered by now.
-pub fn start(folder: &str) {
-    let folder = Path::new(folder);
+/// Runs before the program's own constructors. If the request in `folder` is only a question,
+/// answers it and ends the process, so that none of the program's code runs.
+pub fn answer_question(folder: &'static str) {
+    FOLDER.get_or_init(|| Path::new(folder));
+    with_request(|folder, request| {
+        if !matches!(request.get("tool"), Some("list" | "places")) {
+            return Ok(());
+        }
+        _exit(answer(folder, &request).map_err(complain).is_err().into())
+    });
+}
+
+/// Installs the tool that the request names, if there is one. Every probe is registered by now.
+pub extern "C" fn start() {
+    with_request(begin);
+}
+
+fn with_request(work: impl FnOnce(&Path, Request) -> Result<(), Failure>) {
+    let Some(folder) = FOLDER.get() else { return };
     without_events(|| {
         if let Ok(text) = fs::read_to_string(folder.join(REQUEST)) {
-            begin(folder, Request::decode(&text)).unwrap_or_else(complain);
+            work(folder, Request::decode(&text)).unwrap_or_else(complain);
         }
     });
 }
 
-fn begin(folder: &Path, request: Request) -> Result<(), Box<dyn Error + Send + Sync>> {
-    let process = std::process::id();
+/// Makes this process known. Returns the path of its files without their extension, and its name.
+fn announce(folder: &Path) -> io::Result<(PathBuf, String)> {
     // The time orders the processes, and tells apart two that get the same id.
     let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    let stem = folder.join(format!("{time:024}-{process}"));
-    let filter = request.filter()?;
+    let stem = folder.join(format!("{time:024}-{}", std::process::id()));
     let program = std::env::current_exe().unwrap_or_default();
-    let name = program.file_stem().unwrap_or_default().as_encoded_bytes();
-    let started = fs::write(stem.with_extension(STARTED), name);
+    let name = program.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    fs::write(stem.with_extension(STARTED), &name).map(|()| (stem, name))
+}
 
+fn answer(folder: &Path, request: &Request) -> Result<(), Failure> {
+    let (stem, _) = announce(folder)?;
+    match request.get("tool") {
+        #[cfg(unix)]
+        Some("places") => {
+            fs::write(stem.with_extension(super::request::PLACES), super::debug::check(request)?)?;
+        }
+        _ => list(&stem, &request.filter()?)?,
+    }
+    // Cargo does not start the binaries that only tests would. The first test program does so, with
+    // its own folder and environment. One that needs a runner cannot answer.
+    if File::create_new(folder.join("helpers")).is_ok() {
+        request.all("helper").for_each(|program| drop(Command::new(program).status()));
+    }
+    Ok(())
+}
+
+fn begin(folder: &Path, request: Request) -> Result<(), Failure> {
+    let (filter, (stem, name)) = (request.filter()?, announce(folder)?);
     let watcher = match request.get("tool") {
         Some("trace") => Watcher::Tracer(tracer(&request, filter.clone())),
         Some("profile") => Watcher::Profiler(profiler(&request, filter.clone())),
         #[cfg(unix)]
-        Some("debug") => return super::debug::start(&request, &String::from_utf8_lossy(name)),
-        // The program's own code must not run for a question, whatever goes wrong.
-        #[cfg(unix)]
-        Some("places") => {
-            let saved = super::debug::check(&request)
-                .and_then(|it| Ok(fs::write(stem.with_extension(super::request::PLACES), it)?));
-            _exit(saved.map_err(complain).is_err().into())
-        }
-        _ => _exit(started.and_then(|()| list(&stem, &filter)).map_err(complain).is_err().into()),
+        Some("debug") => return super::debug::start(&request, &name),
+        _ => return Err(format!("{name} does not know the request").into()),
     };
-    started?;
+    let process = std::process::id();
     let session = SESSION.get_or_init(|| Session { stem, process, request, filter, watcher });
     atexit(finish);
     match &session.watcher {

@@ -1,8 +1,10 @@
 //! The commands and their flags.
 
+mod shell;
 mod split;
 mod watch;
 
+pub use shell::{Shell, ShowEnv};
 pub use split::parse;
 pub use watch::{Debug, Profile, Trace, Watch};
 
@@ -43,6 +45,8 @@ pub enum Command {
     /// Run a binary, an example or tests under a prompt with breakpoints
     #[command(after_help = watch::CHOOSING)]
     Debug(Debug),
+    /// Print the variables under which any command builds with probes and records
+    ShowEnv(ShowEnv),
     /// Report on the stored runs, without building anything
     Report(Report),
     /// Print the tests that ran a line
@@ -74,7 +78,31 @@ pub struct Measure {
     #[arg(long)]
     pub include_tests: bool,
     #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
     pub reporting: Reporting,
+}
+
+/// The code that gets probes only on request.
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub struct Reach {
+    /// Put probes into this dependency too; repeat it, or list names with commas
+    #[arg(long, value_name = "NAME")]
+    dep_coverage: Vec<String>,
+    /// Put probes into the members' build scripts too, which then run each time
+    #[arg(long)]
+    pub include_build_script: bool,
+    /// Put probes into the code that an include! takes from OUT_DIR too
+    #[arg(long)]
+    pub include_out_dir: bool,
+}
+
+impl Reach {
+    pub fn dependencies(&self) -> Vec<String> {
+        let names = self.dep_coverage.iter().flat_map(|list| list.split([',', ' ']));
+        names.filter(|name| !name.is_empty()).map(Into::into).collect()
+    }
 }
 
 #[derive(Args)]
@@ -137,13 +165,16 @@ pub struct List {
     /// List the probes of tests, benchmarks, examples and #[cfg(test)] code too
     #[arg(long)]
     pub include_tests: bool,
+    /// List the probes of build scripts too
+    #[arg(long)]
+    pub include_build_script: bool,
     #[command(flatten)]
     pub selection: Selection,
 }
 
 #[derive(Args)]
 pub struct Clean {
-    /// Remove the mirror, the instrumented build and the reports too
+    /// Remove everything else in target/probe too, such as the reports
     #[arg(long)]
     pub all: bool,
 }

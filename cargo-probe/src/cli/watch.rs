@@ -1,5 +1,6 @@
 //! The flags of `trace`, `profile` and `debug`.
 
+use super::Reach;
 use crate::agent::request::Request;
 use crate::filter_flags::{FilterFlags, checked};
 use clap::{ArgGroup, Args};
@@ -21,6 +22,8 @@ pub struct Watch {
     /// Add no thread or signal handler to the program; Ctrl-C then kills it without results
     #[arg(long)]
     pub leave_signals: bool,
+    #[command(flatten)]
+    pub reach: Reach,
     #[command(flatten)]
     pub filter: FilterFlags,
     /// Only the probes with these ids, END left out; see --list-probes
@@ -98,6 +101,8 @@ pub struct Debug {
     /// Give the program this file as its stdin
     #[arg(long, value_name = "PATH")]
     pub stdin: Option<PathBuf>,
+    #[command(flatten)]
+    pub reach: Reach,
     #[command(flatten)]
     pub filter: FilterFlags,
 }

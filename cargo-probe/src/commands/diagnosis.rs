@@ -1,13 +1,13 @@
 //! After Cargo failed: was it the user's tests, the user's code, or our probes?
 
 use super::runner::Runner;
+use crate::build::Environment;
 use crate::cargo_args::CargoArgs;
-use crate::mirror::Mirror;
 use crate::workspace::{Resolved, Workspace};
-use crate::{cargo, status};
+use crate::{cargo, source, status};
 use anyhow::Result;
 use cargo_metadata::Message;
-use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use std::collections::BTreeSet;
 
 /// Cargo's code for any failure of its own. A failed libtest run has it too.
@@ -21,7 +21,7 @@ pub fn code_ran(
     code: i32,
     workspace: &Workspace,
     resolved: &Resolved,
-    mirror: &Mirror,
+    probed: &Environment,
     args: &CargoArgs,
 ) -> Result<bool> {
     let usage = cargo::capture(&mut runner.check_usage(args))?;
@@ -39,17 +39,18 @@ pub fn code_ran(
         let Some(name) = workspace.default_binary(resolved) else { return Ok(false) };
         binary = Some(format!("--bin={name}"));
     }
-    let build = |mirror| {
-        let mut command = runner.build(workspace, mirror, args);
+    let build = |probed| {
+        let mut command = runner.build(probed, args);
         cargo::capture(command.args(&binary).arg("--message-format=json"))
     };
     // If only a test failed, all is fresh and this takes no time.
-    let instrumented = build(Some(mirror))?;
+    let instrumented = build(Some(probed))?;
     if instrumented.status.success() {
         return Ok(true);
     }
 
-    let blamed = blamed_files(&instrumented.stdout, workspace, mirror);
+    let errors = errors_in(&instrumented.stdout);
+    let blamed = blamed_files(&errors, workspace);
     let place =
         if blamed.is_empty() { String::new() } else { format!(" in {}", blamed.join(", ")) };
     status::step("Checking", "whether the build fails without probes too");
@@ -58,6 +59,10 @@ pub fn code_ran(
         return Ok(false);
     }
     status::error(format_args!("the build failed{place}, but it succeeds without probes"));
+    // Otherwise the wrapper or a build script has failed, and has said why.
+    if errors.is_empty() {
+        return Ok(false);
+    }
     let table = if workspace.is_virtual() { "workspace" } else { "package" };
     let examples = if blamed.is_empty() { vec!["src/the_file.rs".to_owned()] } else { blamed };
     status::note(format_args!(
@@ -70,24 +75,29 @@ pub fn code_ran(
     Ok(false)
 }
 
-/// The user's files in which the compiler found errors, by their path from the root.
-fn blamed_files(messages: &[u8], workspace: &Workspace, mirror: &Mirror) -> Vec<String> {
-    let mut blamed = BTreeSet::new();
-    for message in Message::parse_stream(messages).flatten() {
-        let Message::CompilerMessage(compiled) = message else { continue };
-        if !matches!(compiled.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice) {
-            continue;
-        }
-        let spans = compiled.message.spans.iter().filter(|span| span.is_primary);
-        blamed.extend(spans.filter_map(|span| users_file(span, workspace, mirror)));
-    }
-    blamed.into_iter().collect()
+/// The compiler's errors among Cargo's `messages`.
+pub fn errors_in(messages: &[u8]) -> Vec<Diagnostic> {
+    let diagnostics =
+        Message::parse_stream(messages).flatten().filter_map(|message| match message {
+            Message::CompilerMessage(compiled) => Some(compiled.message),
+            _ => None,
+        });
+    diagnostics
+        .filter(|it| matches!(it.level, DiagnosticLevel::Error | DiagnosticLevel::Ice))
+        .collect()
+}
+
+/// The user's files that have `errors`, by their path from the root.
+fn blamed_files(errors: &[Diagnostic], workspace: &Workspace) -> Vec<String> {
+    let spans = errors.iter().flat_map(|error| &error.spans).filter(|span| span.is_primary);
+    Vec::from_iter(BTreeSet::from_iter(spans.filter_map(|span| users_file(span, workspace))))
 }
 
 /// The file of the outermost macro call that `span` came from.
-fn users_file(span: &DiagnosticSpan, workspace: &Workspace, mirror: &Mirror) -> Option<String> {
-    match &span.expansion {
-        Some(expansion) => users_file(&expansion.span, workspace, mirror),
-        None => mirror.users_path(&workspace.root, &span.file_name),
-    }
+fn users_file(span: &DiagnosticSpan, workspace: &Workspace) -> Option<String> {
+    let Some(expansion) = &span.expansion else {
+        let file = workspace.root.join(&span.file_name);
+        return file.is_file().then(|| source::display_path(&workspace.root, &file));
+    };
+    users_file(&expansion.span, workspace)
 }

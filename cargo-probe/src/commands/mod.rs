@@ -4,13 +4,14 @@ mod diagnosis;
 mod measure;
 mod queries;
 mod runner;
+mod show_env;
 mod watch;
 
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Clean, Command, List, Report, Reporting};
-use crate::data::Store;
+use crate::data::{Data, Store};
 use crate::workspace::Workspace;
-use crate::{data, files, runtime, source, status};
+use crate::{build, data, files, runtime, source, status};
 use anyhow::{Context, Result, bail};
 use runner::Runner;
 use std::io::{ErrorKind, Write};
@@ -23,19 +24,22 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
         Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
-        Command::Trace(options) => watch::trace(workspace, &options, args),
-        Command::Profile(options) => watch::profile(workspace, &options, args),
+        Command::Trace(options) => watch::trace(&workspace, &options, args),
+        Command::Profile(options) => watch::profile(&workspace, &options, args),
         #[cfg(unix)]
-        Command::Debug(options) => watch::debug(workspace, &options, &args),
+        Command::Debug(options) => watch::debug(&workspace, &options, &args),
         #[cfg(not(unix))]
         Command::Debug(_) => Err(runtime::platform::refusal(std::env::consts::OS)),
+        Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options, &args),
         Command::Who(options) => queries::who(&workspace, &options),
         Command::Affected(options) => queries::affected(&workspace, &options),
         Command::Save(options) => queries::save(&workspace, &options),
         Command::List(options) => list(&workspace, &options, &args),
         Command::Clean(options) => clean(&workspace, &options),
-        Command::LldbScript => print(&format!("{}\n", runtime::write_views(&workspace)?.display())),
+        Command::LldbScript => {
+            print(&format!("{}\n", runtime::write_views(&workspace.folder)?.display()))
+        }
     }
 }
 
@@ -49,12 +53,32 @@ fn report(workspace: &Workspace, options: &Report, args: &CargoArgs) -> Result<i
 
 /// Reports on `shards`, or without any on the stored runs. The code is 1 if a gate was missed.
 fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Result<i32> {
-    let report = Store::of(workspace).load(shards)?.report(&workspace.root, &options.selection)?;
+    let report = load(workspace, shards)?.report(&workspace.root, &options.selection)?;
     Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
 }
 
+/// The sum of `shards`, or without any of the stored runs. The caller holds the workspace's lock.
+fn load(workspace: &Workspace, shards: &[PathBuf]) -> Result<Data> {
+    if shards.is_empty() {
+        refresh_shell(workspace)?;
+    }
+    Store::of(workspace).load(shards)
+}
+
+/// The source may have changed in any way since `show-env` surveyed it.
+fn refresh_shell(workspace: &Workspace) -> Result<()> {
+    let store = Store::of(workspace);
+    let Some(old) = store.shell_inventory()? else { return Ok(()) };
+    let selected = old.crates.into_iter().filter(|own| own.is_selected).map(|own| own.package);
+    // The build scripts that are measured make themselves known when they run.
+    let targets = workspace.targets(&selected.collect(), false);
+    let survey = source::survey(&workspace.root, &targets, &workspace.wanted(old.include_tests)?)?;
+    store.open_shell(survey.inventory).map(drop)
+}
+
 fn list(workspace: &Workspace, options: &List, args: &CargoArgs) -> Result<i32> {
-    let targets = workspace.targets(&workspace.resolve(args)?);
+    let targets =
+        workspace.targets(&workspace.resolve(args)?.selected, options.include_build_script);
     let wanted = workspace.wanted(options.include_tests)?;
     let survey = source::survey(&workspace.root, &targets, &wanted)?;
     print(&data::list(&workspace.root, &survey, &options.selection)?)
@@ -70,18 +94,22 @@ fn print(text: &str) -> Result<i32> {
 fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
     let _lock = workspace.lock()?;
     let folder = workspace.folder.display();
-    Store::of(workspace).clear()?;
+    let store = Store::of(workspace);
+    build::put_back(&workspace.folder)?;
     if options.all {
+        // Another run may be waiting on the lock, and the variables of `show-env` name the rest.
+        let in_use = [files::LOCK_FILE, build::WRAPPERS, data::SHELL_FILE];
+        let kept = &in_use[..if store.is_in_shell() { in_use.len() } else { 1 }];
         for entry in workspace.folder.read_dir().with_context(|| format!("cannot read {folder}"))? {
             let entry = entry?;
-            // Another run may be waiting on that very file.
-            if entry.file_name() != files::LOCK_FILE {
+            if kept.iter().all(|name| entry.file_name() != *name) {
                 files::remove(&entry.path())?;
             }
         }
-        status::step("Removed", format_args!("everything in {folder}"));
-    } else {
-        status::step("Removed", "the stored runs");
     }
+    store.clear()?;
+    let what =
+        if options.all { format!("everything in {folder}") } else { "the stored runs".into() };
+    status::step("Removed", what);
     Ok(0)
 }

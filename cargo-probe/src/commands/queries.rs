@@ -2,7 +2,7 @@
 
 use super::print;
 use crate::cli::{Affected, Save, Source, Who};
-use crate::data::{self, Checkout, Data, Selection, Store};
+use crate::data::{self, Checkout, Data, Selection};
 use crate::report::Runner;
 use crate::workspace::Workspace;
 use crate::{files, status};
@@ -10,7 +10,7 @@ use anyhow::Result;
 
 fn load(workspace: &Workspace, source: &Source) -> Result<Data> {
     let _lock = workspace.lock()?;
-    Store::of(workspace).load(&source.data)
+    super::load(workspace, &source.data)
 }
 
 pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {

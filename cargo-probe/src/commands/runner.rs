@@ -1,10 +1,8 @@
 //! The command lines with which Cargo runs, or only builds, the user's code.
 
+use crate::build::Environment;
 use crate::cargo;
 use crate::cargo_args::CargoArgs;
-use crate::data::{RECORD_VARIABLE, Store};
-use crate::mirror::Mirror;
-use crate::workspace::Workspace;
 use std::process::Command;
 
 /// The flags that decide what is built. They are spelled alike for every runner.
@@ -33,10 +31,8 @@ const BUILD_FLAGS: &[&str] = &[
     "-Z",
 ];
 
-/// The flags that [`aim`] replaces. The lock file is checked in the user's workspace, since the
-/// mirror's has to gain the runtime.
-const PLACE_FLAGS: &[&str] =
-    &["--frozen", "--locked", "--manifest-path", "--offline", "--target-dir"];
+/// The flags that say where Cargo finds the workspace and its dependencies.
+const PLACE_FLAGS: &[&str] = &["--frozen", "--locked", "--manifest-path", "--offline"];
 
 /// The flags of Cargo, nextest and libtest that leave no test out. Any other word may.
 const UNFILTERING_FLAGS: &[&str] = &[
@@ -62,6 +58,7 @@ const UNFILTERING_FLAGS: &[&str] = &[
     "--release",
     "--show-output",
     "--target",
+    "--target-dir",
     "--test-threads",
     "--verbose",
     "--workspace",
@@ -85,16 +82,24 @@ impl Runner {
         })
     }
 
-    /// What the user asked for, in the mirror.
-    pub fn run(
-        self,
-        workspace: &Workspace,
-        mirror: &Mirror,
-        args: &CargoArgs,
-        run_all: bool,
-    ) -> Command {
+    fn profile_flag(self) -> &'static str {
+        if self == Self::Nextest { "--cargo-profile" } else { "--profile" }
+    }
+
+    /// The name of Cargo's profile. Those that share a folder count as one.
+    pub fn profile(self, args: &CargoArgs) -> String {
+        let named = args.value(self.profile_flag()).map(|name| name.to_string_lossy());
+        match named.as_deref().or(args.has("--release").then_some("release")) {
+            None | Some("test") => "dev".to_owned(),
+            Some("bench") => "release".to_owned(),
+            Some(name) => name.replace(|c: char| !c.is_alphanumeric(), "_"),
+        }
+    }
+
+    /// What the user asked for, with probes.
+    pub fn run(self, probed: &Environment, args: &CargoArgs, run_all: bool) -> Command {
         let mut command = self.subcommand();
-        aim(&mut command, workspace, Some(mirror), args);
+        aim(&mut command, Some(probed), args);
         let has_chosen = args.except(&[]).any(|word| {
             let word = word.to_string_lossy();
             let name = word.split('=').next().unwrap_or_default();
@@ -104,7 +109,7 @@ impl Runner {
         if run_all && self != Self::Run && !has_chosen {
             command.arg("--no-fail-fast");
         }
-        command.args(args.except(PLACE_FLAGS)).args(&mirror.flags).args(&args.tail);
+        command.args(args.except(&["--target-dir"])).args(&args.tail);
         command
     }
 
@@ -119,24 +124,18 @@ impl Runner {
             })
     }
 
-    /// Builds what [`Self::run`] does and runs nothing: in the mirror, or else as written.
-    pub fn build(
-        self,
-        workspace: &Workspace,
-        mirror: Option<&Mirror>,
-        args: &CargoArgs,
-    ) -> Command {
+    /// Builds what [`Self::run`] does and runs nothing: with probes, or else as written.
+    pub fn build(self, probed: Option<&Environment>, args: &CargoArgs) -> Command {
         // `--doc` cannot be combined with `--no-run`, and needs only the library.
         let builds_tests = self != Self::Run && !args.has("--doc");
         let mut command =
             cargo::command(if builds_tests { &["test", "--no-run"] } else { &["build"] });
-        aim(&mut command, workspace, mirror, args);
-        command.args(args.only(BUILD_FLAGS)).args(mirror.iter().flat_map(|mirror| &mirror.flags));
+        aim(&mut command, probed, args);
+        command.args(args.only(PLACE_FLAGS)).args(args.only(BUILD_FLAGS));
         if args.has("--doc") {
             command.arg("--lib");
         }
-        let profile = if self == Self::Nextest { "--cargo-profile" } else { "--profile" };
-        if let Some(profile) = args.value(profile) {
+        if let Some(profile) = args.value(self.profile_flag()) {
             command.arg("--profile").arg(profile);
         }
         command
@@ -150,25 +149,12 @@ impl Runner {
     }
 }
 
-fn aim(command: &mut Command, workspace: &Workspace, mirror: Option<&Mirror>, args: &CargoArgs) {
-    let Some(mirror) = mirror else {
-        command.args(args.only(PLACE_FLAGS));
-        return;
+fn aim(command: &mut Command, probed: Option<&Environment>, args: &CargoArgs) {
+    match probed.and_then(|probed| probed.own_target.as_ref()) {
+        Some(folder) => command.arg("--target-dir").arg(folder),
+        None => command.args(args.only(&["--target-dir"])),
     };
-    let build = workspace.folder.join("build");
-    command.arg("--manifest-path").arg(mirror.path_of(&workspace.manifest));
-    command.arg("--target-dir").arg(&build);
-    if workspace.has_separate_build_folder() {
-        command.env("CARGO_BUILD_BUILD_DIR", &build);
-    }
-    if args.is_offline() {
-        command.arg("--offline");
-    }
-    if workspace.records {
-        command.env(RECORD_VARIABLE, Store::of(workspace).recordings());
-    } else {
-        command.env_remove(RECORD_VARIABLE);
-    }
+    command.envs(probed.iter().flat_map(|probed| probed.variables.clone()));
     // Under an outer nextest, every count would go to the outer test. Its settings stay.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(describes_an_outer_test) {

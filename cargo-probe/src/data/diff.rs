@@ -25,7 +25,7 @@ pub fn narrow(
     }
     let is_kept = |path: &str, line| kept.get(path).is_some_and(|lines| lines.contains(&line));
     report.coverage.retain_lines(is_kept);
-    report.unchanged.retain(|file| changed.contains_key(&file.path[..]));
+    report.unchanged.retain(|file| file.is_lost() || changed.contains_key(&file.path[..]));
     (report.changed_since, report.changed_lines) = (Some(revision.to_owned()), kept);
     Ok(())
 }

@@ -81,18 +81,7 @@ impl Sum {
     fn add_inventory(&mut self, inventory: Inventory, origin: &Path) -> Result<()> {
         let known = &mut self.run.inventory;
         known.include_tests |= inventory.include_tests;
-        let mut indices = Vec::new();
-        for new in inventory.crates {
-            let is_same = |old: &crate::source::Crate| {
-                old.package == new.package && old.root_file == new.root_file
-            };
-            let index = known.crates.iter().position(is_same);
-            indices.push(index.unwrap_or(known.crates.len()));
-            match index {
-                Some(index) => known.crates[index].is_selected |= new.is_selected,
-                None => known.crates.push(new),
-            }
-        }
+        let indices: Vec<usize> = inventory.crates.iter().map(|new| known.index_of(new)).collect();
         for (path, mut file) in inventory.files {
             file.crates.iter_mut().for_each(|index| *index = indices[*index]);
             let Some(old) = known.files.get_mut(&path) else {

@@ -5,8 +5,6 @@ use super::run::Run;
 use super::unit::Unit;
 use crate::files;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use std::fs;
-use std::io::Write;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,18 +19,7 @@ pub fn write(path: &Path, run: &Run) -> Result<()> {
     let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat();
     let name = path.display();
     ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} would be over the limit of 1 GiB");
-    replace(path, &bytes).with_context(|| format!("cannot write {name}"))
-}
-
-/// Leaves either the old file or the new one, whoever else writes to `path`.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder)?;
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut draft = tempfile::Builder::new().suffix(".draft").make_in(folder, create)?;
-    draft.as_file_mut().write_all(bytes)?;
-    draft.persist(path)?;
-    Ok(())
+    files::replace(path, &bytes)
 }
 
 pub fn read(path: &Path) -> Result<Run> {

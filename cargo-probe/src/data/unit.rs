@@ -28,8 +28,13 @@ impl Unit {
         self.slots as usize <= self.table.len()
     }
 
+    /// Whether `cargo probe` inserted its probes, and not the user.
+    pub fn is_spliced(&self) -> bool {
+        self.table.starts_with("recorded\n")
+    }
+
     /// Replaces each path in the table.
-    pub fn rename_files(&mut self, rename: impl Fn(&str) -> String) {
+    pub fn rename_files(&mut self, mut rename: impl FnMut(&str) -> String) {
         let record = |record: &str| match record.strip_prefix("file ") {
             Some(path) => format!("file {}\n", rename(path)),
             None => format!("{record}\n"),

@@ -46,6 +46,12 @@ impl Gates {
             if is_broken && minimum.units > 0 {
                 return Some(format!("nothing was measured, so {flag} {minimum} is not met"));
             }
+            if let Some(file) = report.unchanged.iter().find(|file| file.is_lost()) {
+                return Some(format!(
+                    "the counts of {} were lost, so {flag} {minimum} is not met",
+                    file.path
+                ));
+            }
             (!minimum.is_met_by(ratio)).then(|| {
                 let (covered, total) = (ratio.covered(), ratio.total());
                 let figure = minimum.figure_below(ratio);

@@ -115,8 +115,11 @@ fn notes(report: &Report) -> String {
     let unlinked = report.unlinked.iter().cloned();
     note(&mut text, "not run, because no program linked them", "files", unlinked.collect());
 
-    let unchanged = report.unchanged.iter().map(|file| format!("{} ({})", file.path, file.reason));
-    note(&mut text, "built without probes, and in no total", "files", unchanged.collect());
+    for (is_lost, heading) in [(true, "lost"), (false, "built without probes")] {
+        let files = report.unchanged.iter().filter(|file| file.is_lost() == is_lost);
+        let files = files.map(|file| format!("{} ({})", file.path, file.reason));
+        note(&mut text, &format!("{heading}, and in no total"), "files", files.collect());
+    }
 
     let unmeasured: Vec<_> = report.coverage.unmeasured().collect();
     let mut items: Vec<String> = unmeasured

@@ -1,89 +1,162 @@
-//! The probe-core that the mirror's packages depend on: the workspace's own, or the one embedded.
+//! Builds what probed crates link, from the sources inside this binary. Cargo never sees it among
+//! the user's packages, so it gets none of their flags and enters none of their files.
 
 pub mod agent;
-mod existing;
-mod macros;
+pub mod attribute;
+mod compiler;
+mod libraries;
+pub mod lister;
 pub mod platform;
+mod workshop;
 
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 }
 
-use crate::cargo_args::CargoArgs;
+pub use compiler::Compiler;
+pub use libraries::Supply;
+
 use crate::files;
-use crate::workspace::{Resolved, Workspace};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::env::consts::DLL_EXTENSION;
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use toml_edit::InlineTable;
+use std::time::{Duration, SystemTime};
+use workshop::Workshop;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The name under which a workspace's own probe-core reaches the runtime.
+pub const BEHIND_FACADE: &str = "probe_runtime";
 
+/// The variable that tells probe-core, when it is compiled, where to record.
+const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
+
+/// What a workspace needs of the runtime.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recipe {
+    /// The folder in which programs record their counts. Without one, they get the agent.
+    pub recordings: Option<PathBuf>,
+    /// Whether it is built as a dylib too, which lets several dylibs share it.
+    pub has_dylib: bool,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Runtime {
-    /// The keys of a dependency on it. A `path` is absolute.
-    pub source: InlineTable,
-    /// The folder of the agent's package, if programs are to link it.
-    pub agent: Option<PathBuf>,
+    pub folder: PathBuf,
+    /// The forms of probe-core.
+    pub core: Vec<PathBuf>,
+    pub attribute: PathBuf,
+    /// The crate that only programs link: the lister if they record, and else the agent.
+    pub companion: PathBuf,
+    /// The root of a crate that passes probe-core on. Each build of the runtime gives it a new
+    /// name, so a crate that lists it among its sources is rebuilt with the runtime.
+    pub facade: PathBuf,
 }
 
 impl Runtime {
-    pub fn provide(workspace: &Workspace, resolved: &Resolved, args: &CargoArgs) -> Result<Self> {
-        platform::check(args)?;
-        let folder = workspace.folder.join("runtime");
-        let agent = (!workspace.records).then(|| folder.join(agent::PACKAGE));
-        if resolved.has_runtime {
-            return Ok(Self { source: existing::source(args)?, agent });
+    /// The runtime in a folder of `parent`, or `None` for a target that cannot have one.
+    ///
+    /// A program must have one runtime, so the first caller's `is_optimised` holds for all.
+    pub fn provide(
+        parent: &Path,
+        compiler: &Compiler,
+        recipe: &Recipe,
+        supply: &Supply,
+        is_optimised: bool,
+    ) -> Result<Option<Self>> {
+        let folder = parent.join(files::key((&compiler.identity(), recipe)));
+        let _lock = files::lock(&folder)?;
+        let description = folder.join("runtime.json");
+        if !description.exists() {
+            let built = compiler.targets_unix()?.then(|| {
+                let workshop = Workshop::new(folder.join("built"), compiler, is_optimised);
+                Self::build(workshop, recipe, supply).context("cannot build the probes' runtime")
+            });
+            files::write_json(&description, &built.transpose()?)?;
         }
-        write_stand_in(&folder.join("probe-macros"), &macros::build(workspace, args)?)?;
-        let core = folder.join("probe-core");
-        let rest = "[dependencies]\nprobe-macros = { path = \"../probe-macros\" }\n[workspace]\n";
-        write_package(&core, &manifest("probe-core", "2024", rest), embedded::CORE)?;
-        Ok(Self { source: InlineTable::from_iter([("path", files::utf8(&core)?)]), agent })
+        files::read_json(&description)
+    }
+
+    fn build(workshop: Workshop, recipe: &Recipe, supply: &Supply) -> Result<Self> {
+        let attribute = attribute::provide(supply, workshop.compiler)?;
+        let folder = workshop.folder.clone();
+        files::remove(&folder)?;
+        files::create_folder(&folder)?;
+        let here = |file: &Path| folder.join(file.file_name().unwrap_or_default());
+        files::duplicate(&attribute, &here(&attribute))?;
+        let (core, companion) = if recipe.recordings.is_some() {
+            let core = build_core(&workshop, &attribute, recipe)?;
+            let lister = lister::build(&workshop, &core)?;
+            (core, lister)
+        } else {
+            build_with_agent(&workshop, &attribute, recipe, supply)?
+        };
+        let dylib = Some(core.with_extension(DLL_EXTENSION)).filter(|file| file.exists());
+
+        let facade = folder.join(format!("facade-{}.rs", files::key(SystemTime::now())));
+        files::write_if_changed(&facade, &format!("pub use {BEHIND_FACADE}::*;\n"))?;
+        // Cargo would take a source that is newer than its own start for an edit.
+        let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30);
+        File::options().write(true).open(&facade)?.set_modified(long_ago)?;
+        Ok(Self {
+            core: [core].iter().chain(&dylib).map(|file| here(file)).collect(),
+            attribute: here(&attribute),
+            companion: here(&companion),
+            facade,
+            folder,
+        })
     }
 }
 
+fn build_core(workshop: &Workshop, attribute: &Path, recipe: &Recipe) -> Result<PathBuf> {
+    let externs = [(attribute::CRATE, attribute.to_owned())];
+    workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
+        rustc.env_remove(RECORD_VARIABLE);
+        rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
+        if recipe.has_dylib {
+            rustc.args(["--crate-type=dylib", "-Cprefer-dynamic"]);
+        }
+    })
+}
+
+/// Nothing in these names a workspace, so they are built in the cache and copied from there.
+fn build_with_agent(
+    own: &Workshop,
+    attribute: &Path,
+    recipe: &Recipe,
+    supply: &Supply,
+) -> Result<(PathBuf, PathBuf)> {
+    let sources = (embedded::CORE, embedded::TOOLS, agent::SOURCES, attribute);
+    let key = files::key((own.compiler.identity(), own.is_optimised, recipe, sources));
+    let shared = Workshop::new(supply.cache.join(&key), own.compiler, own.is_optimised);
+    let description = shared.folder.with_extension("json");
+    let _lock = files::lock(&supply.cache)?;
+    if !description.exists() {
+        files::remove(&shared.folder)?;
+        files::create_folder(&shared.folder)?;
+        files::duplicate(
+            attribute,
+            &shared.folder.join(attribute.file_name().unwrap_or_default()),
+        )?;
+        let core = build_core(&shared, attribute, recipe)?;
+        let agent = agent::build(&shared, &core, supply)?;
+        files::write_json(&description, &(core, agent))?;
+    }
+    for entry in shared.folder.read_dir()?.flatten().filter(|entry| entry.path().is_file()) {
+        files::duplicate(&entry.path(), &own.folder.join(entry.file_name()))?;
+    }
+    files::read_json(&description)
+}
+
 /// Writes the views for native debuggers that the embedded probe-core has, and returns the path.
-pub fn write_views(workspace: &Workspace) -> Result<PathBuf> {
+pub fn write_views(folder: &Path) -> Result<PathBuf> {
     const NAME: &str = "probe_views.py";
     let script = embedded::CORE.iter().find(|(path, _)| path.ends_with(NAME));
-    let path = workspace.folder.join(NAME);
+    let path = folder.join(NAME);
     files::write_if_changed(&path, script.expect("build.rs embeds it").1)?;
     Ok(path)
 }
 
-/// A plain library that passes on the macro built in `library_folder`.
-///
-/// The real probe-macros would bring syn, quote and proc-macro2 into the user's dependency graph,
-/// where a lock file may pin them, a vendor folder may lack them, and their features would unify.
-fn write_stand_in(folder: &Path, library_folder: &Path) -> Result<()> {
-    let search = format!("cargo:rustc-link-search={}", files::utf8(library_folder)?);
-    let script = format!(
-        "fn main() {{\n    println!(\"cargo:rerun-if-changed=build.rs\");\n    \
-         println!(\"{{}}\", {search:?});\n}}\n"
-    );
-    let name = macros::LIBRARY;
-    let library = format!("#![no_std]\nextern crate {name};\npub use {name}::*;\n");
-    let sources = [("build.rs", &*script), ("src/lib.rs", &*library)];
-    write_package(folder, &manifest("probe-macros", "2021", "[workspace]\n"), &sources)
-}
-
-/// Cargo does not cap the lints of a path dependency, and ours are not the user's concern.
-fn manifest(name: &str, edition: &str, rest: &str) -> String {
-    let rust_version = env!("CARGO_PKG_RUST_VERSION");
-    format!(
-        "[package]\nname = \"{name}\"\nversion = \"{VERSION}\"\nedition = \"{edition}\"\n\
-         rust-version = \"{rust_version}\"\n\
-         [lints.rust]\nunexpected_cfgs = \"allow\"\nwarnings = \"allow\"\n{rest}"
-    )
-}
-
-fn write_package(folder: &Path, manifest: &str, sources: &[(&str, &str)]) -> Result<()> {
-    // After an upgrade, a leftover `name.rs` would clash with a new `name/mod.rs`.
-    let names: String = sources.iter().flat_map(|(path, _)| [path, "\n"]).collect();
-    let list = folder.join("files.txt");
-    if files::read(&list).ok().as_ref() != Some(&names) {
-        files::remove(folder)?;
-    }
-    files::write_if_changed(&list, &names)?;
-    files::write_if_changed(&folder.join("Cargo.toml"), manifest)?;
+fn write_sources(folder: &Path, sources: &[(&str, &str)]) -> Result<()> {
     sources.iter().try_for_each(|(path, text)| files::write_if_changed(&folder.join(path), text))
 }

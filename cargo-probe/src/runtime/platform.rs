@@ -1,20 +1,21 @@
 //! Refuses a platform where the runtime can neither record nor talk to the command.
 
-use super::macros::rustc;
+use super::Compiler;
 use crate::cargo_args::CargoArgs;
 use anyhow::{Error, Result, anyhow};
+use std::path::Path;
 
 /// Fails unless this system and each `--target` is a Unix.
-pub fn check(args: &CargoArgs) -> Result<()> {
+pub fn check(rustc: &Path, args: &CargoArgs) -> Result<()> {
     if !cfg!(unix) {
         return Err(refusal(std::env::consts::OS));
     }
     let configured = std::env::var_os("CARGO_BUILD_TARGET").filter(|_| !args.has("--target"));
-    for target in args.only(&["--target"]).filter(|word| word != "--target").chain(configured) {
+    for target in args.values("--target").chain(configured.as_deref()) {
         let target = target.to_string_lossy();
+        let compiler = Compiler::new(rustc, Some(target.to_string()), Vec::new())?;
         // A target that the compiler does not know is for Cargo to explain.
-        let options = rustc(&["--print=cfg", "--target", &target]);
-        if options.is_ok_and(|options| !options.lines().any(|option| option == "unix")) {
+        if compiler.targets_unix().is_ok_and(|is_unix| !is_unix) {
             return Err(refusal(&target));
         }
     }

@@ -43,13 +43,6 @@ pub fn cfg_branches(name: &TokenTree, rest: &[TokenTree]) -> Option<Vec<CfgBranc
         .collect()
 }
 
-/// The path of an `include!`, if it is written out. `rest` follows the `!`.
-pub fn included_path(rest: &[TokenTree]) -> Option<String> {
-    let [TokenTree::Group(arguments), ..] = rest else { return None };
-    let first = arguments.stream().into_iter().take(1).collect();
-    syn::parse2::<syn::LitStr>(first).ok().map(|path| path.value())
-}
-
 /// Each `macro_rules!` among `tokens`, at any depth, that holds unmeasured code.
 pub fn definitions_with_code(tokens: &[TokenTree], exclusions: &Exclusions) -> Vec<Unreached> {
     let mut found = Vec::new();

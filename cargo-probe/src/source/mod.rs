@@ -1,29 +1,36 @@
 //! Reads the user's source: which files there are, where the attribute goes, and what is left out.
 
+mod detours;
 mod exclusions;
+mod includes;
 mod macros;
 mod modules;
 mod outline;
 mod parts;
 mod sites;
+mod spelling;
 mod splice;
 mod strays;
 mod text;
 
+pub use detours::Detours;
 pub use exclusions::{Exclusions, Why};
+pub use outline::replaces_libtest;
 pub use parts::Parts;
 pub use sites::{FoundUnit, units_in};
+pub use spelling::Spelling;
 pub use splice::{Purpose, Shifts};
 pub use text::{Extent, Position, display_path, hash, hash_of_file, read};
 
 use anyhow::Result;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use probe_core::UnmeasuredReason;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// One crate of the workspace, from `cargo metadata`.
-#[derive(Clone, Debug)]
+/// One crate, of the workspace or of a dependency that is measured.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Target {
     pub package: String,
     /// The crate's name, with underscores.
@@ -35,28 +42,46 @@ pub struct Target {
     /// What nextest calls the program that holds its tests. `None` for a build script, and for an
     /// example, which a test may run.
     pub binary_id: Option<String>,
-    /// A test, benchmark, example or build script.
+    pub is_build_script: bool,
+    /// A test, benchmark or example, or a build script that is not measured.
     pub is_test_code: bool,
     /// Whether the command line selects its package. Only then is it missed if nothing links it.
     pub is_selected: bool,
     /// Why it must be built without probes, if it must.
     pub unchanged_because: Option<String>,
+    /// Its files that get probes in another crate. They get them here too, even as test code.
+    pub shared: BTreeSet<String>,
+    /// The variables through which an `include!` is followed. Each value is an absolute path.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// What the user wants measured.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Wanted {
-    /// Matches the files to leave out, by their path from the workspace's root.
-    pub excluded_files: globset::GlobSet,
+    /// Globs of the files to leave out, by their path from the workspace's root.
+    pub excluded_files: Vec<String>,
     pub include_tests: bool,
+    /// Whether to name the files that no crate has. It takes all of a package's crates to tell.
+    pub names_strays: bool,
     pub purpose: Purpose,
+}
+
+impl Wanted {
+    pub fn excluded(&self) -> Result<GlobSet> {
+        let mut globs = GlobSetBuilder::new();
+        for glob in &self.excluded_files {
+            globs.add(GlobBuilder::new(glob).literal_separator(true).build()?);
+        }
+        Ok(globs.build()?)
+    }
 }
 
 /// The workspace's source files as one run sees them.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// The text with attributes of each file that gets any, by its path from the workspace's root.
+    /// The new text of each file that differs, by its path from the workspace's root.
     pub spliced: BTreeMap<PathBuf, String>,
+    pub detours: Detours,
     pub inventory: Inventory,
 }
 
@@ -69,6 +94,19 @@ pub struct Inventory {
     pub include_tests: bool,
 }
 
+impl Inventory {
+    /// The index of that crate, which is added if it is new. It is selected if either says so.
+    pub fn index_of(&mut self, new: &Crate) -> usize {
+        let is_same = |old: &Crate| old.package == new.package && old.root_file == new.root_file;
+        let index = self.crates.iter().position(is_same).unwrap_or(self.crates.len());
+        match self.crates.get_mut(index) {
+            Some(old) => old.is_selected |= new.is_selected,
+            None => self.crates.push(new.clone()),
+        }
+        index
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Crate {
     pub package: String,
@@ -77,7 +115,7 @@ pub struct Crate {
     pub is_selected: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SourceFile {
     pub hash: u64,
     /// The indices of the crates that have the file as a module.
@@ -93,14 +131,27 @@ pub struct SourceFile {
     pub unreached: Vec<Unreached>,
 }
 
-/// A file that several crates share gets the greatest of their treatments.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Treatment {
+    #[default]
     TestCode,
     Probed,
     /// Built without probes, for this reason.
     Unchanged(String),
     Excluded,
+}
+
+impl Treatment {
+    /// Whether this one holds for a file that another crate treats as `other`.
+    pub fn outranks(&self, other: &Self) -> bool {
+        let rank = |treatment: &Self| match treatment {
+            Self::TestCode => 0,
+            Self::Unchanged(_) => 1,
+            Self::Probed => 2,
+            Self::Excluded => 3,
+        };
+        rank(self) > rank(other)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,7 +185,12 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         })
         .collect();
 
-    for (path, found) in modules::find(root, targets, wanted)? {
+    let files = modules::find(root, targets, wanted)?;
+    let paths: BTreeSet<PathBuf> = files.values().map(|found| found.file.clone()).collect();
+    for (path, mut found) in files {
+        if survey.detours.add(&mut found, |file| paths.contains(file)) {
+            survey.spliced.insert(PathBuf::from(&path), found.text.clone());
+        }
         let outline = found.outline;
         let mut shifts = Shifts::default();
         if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {

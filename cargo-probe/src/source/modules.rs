@@ -1,19 +1,22 @@
 //! Finds a crate's files by following its modules, as the compiler does.
 
 use super::exclusions::Why;
+use super::includes::Quoted;
 use super::outline::{self, Link, LinkTarget, Outline};
 use super::text;
 use super::{Target, Treatment, Wanted, strays};
-use crate::files::normalize;
+use crate::files::resolve;
 use anyhow::{Context, Result};
+use globset::GlobSet;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 const MANY_FOLDERS: usize = 16;
 
 pub struct Found {
+    pub file: PathBuf,
     pub text: String,
     pub hash: u64,
     pub outline: Outline,
@@ -22,64 +25,75 @@ pub struct Found {
     pub runtime: String,
     pub is_conditional: bool,
     pub treatment: Treatment,
-    /// Why the file itself cannot get probes, or why a crate that shares it cannot.
+    /// The paths by which it was reached.
+    pub routes: BTreeSet<PathBuf>,
+    /// The variables in those of its `include!`s that were followed.
+    pub followed_variables: Vec<Quoted>,
+    /// Why the file itself cannot get probes.
     obstacle: Option<String>,
 }
 
 /// One way in which a crate reaches a file.
 #[derive(Clone)]
 struct Visit {
-    file: PathBuf,
+    route: PathBuf,
     /// The folder in which the files of its modules are.
     folder: PathBuf,
     module: String,
     is_conditional: bool,
     treatment: Treatment,
+    /// Why it cannot get probes on this way.
+    obstacle: Option<String>,
 }
 
 /// Every file of `targets`, by its path in reports.
 pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap<String, Found>> {
-    let mut files = BTreeMap::new();
+    let (mut files, excluded) = (BTreeMap::new(), wanted.excluded()?);
     for (index, target) in targets.iter().enumerate() {
         let is_test_code =
             target.is_test_code && (!wanted.include_tests || target.unchanged_because.is_some());
-        let file = normalize(&target.root_file);
         let mut pending = vec![Visit {
-            folder: parent(&file),
-            file,
+            route: target.root_file.clone(),
+            folder: parent(&resolve(&target.root_file)),
             module: target.name.clone(),
             is_conditional: false,
             treatment: if is_test_code { Treatment::TestCode } else { Treatment::Probed },
+            obstacle: target.unchanged_because.clone(),
         }];
         let mut seen = HashSet::new();
         while let Some(mut visit) = pending.pop() {
+            let file = resolve(&visit.route);
             // A missing file is for the compiler to report, and a `cfg` may make it harmless.
-            if !visit.file.is_file()
-                || !seen.insert((visit.file.clone(), visit.treatment == Treatment::Probed))
+            if !file.is_file() {
+                continue;
+            }
+            let path = text::display_path(root, &file);
+            let (is_excluded, is_shared) =
+                (excluded.is_match(&path), target.shared.contains(&path));
+            let found = match files.entry(path) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(read(&file, wanted)?),
+            };
+            found.routes.insert(visit.route.clone());
+            if !seen.insert((file, visit.treatment == Treatment::Probed, visit.obstacle.is_some()))
             {
                 continue;
             }
-            let path = text::display_path(root, &visit.file);
-            let is_excluded = wanted.excluded_files.is_match(&path);
-            let found = match files.entry(path) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(read(&visit.file, wanted)?),
-            };
             if found.outline.is_test_code {
                 visit.treatment = Treatment::TestCode;
             }
-            pending.extend(found.outline.links.iter().flat_map(|link| follow(&visit, link)));
+            pending.extend(found.follow_links(&visit, target));
+            if is_shared && visit.treatment == Treatment::TestCode {
+                visit.treatment = Treatment::Probed;
+            }
             if visit.treatment == Treatment::Probed && (is_excluded || found.outline.is_skipped) {
                 visit.treatment = Treatment::Excluded;
             }
             found.add(visit, index, target);
         }
     }
-    add_strays(&mut files, root, targets, wanted);
-    for found in files.values_mut() {
-        if let (Treatment::Probed, Some(obstacle)) = (&found.treatment, found.obstacle.take()) {
-            found.treatment = Treatment::Unchanged(obstacle);
-        }
+    if wanted.names_strays {
+        add_strays(&mut files, root, targets, wanted, &excluded);
     }
     Ok(files)
 }
@@ -90,11 +104,12 @@ fn add_strays(
     root: &Path,
     targets: &[Target],
     wanted: &Wanted,
+    excluded: &GlobSet,
 ) {
     for (index, target) in targets.iter().enumerate().filter(|(_, target)| !target.is_test_code) {
-        for file in strays::beside(&normalize(&target.root_file)) {
+        for file in strays::beside(&resolve(&target.root_file)) {
             let path = text::display_path(root, &file);
-            let is_excluded = wanted.excluded_files.is_match(&path);
+            let is_excluded = excluded.is_match(&path);
             if let Entry::Vacant(entry) = files.entry(path)
                 && let Ok(mut found) = read(&file, wanted)
                 && !(found.outline.probed.is_empty() && found.outline.unreached.is_empty())
@@ -125,6 +140,7 @@ fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
     let obstacle = parsed.as_ref().err().cloned();
     let (text, outline) = parsed.unwrap_or_default();
     Ok(Found {
+        file: file.to_owned(),
         text,
         hash,
         outline,
@@ -133,13 +149,20 @@ fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
         runtime: String::new(),
         is_conditional: false,
         treatment: Treatment::TestCode,
+        routes: BTreeSet::new(),
+        followed_variables: Vec::new(),
         obstacle,
     })
 }
 
 impl Found {
-    fn add(&mut self, visit: Visit, index: usize, target: &Target) {
-        if self.crates.is_empty() || visit.treatment > self.treatment {
+    fn add(&mut self, mut visit: Visit, index: usize, target: &Target) {
+        if visit.treatment == Treatment::Probed
+            && let Some(obstacle) = self.obstacle.clone().or(visit.obstacle)
+        {
+            visit.treatment = Treatment::Unchanged(obstacle);
+        }
+        if self.crates.is_empty() || visit.treatment.outranks(&self.treatment) {
             (self.module, self.is_conditional) = (visit.module, visit.is_conditional);
             self.runtime.clone_from(&target.runtime);
             self.treatment = visit.treatment;
@@ -147,13 +170,32 @@ impl Found {
         if self.crates.last() != Some(&index) {
             self.crates.push(index);
         }
-        self.obstacle = self.obstacle.take().or_else(|| target.unchanged_because.clone());
+    }
+
+    fn follow_links(&mut self, from: &Visit, target: &Target) -> Vec<Visit> {
+        let mut visits = Vec::new();
+        for link in &self.outline.links {
+            let mut base = None;
+            if let LinkTarget::Included(path, extent) = &link.to
+                && let Some(variable) = &path.variable
+            {
+                base = target.variables.get(&variable.value).map(String::as_str);
+                if !base.is_some_and(|base| Path::new(&format!("{base}{}", path.text)).is_file()) {
+                    continue;
+                }
+                self.outline.unreached.retain(|code| code.extent != *extent);
+                if !self.followed_variables.contains(variable) {
+                    self.followed_variables.push(variable.clone());
+                }
+            }
+            visits.extend(follow(from, &parent(&self.file), link, base));
+        }
+        visits
     }
 }
 
-/// The files that `link` may mean.
-fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
-    let own_folder = parent(&from.file);
+/// The files that `link` may mean. `variable` is the value of the one that its path starts with.
+fn follow(from: &Visit, own_folder: &Path, link: &Link, variable: Option<&str>) -> Vec<Visit> {
     let mut next = from.clone();
     next.is_conditional |= link.place.is_conditional;
     match link.place.left_out {
@@ -165,9 +207,10 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
     }
 
     // A `#[path]` starts from the file's own folder, unless it is inside an inline module.
-    let mut folders = vec![(from.folder.clone(), own_folder.clone())];
+    let mut folders = vec![(from.folder.clone(), own_folder.to_owned())];
     for inline in &link.place.modules {
         next.module = format!("{}::{}", next.module, inline.name);
+        inline.paths.iter().flatten().for_each(|path| next.note_absolute(path));
         let inside = |(folder, base): &(PathBuf, PathBuf), path: &Option<String>| {
             let folder =
                 path.as_ref().map_or_else(|| folder.join(&inline.name), |path| base.join(path));
@@ -179,20 +222,30 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
             .collect();
         // Each conditional `#[path]` doubles the candidates, of which few are real and distinct.
         if folders.len() > MANY_FOLDERS {
-            folders = folders.iter().map(|(it, _)| (normalize(it), normalize(it))).collect();
+            folders = folders.iter().map(|(it, _)| (resolve(it), resolve(it))).collect();
             folders.retain(|(folder, _)| folder.is_dir());
             folders.sort();
             folders.dedup();
         }
     }
 
-    let at = |next: &Visit, file: PathBuf, folder: Option<PathBuf>| {
-        let file = normalize(&file);
-        Visit { folder: folder.unwrap_or_else(|| parent(&file)), file, ..next.clone() }
+    let at = |next: &Visit, route: PathBuf, folder: Option<PathBuf>| {
+        let folder = resolve(&folder.unwrap_or_else(|| parent(&route)));
+        Visit { route, folder, ..next.clone() }
     };
-    let module = match &link.to {
-        LinkTarget::Included(path) => return vec![at(&next, own_folder.join(path), None)],
-        LinkTarget::Module(module) => module,
+    let written = |next: &Visit, base: &Path, path: &str| {
+        let mut visit = at(next, base.join(path), None);
+        visit.note_absolute(path);
+        visit
+    };
+    let module = match (&link.to, variable) {
+        (LinkTarget::Included(path, _), Some(start)) => {
+            return vec![at(&next, format!("{start}{}", path.text).into(), None)];
+        }
+        (LinkTarget::Included(path, _), None) => {
+            return vec![written(&next, own_folder, &path.text)];
+        }
+        (LinkTarget::Module(module), _) => module,
     };
     next.module = format!("{}::{}", next.module, module.name);
     next.is_conditional |= module.paths.len() > 1;
@@ -200,7 +253,7 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
     for (folder, base) in &folders {
         for path in &module.paths {
             match path {
-                Some(path) => visits.push(at(&next, base.join(path), None)),
+                Some(path) => visits.push(written(&next, base, path)),
                 None => {
                     let children = folder.join(&module.name);
                     visits.push(at(&next, children.join("mod.rs"), None));
@@ -214,6 +267,15 @@ fn follow(from: &Visit, link: &Link) -> Vec<Visit> {
         }
     }
     visits
+}
+
+impl Visit {
+    /// The compiler reads the original of such a file, and so of all its modules.
+    fn note_absolute(&mut self, path: &str) {
+        if Path::new(path).is_absolute() {
+            self.obstacle.get_or_insert_with(|| "an absolute path leads to it".to_owned());
+        }
+    }
 }
 
 fn parent(file: &Path) -> PathBuf {

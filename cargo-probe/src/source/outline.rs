@@ -2,6 +2,7 @@
 
 use super::Unreached;
 use super::exclusions::{Exclusions, Markers, Why, marks_test_code};
+use super::includes::{self, IncludedPath, Quoted};
 use super::macros::{self, CfgBranch};
 use super::splice::Insertion;
 use super::text::{self, Extent};
@@ -17,6 +18,7 @@ pub struct Outline {
     pub exclusions: Exclusions,
     pub unreached: Vec<Unreached>,
     pub links: Vec<Link>,
+    pub embedded_sources: Vec<Quoted>,
     /// The items that get the attribute, with the members of impls and traits one by one.
     pub probed: Vec<(Item, Place)>,
     pub is_skipped: bool,
@@ -31,8 +33,8 @@ pub struct Link {
 
 pub enum LinkTarget {
     Module(Module),
-    /// An `include!`, with its path.
-    Included(String),
+    /// An `include!`, with its own extent.
+    Included(IncludedPath, Extent),
 }
 
 #[derive(Clone)]
@@ -61,12 +63,24 @@ pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
     let mut reader = Reader { code, markers, include_tests, outline: Outline::default() };
     let place = reader.with_inner_attributes(Place::default(), &stream);
     reader.outline.is_test_code = place.left_out.is_some();
+    if code.contains("include_") {
+        includes::embedded_sources(stream.clone(), &mut reader.outline.embedded_sources);
+    }
     reader.items(stream, None, &place);
 
     let Reader { markers, mut outline, .. } = reader;
     markers.whole_lines().for_each(|line| outline.exclusions.add(line, Why::Comment));
     outline.is_skipped = markers.skips_file;
     Ok(outline)
+}
+
+/// Whether the root of a crate names a test runner of its own, as a nightly compiler allows.
+pub fn replaces_libtest(root: &[u8]) -> bool {
+    let has_word = |text: &&str| text.contains("test_runner");
+    let stream = str::from_utf8(root).ok().filter(has_word).and_then(|it| text::tokens(it).ok());
+    let all = Vec::from_iter(stream.unwrap_or_default());
+    let attributes = all[..item::inner_attributes_length(&all)].iter().cloned();
+    tokens::contains(attributes, |token| is_word(token, &["test_runner"]))
 }
 
 struct Reader<'a> {
@@ -213,8 +227,14 @@ impl Reader<'_> {
             return self.modules_among(rest, &place);
         }
         let is_include = is_word(name, &["include"]);
-        if is_include && let Some(path) = macros::included_path(rest) {
-            return self.outline.links.push(Link { to: LinkTarget::Included(path), place });
+        if is_include && let Some(path) = includes::included_path(rest) {
+            let is_certain = path.variable.is_none();
+            let to = LinkTarget::Included(path, extent);
+            self.outline.links.push(Link { to, place: place.clone() });
+            // It stays unreached unless the variable turns out to be known.
+            if is_certain {
+                return;
+            }
         }
         // An impl's attribute does not reach into a macro among its members.
         if let Some(branches) = macros::cfg_branches(name, rest).filter(|_| place.owner.is_none()) {

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// What the probes are for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Purpose {
     #[default]
     Counts,
     /// A tracer or profiler listens to them.
     Events {
         /// The words for `only(...)`.
-        kinds: Vec<&'static str>,
+        kinds: Vec<String>,
         /// The file and first line of each function that captures its values.
         values: BTreeSet<(String, u32)>,
     },
@@ -83,6 +83,14 @@ impl Shifts {
         let from = self.0.partition_point(|((shifted, _), _)| *shifted < line);
         let before = self.0[from..].iter().take_while(|(at, _)| *at < (line, column));
         (line, before.fold(column, |column, (_, width)| column.saturating_sub(*width)))
+    }
+
+    /// The place in the spliced file of a position in the user's.
+    pub fn apply(&self, (line, column): Position) -> Position {
+        let on_line = self.0.iter().filter(|((shifted, _), _)| *shifted == line);
+        let moved =
+            |column, &((_, at), width): &_| if at <= column { column + width } else { column };
+        (line, on_line.fold(column, moved))
     }
 }
 

@@ -1,18 +1,18 @@
 //! The user's workspace as Cargo sees it, and our folder inside its target folder.
 
-mod overrides;
+mod config;
 mod resolve;
 mod settings;
 mod targets;
 
+pub use config::Compilers;
 pub use resolve::Resolved;
-pub use targets::{RUNTIME_PACKAGE, runtime_key, takes_agent, takes_probes};
+pub use targets::RUNTIME_PACKAGE;
 
 use crate::cargo_args::CargoArgs;
 use crate::{cargo, files};
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use overrides::Overrides;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -24,24 +24,17 @@ const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 pub struct Workspace {
     pub root: PathBuf,
-    /// The manifest that Cargo starts from, which decides the packages selected by default.
-    pub manifest: PathBuf,
     /// Cargo's target folder.
     pub target: PathBuf,
     /// Where everything of ours goes, usually `target/probe`.
     pub folder: PathBuf,
-    /// Whether its programs record their counts for coverage.
-    pub records: bool,
-    pub overrides: Overrides,
     metadata: Metadata,
 }
 
 impl Workspace {
     pub fn find(args: &CargoArgs) -> Result<Self> {
-        let ask =
-            |words: &[&str]| cargo::stdout(cargo::command(words).args(args.only(CONTEXT_FLAGS)));
-        let manifest = ask(&["locate-project", "--message-format=plain"])?;
-        let metadata = ask(&["metadata", "--format-version=1", "--no-deps"])?;
+        let mut ask = cargo::command(&["metadata", "--format-version=1", "--no-deps"]);
+        let metadata = cargo::stdout(ask.args(args.only(CONTEXT_FLAGS)))?;
         let metadata = MetadataCommand::parse(metadata).context("cannot read `cargo metadata`")?;
 
         let root = PathBuf::from(&metadata.workspace_root);
@@ -54,15 +47,22 @@ impl Workspace {
             let hash = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
             folder.push(format!("{name}-{:08x}", hash as u32));
         }
-        let manifest = files::normalize(Path::new(manifest.trim_end_matches(['\r', '\n'])));
-        let overrides = Overrides::read(args)?;
-        Ok(Self { root, manifest, target, folder, records: true, overrides, metadata })
+        Ok(Self { root, target, folder, metadata })
     }
 
-    /// The same workspace with another mirror and build, so that `trace` and `profile` leave those
-    /// of coverage fresh.
-    pub fn for_events(self) -> Self {
-        Self { folder: self.folder.join("events"), records: false, ..self }
+    /// Where `trace`, `profile` and `debug` keep their files.
+    pub fn events(&self) -> PathBuf {
+        self.folder.join("events")
+    }
+
+    /// The folder of the request to the agents, and of their answers.
+    pub fn exchange(&self) -> PathBuf {
+        self.events().join("exchange")
+    }
+
+    /// A Cargo that a test starts does not inherit `--target-dir`, so there may be two.
+    pub fn target_folders(&self) -> [PathBuf; 2] {
+        [self.target.clone(), self.metadata.target_directory.clone().into()]
     }
 
     /// Keeps other runs out of our folder until the result is dropped.

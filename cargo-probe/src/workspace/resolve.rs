@@ -1,13 +1,11 @@
-//! Lets Cargo settle the user's own lock file, and say which packages the command line selects.
+//! Asks Cargo which packages the command line selects, and what they depend on.
 
-use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace, folder_of};
+use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
+use crate::cargo;
 use crate::cargo_args::CargoArgs;
-use crate::{cargo, files};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::process::Stdio;
-use toml_edit::{DocumentMut, Item, Value};
 
 const SELECTION_FLAGS: &[&str] = &[
     "--all",
@@ -25,54 +23,69 @@ const SELECTION_FLAGS: &[&str] = &[
 pub struct Resolved {
     /// The names of the selected packages.
     pub selected: BTreeSet<String>,
-    /// Whether something in the workspace already depends on probe-core.
-    pub has_runtime: bool,
 }
 
 impl Workspace {
-    /// Writes `Cargo.lock` as a build would, or fails as a build would under `--locked`.
+    /// Writes the lock file as a build would, or fails as a build would under `--locked`.
     pub fn resolve(&self, args: &CargoArgs) -> Result<Resolved> {
-        // Unlike `cargo metadata`, this downloads nothing that the build does not need.
-        let mut tree = cargo::command(&["tree", "--depth=0", "--edges=normal", "--prefix=none"]);
-        tree.args(args.only(CONTEXT_FLAGS));
-        // To `cargo tree`, `--all` once meant something else.
-        let flags = args.only(SELECTION_FLAGS);
-        tree.args(flags.map(|word| if word == "--all" { "--workspace".into() } else { word }));
-        // Downloads take time, and a change to the lock file is news.
-        let output = cargo::capture(tree.stderr(Stdio::inherit()))?;
-        ensure!(output.status.success(), "Cargo cannot resolve the workspace as it is written");
-        let packages = String::from_utf8_lossy(&output.stdout);
-        let packages = anstream::adapter::strip_str(&packages).to_string();
-        let names = packages.lines().filter_map(|line| line.split_whitespace().next());
+        Ok(Resolved { selected: packages_in_tree(&["--depth=0", "--edges=normal"], args)? })
+    }
 
-        let path = self.root.join("Cargo.lock");
-        let lock: DocumentMut = files::read(&path)?
-            .parse()
-            .with_context(|| format!("cannot parse {}", path.display()))?;
-        let locked = lock.get("package").and_then(|packages| packages.as_array_of_tables());
-        let mut has_runtime = false;
-        for package in locked.into_iter().flatten() {
-            has_runtime |= package.get("name").and_then(Item::as_str) == Some(RUNTIME_PACKAGE);
-            let dependencies = package.get("dependencies").and_then(Item::as_array);
-            for dependency in dependencies.into_iter().flatten().filter_map(Value::as_str) {
-                // A version and a source may follow the name.
-                self.refuse_path_override(dependency.split(' ').next().unwrap_or(dependency))?;
+    /// Cargo's spelling of each dependency in `names`. Members need no mention, and are left out.
+    pub fn find_dependencies(
+        &self,
+        names: &[String],
+        args: &CargoArgs,
+    ) -> Result<BTreeSet<String>> {
+        let mut found = BTreeSet::new();
+        let known = if names.is_empty() { BTreeSet::new() } else { packages_in_tree(&[], args)? };
+        for name in names {
+            let is_meant = |known: &&String| known.replace('-', "_") == name.replace('-', "_");
+            let Some(name) = known.iter().find(is_meant) else {
+                bail!("--dep-coverage: no selected package depends on `{name}`; see `cargo tree`");
+            };
+            ensure!(name != RUNTIME_PACKAGE, "--dep-coverage: {name} is the probes' own runtime");
+            if self.members().iter().all(|member| member.name.as_str() != name) {
+                found.insert(name.clone());
             }
         }
-        Ok(Resolved { selected: names.map(str::to_owned).collect(), has_runtime })
+        Ok(found)
     }
 
-    /// Nothing can take an entry out of `paths`, so the dependency `name` would be the original.
-    fn refuse_path_override(&self, name: &str) -> Result<()> {
-        let member = self.members().iter().find(|member| member.name.as_str() == name);
-        let holds_it = |path: &&PathBuf| member.is_some_and(|it| folder_of(it).starts_with(path));
-        if let Some(path) = self.overrides.paths.iter().find(holds_it) {
-            bail!(
-                "`paths` in Cargo's configuration names {}, so `{name}` would be linked without \
-                 probes; use a `[patch]` instead",
-                path.display()
+    /// Whether the workspace has a probe-core of its own, which must be of this version.
+    pub fn uses_runtime(&self, args: &CargoArgs) -> Result<bool> {
+        const VERSION: &str = env!("CARGO_PKG_VERSION");
+        let mut ask = cargo::command(&["pkgid", RUNTIME_PACKAGE]);
+        let Ok(id) = cargo::stdout(ask.args(args.only(CONTEXT_FLAGS))) else {
+            let mut dependencies = self.members().iter().flat_map(|member| &member.dependencies);
+            ensure!(
+                dependencies.all(|dependency| dependency.name != RUNTIME_PACKAGE),
+                "the workspace must use just one {RUNTIME_PACKAGE}; \
+                 see `cargo tree --invert {RUNTIME_PACKAGE} --target all`"
             );
-        }
-        Ok(())
+            return Ok(false);
+        };
+        let version = id.trim_end().rsplit(['#', '@']).next().unwrap_or_default();
+        ensure!(
+            version == VERSION,
+            "the workspace uses {RUNTIME_PACKAGE} {version}, but this is cargo-probe {VERSION}; \
+             depend on {RUNTIME_PACKAGE} {VERSION}, or install cargo-probe {version}"
+        );
+        Ok(true)
     }
+}
+
+/// Unlike `cargo metadata`, this downloads nothing that the build does not need.
+fn packages_in_tree(reach: &[&str], args: &CargoArgs) -> Result<BTreeSet<String>> {
+    let mut tree = cargo::command(&["tree", "--prefix=none"]);
+    tree.args(reach).args(args.only(CONTEXT_FLAGS));
+    // To `cargo tree`, `--all` once meant something else.
+    let flags = args.only(SELECTION_FLAGS);
+    tree.args(flags.map(|word| if word == "--all" { "--workspace".into() } else { word }));
+    // Downloads take time, and a change to the lock file is news.
+    let output = cargo::capture(tree.stderr(Stdio::inherit()))?;
+    ensure!(output.status.success(), "Cargo cannot resolve the workspace as it is written");
+    let packages = String::from_utf8_lossy(&output.stdout);
+    let packages = anstream::adapter::strip_str(&packages).to_string();
+    Ok(packages.lines().filter_map(|line| line.split_whitespace().next()).map(Into::into).collect())
 }

@@ -3,7 +3,7 @@
 use super::{Workspace, folder_of};
 use crate::source::Wanted;
 use anyhow::{Context, Result};
-use globset::{GlobBuilder, GlobSetBuilder};
+use globset::Glob;
 use serde::Deserialize;
 use std::path::Path;
 
@@ -19,7 +19,7 @@ impl Workspace {
     pub fn wanted(&self, include_tests: bool) -> Result<Wanted> {
         let packages = self.members().iter().map(|it| ("package", folder_of(it), &it.metadata));
         let workspace = ("workspace", &*self.root, &self.metadata.workspace_metadata);
-        let mut globs = GlobSetBuilder::new();
+        let mut globs = Vec::new();
         for (table, folder, metadata) in packages.chain([workspace]) {
             let Some(settings) = metadata.get("probe") else { continue };
             let prefix = pathdiff::diff_paths(folder, &self.root).unwrap_or_default();
@@ -27,12 +27,12 @@ impl Workspace {
                 format!("bad [{table}.metadata.probe] in {}", folder.join("Cargo.toml").display())
             })?;
         }
-        Ok(Wanted { excluded_files: globs.build()?, include_tests, ..Wanted::default() })
+        Ok(Wanted { excluded_files: globs, include_tests, names_strays: true, ..Wanted::default() })
     }
 }
 
 fn add_exclusions(
-    globs: &mut GlobSetBuilder,
+    globs: &mut Vec<String>,
     settings: &serde_json::Value,
     prefix: &Path,
 ) -> Result<()> {
@@ -49,7 +49,8 @@ fn add_exclusions(
         let itself = parts.join("/");
         parts.push("**".to_owned());
         for glob in [itself, parts.join("/")] {
-            globs.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            Glob::new(&glob)?;
+            globs.push(glob);
         }
     }
     Ok(())

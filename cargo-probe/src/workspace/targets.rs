@@ -1,9 +1,10 @@
 //! The workspace's crates, and which of them can take probes.
 
-use super::{Resolved, Workspace};
+use super::{Resolved, Workspace, folder_of};
 use crate::source::Target;
-use cargo_metadata::{Edition, Package, TargetKind};
+use cargo_metadata::{CrateType, Edition, Package, TargetKind};
 use regex::Regex;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -11,28 +12,49 @@ use std::sync::LazyLock;
 pub const RUNTIME_PACKAGE: &str = "probe-core";
 
 impl Workspace {
-    pub fn targets(&self, resolved: &Resolved) -> Vec<Target> {
+    /// `selected` has the names of packages.
+    pub fn targets(
+        &self,
+        selected: &BTreeSet<String>,
+        measures_build_scripts: bool,
+    ) -> Vec<Target> {
         let mut targets = Vec::new();
         for package in self.members() {
             let runtime = runtime_key(package).replace('-', "_");
             for target in &package.targets {
                 let prefix = if target.edition == Edition::E2015 { "" } else { "::" };
+                let is_left_out = target.is_custom_build() && !measures_build_scripts;
+                let obstacle =
+                    obstacle(package, target).or(is_left_out.then_some("a build script"));
+                let folder = folder_of(package).to_string_lossy().into_owned();
                 targets.push(Target {
                     package: package.name.to_string(),
                     name: target.name.replace('-', "_"),
                     root_file: crate::files::normalize(target.src_path.as_std_path()),
                     runtime: format!("{prefix}{runtime}"),
                     binary_id: binary_id(package, target),
+                    is_build_script: target.is_custom_build(),
                     is_test_code: target.is_test()
                         || target.is_bench()
                         || target.is_example()
-                        || target.is_custom_build(),
-                    is_selected: resolved.selected.contains(package.name.as_str()),
-                    unchanged_because: obstacle(package, target).map(str::to_owned),
+                        || is_left_out,
+                    is_selected: selected.contains(package.name.as_str()),
+                    unchanged_because: obstacle.map(str::to_owned),
+                    shared: BTreeSet::new(),
+                    variables: [("CARGO_MANIFEST_DIR".to_owned(), folder)].into(),
                 });
             }
         }
         targets
+    }
+
+    pub fn has_build_script(&self) -> bool {
+        self.members().iter().flat_map(|package| &package.targets).any(|it| it.is_custom_build())
+    }
+
+    pub fn has_crate_type(&self, wanted: &CrateType) -> bool {
+        let mut targets = self.members().iter().flat_map(|package| &package.targets);
+        targets.any(|target| target.crate_types.contains(wanted))
     }
 
     /// The binary that `cargo run` starts when none is named, if it can choose one.
@@ -61,26 +83,14 @@ fn binary_id(package: &Package, target: &cargo_metadata::Target) -> Option<Strin
 }
 
 /// The name under which `package` depends on probe-core. Cargo allows it only one.
-pub fn runtime_key(package: &Package) -> &str {
+fn runtime_key(package: &Package) -> &str {
     let existing = package.dependencies.iter().filter(|it| it.name == RUNTIME_PACKAGE);
     existing.filter_map(|it| it.rename.as_deref()).next().unwrap_or(RUNTIME_PACKAGE)
 }
 
-/// Whether `package` can depend on the runtime without a cycle.
-pub fn takes_probes(package: &Package) -> bool {
-    ![RUNTIME_PACKAGE, "probe-macros", "probe-syntax"].contains(&package.name.as_str())
-}
-
-/// Whether a program made of `target` can link the agent.
-pub fn takes_agent(package: &Package, target: &cargo_metadata::Target) -> bool {
-    obstacle(package, target).is_none()
-}
-
 fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'static str> {
-    if !takes_probes(package) {
-        Some("it is part of the probes' own runtime")
-    } else if target.is_custom_build() {
-        Some("a build script has it too, and cannot reach the runtime")
+    if package.name.as_str() == RUNTIME_PACKAGE {
+        Some("it is the probes' own runtime")
     } else if target.is_proc_macro() {
         Some("a procedural macro runs inside the compiler")
     } else if has_panic_handler(package, target) {

@@ -68,7 +68,7 @@ fn a_report_needs_no_build_and_no_registry() {
     let mut report = bank.command("report one.probe");
     report.env("CARGO_HOME", bank.top.join("empty")).env("CARGO_NET_OFFLINE", "true");
     Outcome::of(&mut report).succeeds().prints("src/fees.rs");
-    assert!(!bank.root.join("target/probe/build").exists());
+    assert!(!bank.root.join("target/debug").exists());
 }
 
 #[test]

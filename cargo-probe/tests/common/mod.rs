@@ -12,6 +12,11 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// The Cargo that runs these tests. It need not be the one that built them.
+pub fn cargo() -> String {
+    std::env::var("CARGO").unwrap_or_else(|_| env!("CARGO").to_owned())
+}
+
 pub struct Project {
     /// Holds the fixture's files. Its name has a space and an accent.
     pub top: PathBuf,
@@ -54,6 +59,15 @@ impl Project {
         fs::write(path, contents).unwrap();
     }
 
+    #[cfg(unix)]
+    pub fn write_script(&self, path: &str, body: &str) {
+        // A file that this process writes may be open in a child that another test is starting,
+        // and could not be run.
+        let text = format!("#!/bin/sh\n{body}\n");
+        let script = r#"printf %s "$1" > "$0"; chmod +x "$0""#;
+        Outcome::of(self.start("sh").args(["-ec", script, path, &text])).succeeds();
+    }
+
     #[track_caller]
     pub fn replace(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
@@ -61,10 +75,10 @@ impl Project {
         self.write(path, text.replace(old, new));
     }
 
-    /// `cargo probe` with `words`, which are split at spaces. All tests share one built attribute.
+    /// `cargo probe` with `words`, which are split at spaces. All tests share one cache.
     pub fn command(&self, words: &str) -> Command {
         let mut command = self.start(env!("CARGO_BIN_EXE_cargo-probe"));
-        command.arg("probe").args(words.split_whitespace()).env("CARGO", env!("CARGO"));
+        command.arg("probe").args(words.split_whitespace()).env("CARGO", cargo());
         command
             .env("CARGO_PROBE_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("attribute"));
         command
@@ -75,7 +89,7 @@ impl Project {
     }
 
     pub fn cargo(&self, words: &str) -> Outcome {
-        Outcome::of(self.start(env!("CARGO")).args(words.split_whitespace()))
+        Outcome::of(self.start(&cargo()).args(words.split_whitespace()))
     }
 
     /// `program` in the root, without the settings of the Cargo that runs these tests.

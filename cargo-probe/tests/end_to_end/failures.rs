@@ -6,7 +6,7 @@ use std::fs;
 
 #[test]
 fn a_failed_build_says_whether_the_probes_are_to_blame() {
-    // The module's text is part of its type, so any attribute in it breaks the build.
+    // An attribute on a file's first line has no room but before the code.
     let fixture = r#"
 //- Cargo.toml
 [package]
@@ -17,8 +17,7 @@ edition = "2021"
 pub mod touchy;
 pub fn fine() {}
 //- src/touchy.rs
-const _: () = assert!(include_str!("touchy.rs").len() < 100);
-pub fn touchy() {}"#;
+pub fn touchy() {} const _: () = assert!(column!() < 50);"#;
     let project = Project::new(".", fixture);
     let advice = "[package.metadata.probe]\n    exclude = [\"src/touchy.rs\"]";
     let failed = project.probe("test --lib --ignore-run-fail").exits(101).omits("TOTAL");

@@ -3,11 +3,16 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod dependencies;
 mod failures;
-mod mirror;
+mod generated;
+mod in_place;
 mod overrides;
 mod platforms;
+mod products;
 mod runs;
+mod settings;
+mod shell;
 mod workspaces;
 
 const COUNTS: &str = include_str!("../fixtures/counts.txt");

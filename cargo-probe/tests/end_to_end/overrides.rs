@@ -42,7 +42,7 @@ fn assert_patched(project: &Project, words: &str) {
 }
 
 #[test]
-fn a_patch_leads_to_the_mirror_wherever_it_is_written() {
+fn a_patch_leads_to_the_probed_member_wherever_it_is_written() {
     let project = Project::new("ws", OVERRIDDEN);
     assert_patched(&project, &format!("test --lib --config {PATCH}"));
     project.write("extra/patch.toml", PATCH);
@@ -53,34 +53,20 @@ fn a_patch_leads_to_the_mirror_wherever_it_is_written() {
     project.assert_counts(&Lcov::parse(&run.stdout), &["base/src/lib.rs"]);
 }
 
-/// Cargo reads `include` from 1.94 on.
-#[test]
-fn an_included_patch_applies_only_if_cargo_reads_it() {
-    let project = Project::new("ws", OVERRIDDEN);
-    project.replace("../.cargo/config.toml", OUTER_PATCH, "");
-    project.replace("app/Cargo.toml", ", bridge = \"1\"", "");
-    project.replace("app/src/lib.rs", "bridge::", "base::");
-    project.write("extra/patch.toml", PATCH);
-    project.write(".cargo/config.toml", "include = ['../extra/patch.toml']");
-    let is_patched = project.cargo("tree -p app").succeeds().stdout.contains("ws/base");
-    let run = project.probe("test --lib --lcov").succeeds();
-    assert_eq!(Lcov::parse(&run.stdout).count("base/src/lib.rs", 1), 2 * u64::from(is_patched));
-}
-
 #[test]
 #[ignore = "needs cargo-nextest"]
-fn a_patch_leads_nextest_to_the_mirror() {
+fn a_patch_leads_nextest_to_the_probed_member() {
     let project = Project::new("ws", OVERRIDDEN);
     project.write(".cargo/config.toml", PATCH);
     assert_patched(&project, "nextest");
 }
 
 #[test]
-fn a_path_override_of_a_member_is_refused_if_something_depends_on_it() {
+fn a_path_override_leads_to_the_probed_member() {
     let project = Project::new("ws", OVERRIDDEN);
     project.replace("../.cargo/config.toml", OUTER_PATCH, "");
+    project.replace("app/Cargo.toml", ", bridge = \"1\"", "");
+    project.replace("app/src/lib.rs", "bridge::", "base::");
     project.write(".cargo/config.toml", "paths = ['base']");
-    project.probe("list").exits(1).says("`base` would be linked without probes");
-    project.write(".cargo/config.toml", format!("paths = ['app']\n{PATCH}"));
     assert_patched(&project, "test --lib");
 }

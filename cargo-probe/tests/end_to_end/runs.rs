@@ -84,7 +84,7 @@ fn run_keeps_the_folder_and_the_arguments_and_two_at_once_both_count() {
     project.write("src/bin/other.rs", "fn main() {}");
     project.probe("run --ignore-run-fail").exits(101).says("which binary").omits("TOTAL");
     project.probe("clean --all").succeeds();
-    assert!(!project.root.join("target/probe/mirror").exists());
+    assert!(!project.root.join("target/probe/wrappers").exists());
     assert!(project.root.join("src/lib.rs").exists());
 }
 

@@ -32,9 +32,6 @@ fn a_sprawling_workspace_is_counted_exactly_and_left_as_it_was() {
         ],
     );
     assert!(project.snapshot() == before, "a file outside target/ changed");
-    let mirror = project.root.join("target/probe/mirror");
-    let mirrored_top = mirror.join(project.top.iter().skip(1).collect::<std::path::PathBuf>());
-    assert!(mirrored_top.join("samples").exists() && !mirrored_top.join("private").exists());
 
     project.probe("report").succeeds().prints("crates/derive/src/lib.rs").prints("panic_handler");
     project

@@ -29,7 +29,7 @@ impl Package {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        Self { folder, wanted: Wanted::default() }
+        Self { folder, wanted: Wanted { names_strays: true, ..Wanted::default() } }
     }
 
     fn of(library: &str) -> Self {
@@ -42,10 +42,10 @@ impl Package {
             name: "shop".to_owned(),
             root_file: self.folder.path().join(path),
             runtime: "::probe_core".to_owned(),
-            binary_id: None,
             is_test_code: is_build_script,
             is_selected: true,
-            unchanged_because: is_build_script.then(|| "a build script has it".to_owned()),
+            unchanged_because: is_build_script.then(|| "a build script".to_owned()),
+            ..Target::default()
         };
         let targets = [target("src/lib.rs", false), target("build.rs", true)];
         source::survey(self.folder.path(), &targets, &self.wanted).unwrap()

@@ -90,14 +90,22 @@ fn code_in_a_file_that_no_module_item_names_is_listed() {
 }
 
 #[test]
-fn a_file_shared_with_a_build_script_gets_no_attribute() {
+fn a_file_shared_with_a_build_script_is_measured_in_the_library() {
     let package = Package::new(&[
         ("src/lib.rs", "mod shared;"),
         ("src/shared.rs", CODE),
         ("build.rs", r#"#[path = "src/shared.rs"] mod shared; fn main() {}"#),
     ]);
+    assert_eq!(package.functions(), ["shop::shared::f"]);
+}
+
+#[test]
+fn a_file_behind_an_absolute_path_is_named_as_not_measured() {
+    let package = Package::new(&[("src/far.rs", "mod inner;"), ("src/inner.rs", CODE)]);
+    let far = package.folder.path().join("src/far.rs");
+    std::fs::write(far.with_file_name("lib.rs"), format!("#[path = {far:?}] mod far;")).unwrap();
+    assert!(package.list().contains("src/inner.rs: not measured: an absolute path leads to it\n"));
     assert!(package.survey().spliced.is_empty());
-    assert!(package.list().contains("src/shared.rs: not measured: a build script has it\n"));
 }
 
 #[test]

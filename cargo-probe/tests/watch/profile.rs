@@ -1,5 +1,5 @@
-use crate::common::Outcome;
-use crate::{CALC, sharing_a_build};
+use crate::CALC;
+use crate::common::{Outcome, Project};
 use std::collections::BTreeMap;
 
 /// The calls of each function in a table.
@@ -14,7 +14,7 @@ fn calls(run: &Outcome) -> BTreeMap<&str, u64> {
 
 #[test]
 fn a_profile_counts_the_calls_of_every_process_in_every_format() {
-    let (project, _turn) = sharing_a_build(CALC);
+    let project = Project::new(".", CALC);
     let profile = |words: &str| project.probe(&format!("profile --debug {words}"));
     project.probe("run --no-report 3").succeeds();
     let coverage = project.coverage();

@@ -5,7 +5,7 @@
 ))]
 
 use crate::common::{Outcome, Project};
-use crate::sharing_a_build;
+
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::time::Duration;
@@ -46,7 +46,7 @@ fn stopped(project: &Project, words: &str, number: i32) -> Outcome {
 
 #[test]
 fn a_server_that_is_stopped_leaves_results_and_dies_of_the_signal() {
-    let (project, _turn) = sharing_a_build(include_str!("../fixtures/server.txt"));
+    let project = Project::new(".", include_str!("../fixtures/server.txt"));
     let stop = |words, number| stopped(&project, words, number);
     let calls = "3  server::answer";
     stop("trace --report calls", SIGINT).exits(130).prints(calls);

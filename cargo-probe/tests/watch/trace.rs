@@ -1,10 +1,10 @@
 use crate::common::{Outcome, Project};
-use crate::{CALC, entries, sharing_a_build};
+use crate::{CALC, entries};
 use std::os::unix::process::CommandExt;
 
 #[test]
 fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
-    let (project, _turn) = sharing_a_build(CALC);
+    let project = Project::new(".", CALC);
     let run = project.probe("trace --exclude-function <.* 2").succeeds().says("sum 1");
     assert_eq!(
         entries(&run),
@@ -67,7 +67,7 @@ fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
 
 #[test]
 fn values_go_to_the_selected_functions_that_can_take_them() {
-    let (project, _turn) = sharing_a_build(CALC);
+    let project = Project::new(".", CALC);
     // Only the compiler knows that `Display` is `core::fmt::Display`.
     let words = "trace --values --value-limit 7 --function .*core::fmt.* --function .*parse x";
     assert_eq!(
@@ -106,7 +106,8 @@ fn values_go_to_the_selected_functions_that_can_take_them() {
 
 #[test]
 fn a_workspace_with_its_own_probes_keeps_them_and_its_secrets() {
-    let (project, _turn) = sharing_a_build(
+    let project = Project::new(
+        ".",
         r#"
 //- Cargo.toml
 [package]
@@ -159,7 +160,8 @@ fn main() {
 
 #[test]
 fn a_member_named_like_a_dependency_of_the_agent_can_be_chosen() {
-    let (project, _turn) = sharing_a_build(
+    let project = Project::new(
+        ".",
         "
 //- Cargo.toml
 workspace = { members = ['search'], resolver = '2' }
@@ -179,13 +181,18 @@ fn main() { memchr::find() }
 }
 
 #[test]
-fn a_vendor_folder_without_the_agents_dependencies_is_named_as_the_cause() {
+fn a_vendor_folder_need_not_have_the_agents_dependencies() {
     let project = Project::new(".", CALC);
-    // The attribute's own dependencies are found outside the project.
     project.write("vendor/.keep", "");
     project.write(
         ".cargo/config.toml",
         "[source.crates-io]\nreplace-with = 'here'\n[source.here]\ndirectory = 'vendor'\n",
     );
-    project.probe("trace").exits(1).says("add regex, globset").says("vendor folder");
+    project.probe("trace --offline").succeeds().prints("-> calc::parse");
+    assert!(!project.read("Cargo.lock").contains("regex"));
+
+    // Without them in Cargo's cache either, the error names them.
+    let mut elsewhere = project.command("profile --offline");
+    let run = Outcome::of(elsewhere.env("CARGO_HOME", project.top.join("empty")));
+    run.exits(1).says("it needs regex, globset").says("without --offline");
 }

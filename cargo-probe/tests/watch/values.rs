@@ -1,5 +1,4 @@
-use crate::sharing_a_build;
-
+use crate::common::Project;
 /// Values make a future larger, which only the check in `spawn` minds.
 const TIGHT: &str = r#"
 //- Cargo.toml
@@ -31,7 +30,7 @@ pub fn far(n: u32) -> u32 {
 
 #[test]
 fn an_error_in_other_code_costs_only_the_function_that_causes_it_its_values() {
-    let (project, _turn) = sharing_a_build(TIGHT);
+    let project = Project::new(".", TIGHT);
     // The error is first outside the selected functions, and then inside an innocent one.
     for selection in ["--function .*::(near|far|send)", "--exclude-function .*::spawn"] {
         let run = project.probe(&format!("trace --values {selection}")).succeeds();

@@ -8,6 +8,8 @@
 //! `NAME.map` describes units and is shared by all processes of one program. Each unit is a line of
 //! `FIRST_SLOT SLOTS NAME_BYTES TABLE_BYTES CFGS`, with a `0` or `1` for each `cfg`, and then its
 //! type name and its site table. The line `end` follows the last.
+//!
+//! `NAME.tests` is what a test program prints for `--list --format=terse`.
 
 /// The first word of the header.
 pub const MAGIC: u64 = u64::from_le_bytes(*b"probecnt");
@@ -46,6 +48,12 @@ pub const NEXTEST_TEST: u64 = 7;
 pub const PROCESS_IDS: u64 = 8;
 /// The value of [`RUN_VARIABLE`].
 pub const RUN: u64 = 9;
+/// The name of the program's list of tests, without its extension.
+pub const TEST_LIST: u64 = 10;
+/// No contents: the process is a build script, or was started by one.
+pub const IN_BUILD_SCRIPT: u64 = 11;
+/// No contents: the process only lists tests, so the plain program would not have run it.
+pub const ONLY_LISTS: u64 = 12;
 
 /// The bit of a counter that is no part of its count. It is set while a listener may want the slot.
 pub const ARMED_BIT: u64 = 1 << 63;

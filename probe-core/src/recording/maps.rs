@@ -15,14 +15,7 @@ pub(super) fn describe(
     program: &[u8],
     units: impl Iterator<Item = UnitRef> + Clone,
 ) -> io::Result<StackText> {
-    // Hashing the tables would slow every start. A program that cannot be told shares nothing.
-    let mut key = DefaultHasher::new();
-    match fs::metadata(OsStr::from_bytes(program))
-        .and_then(|file| Ok((file.len(), file.modified()?)))
-    {
-        Ok(identity) => (program, identity).hash(&mut key),
-        Err(_) => unique_name().hash(&mut key),
-    }
+    let mut key = program_key(program);
     // These tell apart the libraries that one program loads.
     units.clone().count().hash(&mut key);
     if let Some(unit) = units.clone().next() {
@@ -38,6 +31,19 @@ pub(super) fn describe(
         })?;
     }
     Ok(name)
+}
+
+/// What all processes of `program` share. Hashing the tables would slow every start.
+pub(super) fn program_key(program: &[u8]) -> DefaultHasher {
+    let mut key = DefaultHasher::new();
+    match fs::metadata(OsStr::from_bytes(program))
+        .and_then(|file| Ok((file.len(), file.modified()?)))
+    {
+        Ok(identity) => (program, identity).hash(&mut key),
+        // A program that cannot be told shares nothing.
+        Err(_) => unique_name().hash(&mut key),
+    }
+    key
 }
 
 fn write_unit(output: &mut Output, unit: UnitRef) -> io::Result<()> {

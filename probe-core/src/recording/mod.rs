@@ -12,6 +12,8 @@ mod file;
 #[cfg(unix)]
 mod inherited;
 #[cfg(unix)]
+pub(crate) mod listing;
+#[cfg(unix)]
 mod maps;
 #[cfg(unix)]
 mod output;

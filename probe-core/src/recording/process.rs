@@ -57,6 +57,19 @@ pub(crate) fn note_loss() {
     }
 }
 
+pub(super) fn note_test_list(name: &str) {
+    with_recording(|recording| recording.file.append_text(format::TEST_LIST, 0, name.as_bytes()));
+}
+
+/// Keeps whatever this process counts, as in a measured allocator, out of the run.
+pub(super) fn leave_run() {
+    if let Ok(recording) = lock(&RECORDING).get_or_insert(Err(()))
+        && recording.file.append(format::ONLY_LISTS, 0, 0).is_err()
+    {
+        recording.file.note_loss();
+    }
+}
+
 /// Call it before a thread gets counters for `unit`.
 pub(crate) fn note_use(unit: UnitRef) {
     inherited::note_use(unit);
@@ -114,6 +127,11 @@ impl Recording {
         ];
         for (kind, variable) in variables {
             sys::with_variable(variable, |value| file.append_text(kind, 0, value)).transpose()?;
+        }
+        // Cargo sets both for a build script. A test that imitates one has no jobserver.
+        let is_set = |name| sys::with_variable(name, |_| ()).is_some();
+        if is_set(c"CARGO_CFG_TARGET_ARCH") && is_set(c"CARGO_MAKEFLAGS") {
+            file.append(format::IN_BUILD_SCRIPT, 0, 0)?;
         }
         sys::at_fork(before_fork, in_parent, in_child);
         Ok(Self {

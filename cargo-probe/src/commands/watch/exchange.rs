@@ -2,7 +2,6 @@
 
 use crate::agent::request::{NOTES, PLACES, REQUEST, RESULTS, Request, SHORT, STARTED, UNMATCHED};
 use crate::files;
-use crate::runtime::agent;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use std::fmt;
@@ -43,7 +42,7 @@ impl fmt::Display for Answer {
 impl Exchange {
     /// Removes the request that an interrupted run has left.
     pub fn open(workspace: &Workspace) -> Result<Self> {
-        let folder = agent::exchange(workspace);
+        let folder = workspace.exchange();
         files::discard(&folder)?;
         Ok(Self { folder })
     }

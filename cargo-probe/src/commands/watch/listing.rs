@@ -4,14 +4,13 @@ use super::build::{Builder, Built};
 use super::exchange::{Answer, Exchange};
 use super::output;
 use crate::agent::request::Request;
-use crate::cargo;
+use crate::{cargo, files};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use std::process::Command;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Listed {
-    /// From the workspace's root, if the file is in the mirror.
+    /// As in reports, if the file has probes of ours.
     pub path: String,
     pub line: u32,
     pub last_line: u32,
@@ -20,28 +19,21 @@ pub struct Listed {
     pub id: u32,
 }
 
-/// Each program's answer to a `request` after which the agent ends it, before its `main`.
+/// Each program's answer to a `request` after which the agent ends it, before its constructors.
 pub fn before_main(
     builder: &Builder,
     built: &Built,
     exchange: &Exchange,
     request: &Request,
 ) -> Result<Vec<Answer>> {
-    let (workspace, runner, args) = (builder.workspace, builder.runner, &built.args);
+    let helpers = built.helpers.iter().map(|path| files::utf8(path)).collect::<Result<Vec<_>>>()?;
     let run = || {
-        // Started directly, the binaries that only tests would start answer too.
-        let starts = |program| {
-            cargo::capture(&mut Command::new(program)).is_ok_and(|it| it.status.success())
-        };
-        if args.has("--target") || !built.programs.iter().all(starts) {
-            // Cargo knows of runners and of the folders of shared libraries.
-            let output = cargo::capture(&mut runner.run(workspace, &built.mirror, args, false))?;
-            let complaint = cargo::complaint(&output);
-            ensure!(output.status.success(), "cannot ask the program for its probes: {complaint}");
-        }
+        let output = cargo::capture(&mut builder.run())?;
+        let complaint = cargo::complaint(&output);
+        ensure!(output.status.success(), "cannot ask the program for its probes: {complaint}");
         Ok(())
     };
-    Ok(exchange.ask(request, run, |()| false)?.1)
+    Ok(exchange.ask(&request.clone().with("helper", helpers), run, |()| false)?.1)
 }
 
 /// The name and the selected probes of each program.
@@ -51,14 +43,13 @@ pub fn ask(
     exchange: &Exchange,
     selection: &Request,
 ) -> Result<Vec<(String, Vec<Listed>)>> {
-    let workspace = builder.workspace;
     let answers = before_main(builder, built, exchange, &selection.clone().with("tool", ["list"]))?;
 
     let parse = |line: &str| {
         let fields: Vec<&str> = line.splitn(6, '\t').collect();
         let [id, kind, function, line, last_line, file] = fields[..] else { return None };
         Some(Listed {
-            path: built.mirror.users_path(&workspace.root, file).unwrap_or_else(|| file.to_owned()),
+            path: built.names.path(file),
             line: line.parse().ok()?,
             last_line: last_line.parse().ok()?,
             kind: kind.to_owned(),

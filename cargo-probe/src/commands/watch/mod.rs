@@ -35,7 +35,7 @@ struct Job<'a> {
     captures_values: bool,
 }
 
-pub fn trace(workspace: Workspace, options: &Trace, args: CargoArgs) -> Result<i32> {
+pub fn trace(workspace: &Workspace, options: &Trace, args: CargoArgs) -> Result<i32> {
     let request = (options.watch.selection())
         .with("tool", ["trace"])
         .with("report", &options.report)
@@ -46,7 +46,7 @@ pub fn trace(workspace: Workspace, options: &Trace, args: CargoArgs) -> Result<i
     watch(workspace, &job, &args)
 }
 
-pub fn profile(workspace: Workspace, options: &Profile, mut args: CargoArgs) -> Result<i32> {
+pub fn profile(workspace: &Workspace, options: &Profile, mut args: CargoArgs) -> Result<i32> {
     for tag in &options.watch.filter.tag {
         ensure!(
             tag == "function" || tag == "event",
@@ -73,23 +73,20 @@ pub fn profile(workspace: Workspace, options: &Profile, mut args: CargoArgs) -> 
     watch(workspace, &job, &args)
 }
 
-/// Takes the workspace's lock, and turns to the mirror whose probes have events.
-fn prepare(workspace: Workspace, args: &CargoArgs) -> Result<(File, Workspace, Exchange)> {
+/// Takes the workspace's lock.
+fn prepare(workspace: &Workspace, args: &CargoArgs) -> Result<(File, Exchange)> {
     ensure!(
         !args.has("--doc"),
         "doc tests cannot be watched; move the code to a test or an example"
     );
-    let lock = workspace.lock()?;
-    let workspace = workspace.for_events();
-    let exchange = Exchange::open(&workspace)?;
-    Ok((lock, workspace, exchange))
+    Ok((workspace.lock()?, Exchange::open(workspace)?))
 }
 
-fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
-    let (_lock, workspace, exchange) = prepare(workspace, args)?;
+fn watch(workspace: &Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
+    let (_lock, exchange) = prepare(workspace, args)?;
     let destination = job.options.output_path.as_deref();
     output::prepare(destination)?;
-    let builder = Builder::new(&workspace, args, &job.options.filter.tag)?;
+    let builder = Builder::new(workspace, args, &job.options.reach, &job.options.filter.tag)?;
 
     let selection = job.options.selection();
     let built = if job.captures_values && !job.options.list_probes {
@@ -103,7 +100,7 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
         return output::write(destination, &listing::render(&programs)).map(|()| 0);
     }
 
-    let mut command = builder.runner.run(&workspace, &built.mirror, &built.args, false);
+    let mut command = builder.run();
     if destination.is_none() {
         command.stdout(std::io::stderr());
     }
@@ -117,6 +114,6 @@ fn watch(workspace: Workspace, job: &Job, args: &CargoArgs) -> Result<i32> {
         emitted => emitted?,
     }
     let excluded: Vec<_> = request.all("exclude-function").collect();
-    short::suggest(&answers, &excluded, &workspace.folder)?;
+    short::suggest(&answers, &excluded, &workspace.events())?;
     Ok(code)
 }

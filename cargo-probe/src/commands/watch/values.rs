@@ -4,11 +4,15 @@ use super::build::{Builder, Built};
 use super::exchange::Exchange;
 use super::listing::{self, Listed};
 use crate::agent::request::Request;
+use crate::imprint::FileNames;
+use crate::source::SourceFile;
 use crate::{files, status};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env::current_dir;
+use std::fmt::Debug;
 use std::process::Stdio;
 
 /// Each search costs several builds, so past this many all the suspects lose their values.
@@ -19,6 +23,8 @@ const MOST_SEARCHES: usize = 4;
 struct Choice {
     /// A hash of all that it depends on.
     key: u64,
+    /// A hash of the source that was compiled, which may include more than the members'.
+    compiled: u64,
     functions: Vec<Listed>,
     /// Each function that lost its values, and why.
     notices: Vec<(String, String)>,
@@ -28,7 +34,7 @@ impl Choice {
     fn build(&self, builder: &Builder) -> Result<Built> {
         let places = self.functions.iter().map(|it| (it.path.clone(), it.line));
         // Cargo's "could not compile" would mislead, since the failure is dealt with.
-        builder.build(&builder.survey(places.collect())?, Stdio::null())
+        builder.build(places.collect(), Stdio::null())
     }
 
     fn report(&self, verb: &str) {
@@ -51,19 +57,15 @@ pub fn build(
     selection: &Request,
     verb: &str,
 ) -> Result<Option<Built>> {
-    let file = builder.workspace.folder.join("values.json");
+    let file = builder.workspace.events().join("values.json");
     let flags: Vec<_> = builder.args.except(&[]).collect();
-    let inventory = builder.survey(BTreeSet::new())?.inventory;
-    let hashes: Vec<_> =
-        inventory.files.iter().map(|(path, it)| (path, it.hash, &it.treatment)).collect();
-    let inputs = format!("{:?}", (selection, flags, &builder.workspace.manifest, hashes));
-    let key = xxhash_rust::xxh3::xxh3_64(inputs.as_bytes());
+    let key = hash(&builder.inventory.files, (selection, flags, builder.reach, current_dir().ok()));
 
     let kept = files::read(&file).ok().and_then(|text| serde_json::from_str::<Choice>(&text).ok());
     if let Some(choice) = kept.filter(|choice| choice.key == key) {
         status::step("Building", "with values in the same functions as last time");
         let built = choice.build(builder)?;
-        if built.succeeded {
+        if built.succeeded && choice.compiled == hash(&built.files, ()) {
             choice.report(verb);
             return Ok(Some(built));
         }
@@ -72,9 +74,9 @@ pub fn build(
     let Some(plain) = builder.build_plain()? else { return Ok(None) };
     let programs = listing::ask(builder, &plain, exchange, selection)?;
     let probes = programs.into_iter().flat_map(|(_, probes)| probes);
-    let functions =
-        probes.filter(|it| it.kind == "Function" && inventory.files.contains_key(&it.path));
-    let mut choice = Choice { key, functions: functions.collect(), notices: Vec::new() };
+    let functions = probes.filter(|it| it.kind == "Function" && plain.files.contains_key(&it.path));
+    let compiled = hash(&plain.files, ());
+    let mut choice = Choice { key, compiled, functions: functions.collect(), notices: Vec::new() };
     choice.functions.sort();
     choice.functions.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
     let (mut searches, mut before_blame) = (0, None);
@@ -95,7 +97,7 @@ pub fn build(
             choice = earlier;
         } else {
             let earlier = choice.clone();
-            give_up_at_errors(&mut choice, builder, &built);
+            give_up_at_errors(&mut choice, &plain.names, &built);
             if choice.functions.len() < earlier.functions.len() {
                 before_blame = Some((earlier, errors));
                 continue;
@@ -113,6 +115,11 @@ pub fn build(
             }
         }
     }
+}
+
+fn hash(files: &BTreeMap<String, SourceFile>, rest: impl Debug) -> u64 {
+    let files: Vec<_> = files.iter().map(|(path, it)| (path, it.hash, &it.treatment)).collect();
+    xxhash_rust::xxh3::xxh3_64(format!("{:?}", (files, rest)).as_bytes())
 }
 
 /// What tells errors apart. Columns are left out, as the attribute's length moves them.
@@ -143,13 +150,10 @@ fn give_up_by_search(choice: &mut Choice, builder: &Builder, mut failed: Built) 
 }
 
 /// Takes out the functions in which the errors are.
-fn give_up_at_errors(choice: &mut Choice, builder: &Builder, built: &Built) {
+fn give_up_at_errors(choice: &mut Choice, names: &FileNames, built: &Built) {
     let places = |error| {
-        let found = spans(error).into_iter().filter_map(|span| {
-            let path = built.mirror.users_path(&builder.workspace.root, &span.file_name)?;
-            Some((path, span.line_start as u32))
-        });
-        found.collect::<Vec<_>>()
+        let place = |span: &DiagnosticSpan| (names.path(&span.file_name), span.line_start as u32);
+        spans(error).into_iter().map(place).collect::<Vec<_>>()
     };
     let mut refused: Vec<(Listed, String)> = Vec::new();
     for error in &built.errors {

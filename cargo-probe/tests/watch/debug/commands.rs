@@ -64,7 +64,7 @@ pub fn a_stop_can_be_inspected(project: &Project) {
         No panic or `Err` so far
         (probe) q"#,
     );
-    // The attribute shares this line in the mirror.
+    // The attribute shares this line.
     debug(project, "--break src/lib.rs:1:1", "w; q").prints("Function at src/lib.rs:1:1 in");
     let absolute = format!("b {}:4:5; c; where; q", project.root.join("src/lib.rs").display());
     debug(project, "", &absolute).prints("Let at src/lib.rs:4:5 in shop::price\non thread ");

@@ -6,12 +6,12 @@ mod processes;
 mod terminal;
 
 use crate::common::{Outcome, Project};
-use crate::sharing_a_build;
+
 use std::fs::File;
 
 #[test]
 fn the_prompt_debugs_an_unmodified_workspace() {
-    let (project, _turn) = sharing_a_build(include_str!("../../fixtures/debugged.txt"));
+    let project = Project::new(".", include_str!("../../fixtures/debugged.txt"));
     commands::it_stops_at_the_start_and_runs_on_at_the_end_of_input(&project);
     commands::a_stop_can_be_inspected(&project);
     commands::steps_go_into_over_and_out(&project);

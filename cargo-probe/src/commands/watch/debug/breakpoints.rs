@@ -83,7 +83,7 @@ impl<'a> Breakpoints<'a> {
             }
         }
         if placed.is_none() && !is_pending {
-            bail!(self.sources.unmirrored(refusal.as_deref().unwrap_or("the program has ended")));
+            bail!("{}", refusal.as_deref().unwrap_or("the program has ended"));
         }
         let (spots, moved) = placed.unwrap_or_default();
         if let Err(error) = check_condition(self.sources, &spec, &spots) {

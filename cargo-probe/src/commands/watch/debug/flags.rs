@@ -59,5 +59,5 @@ fn judge(sources: Sources, spec: &Spec, replies: &[Report]) -> Result<()> {
     }
     // The longest has the most near matches.
     let why = refusals.iter().max_by_key(|why| why.len()).context("no program has probes")?;
-    bail!(sources.unmirrored(why))
+    bail!("{why}")
 }

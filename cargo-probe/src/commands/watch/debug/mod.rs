@@ -31,7 +31,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
-pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<i32> {
+pub fn debug(workspace: &Workspace, options: &Debug, args: &CargoArgs) -> Result<i32> {
     ensure!(
         options.filter.tag.is_empty(),
         "`debug` needs every function and statement, so it has no --tag"
@@ -47,8 +47,8 @@ pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<
         None => Stdio::inherit(),
     };
 
-    let (_lock, workspace, exchange) = super::prepare(workspace, args)?;
-    let builder = Builder::new(&workspace, args, &["statement".to_owned()])?;
+    let (_lock, exchange) = super::prepare(workspace, args)?;
+    let builder = Builder::new(workspace, args, &options.reach, &["statement".to_owned()])?;
     let selection = options.filter.request();
     let built = match options.no_values {
         true => builder.build_plain()?,
@@ -56,7 +56,7 @@ pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<
     };
     let Some(built) = built else { return Ok(build::FAILED) };
 
-    let sources = Sources { workspace: &workspace, mirror: &built.mirror };
+    let sources = Sources { workspace, built: &built };
     let mut breakpoints = Breakpoints::new(sources, !options.no_values);
     let specs = flags::specs(sources, &wanted, &options.catch);
     flags::check(sources, &specs, selection.clone(), |request| {
@@ -72,7 +72,7 @@ pub fn debug(workspace: Workspace, options: &Debug, args: &CargoArgs) -> Result<
     let channel = Channel::open()?;
     let request =
         (selection.with("tool", ["debug"])).with("socket", [files::utf8(&channel.path())?]);
-    let mut command = builder.runner.run(&workspace, &built.mirror, &built.args, false);
+    let mut command = builder.run();
     let session = Session::new(sources, breakpoints, input, channel);
     Ok(exchange.ask(&request, || session.run(command.stdin(stdin)), |_| false)?.0)
 }

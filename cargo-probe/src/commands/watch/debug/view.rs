@@ -40,7 +40,7 @@ impl View<'_> {
         }
         let Snapshot { cause, spot, value, .. } = self.stop;
         let function = spot.as_ref().map_or("the function", |it| &it.function);
-        let value = value.as_deref().map(|it| self.sources.unmirrored(it));
+        let value = value.as_deref();
         let after = |gap| value.as_ref().map(|it| format!("{gap}{it}")).unwrap_or_default();
         let what = match cause {
             Cause::Breakpoint | Cause::Step => String::new(),
@@ -140,7 +140,7 @@ impl View<'_> {
 
     pub fn error(&self) -> String {
         let text = self.stop.last_error.as_deref().unwrap_or("No panic or `Err` so far");
-        self.sources.unmirrored(text) + "\n"
+        format!("{text}\n")
     }
 
     fn frame_line(&self, number: usize) -> String {

@@ -1,4 +1,4 @@
-//! The dependencies that Cargo's configuration redirects to local folders.
+//! The compiler and the wrappers that the user has told Cargo to run.
 //!
 //! Stable Cargo cannot print its configuration. It has accepted these files by now, so one that
 //! cannot be read here is one that it does not need.
@@ -11,34 +11,54 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Value};
 
+/// The keys in `[build]`.
+const KEYS: [&str; 3] = ["rustc", "rustc-wrapper", "rustc-workspace-wrapper"];
+
+pub struct Compilers {
+    pub rustc: PathBuf,
+    pub wrapper: Option<PathBuf>,
+    pub workspace_wrapper: Option<PathBuf>,
+}
+
 #[derive(Default)]
-pub struct Overrides {
-    /// The folder of each `[patch]` that has one, by its source and its key.
-    pub patches: BTreeMap<[String; 2], PathBuf>,
-    /// The folders in `paths`, which Cargo searches for packages.
-    pub paths: Vec<PathBuf>,
+struct Reader {
+    programs: BTreeMap<&'static str, PathBuf>,
     skips_includes: bool,
 }
 
-impl Overrides {
+impl Compilers {
+    /// Reads each source of settings over those that Cargo ranks below it.
     pub fn read(args: &CargoArgs) -> Result<Self> {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let nearest_first = here.ancestors().map(|folder| folder.join(".cargo"));
         let folders: Vec<_> = nearest_first.chain(home::cargo_home_with_cwd(&here)).collect();
         let about = cargo::stdout(&mut cargo::command(&["--version"]))?;
-        let mut overrides = Self { skips_includes: predates_includes(&about), ..Self::default() };
+        let mut reader = Reader { skips_includes: predates_includes(&about), ..Reader::default() };
         for folder in folders.iter().rev() {
             let names = ["config", "config.toml"].map(|name| folder.join(name));
-            names.iter().find(|path| path.exists()).inspect(|path| overrides.add_file(path));
+            names.iter().find(|path| path.exists()).inspect(|path| reader.add_file(path));
         }
+        reader.add_variables("CARGO_BUILD_", &here);
         for value in args.values("--config") {
             if here.join(value).is_file() {
-                overrides.add_file(&here.join(value));
+                reader.add_file(&here.join(value));
             } else {
-                overrides.add(&value.to_string_lossy(), &here, &here);
+                reader.add(&value.to_string_lossy(), &here, &here);
             }
         }
-        Ok(overrides)
+        reader.add_variables("", &here);
+        let [rustc, wrapper, workspace_wrapper] =
+            KEYS.map(|key| reader.programs.remove(key).filter(|it| !it.as_os_str().is_empty()));
+        Ok(Self { rustc: rustc.unwrap_or_else(|| "rustc".into()), wrapper, workspace_wrapper })
+    }
+}
+
+impl Reader {
+    fn add_variables(&mut self, prefix: &str, here: &Path) {
+        for key in KEYS {
+            let name = format!("{prefix}{}", key.to_uppercase().replace('-', "_"));
+            std::env::var(name).into_iter().for_each(|program| self.set(key, &program, here));
+        }
     }
 
     fn add_file(&mut self, path: &Path) {
@@ -47,22 +67,23 @@ impl Overrides {
         }
     }
 
-    /// Puts `text` over what was read before. Its includes start in `folder`, other paths in `base`.
+    /// The includes of `text` start in `folder`, and its other paths in `base`.
     fn add(&mut self, text: &str, folder: &Path, base: &Path) {
         let Ok(config) = text.parse::<DocumentMut>() else { return };
         for include in list(config.get("include").filter(|_| !self.skips_includes)) {
             let path = include.as_inline_table().map_or(Some(&include), |keys| keys.get("path"));
             path.and_then(Value::as_str).inspect(|path| self.add_file(&folder.join(path)));
         }
-        let absolute = |path: &str| files::normalize(&base.join(path));
-        self.paths.extend(list(config.get("paths")).iter().filter_map(Value::as_str).map(absolute));
-        for (source, patches) in entries(config.get("patch")) {
-            for (key, patch) in entries(Some(patches)) {
-                if let Some(path) = patch.get("path").and_then(Item::as_str) {
-                    self.patches.insert([source, key].map(str::to_owned), absolute(path));
-                }
-            }
+        for key in KEYS {
+            let program = config.get("build").and_then(|build| build.get(key)?.as_str());
+            program.inspect(|program| self.set(key, program, base));
         }
+    }
+
+    /// A bare name is one on the `PATH`.
+    fn set(&mut self, key: &'static str, program: &str, base: &Path) {
+        let is_path = program.contains(std::path::is_separator);
+        self.programs.insert(key, if is_path { base.join(program) } else { program.into() });
     }
 }
 
@@ -78,10 +99,6 @@ fn list(item: Option<&Item>) -> toml_edit::Array {
     value.as_ref().and_then(Value::as_array).cloned().unwrap_or_default()
 }
 
-fn entries(item: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
-    item.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -90,15 +107,20 @@ mod tests {
     fn a_file_overrules_its_includes_and_a_later_include_an_earlier_one() {
         let top = tempfile::tempdir().unwrap();
         let write = |path: &str, text| files::write_if_changed(&top.path().join(path), text);
-        write("a/first.toml", "patch.r = { x.path = '1', y.path = '1', z.path = '1' }").unwrap();
-        write("a/b/second.toml", "patch.r = { y.path = '2', z.path = '2' }").unwrap();
-        let own = "[patch.r]\nz.path = '3'\n[[include]]\npath = 'first.toml'\n\
+        let first = "build = { rustc = 'x/1', rustc-wrapper = '1', rustc-workspace-wrapper = '1' }";
+        write("a/first.toml", first).unwrap();
+        write(
+            "a/b/second.toml",
+            "build = { rustc-wrapper = '2', rustc-workspace-wrapper = 'x/2' }",
+        )
+        .unwrap();
+        let own = "[build]\nrustc-wrapper = 'bare'\n[[include]]\npath = 'first.toml'\n\
                    [[include]]\npath = 'b/second.toml'\n\
                    [[include]]\npath = 'absent.toml'\noptional = true";
         write("a/own.toml", own).unwrap();
-        let mut overrides = Overrides::default();
-        overrides.add_file(&top.path().join("a/own.toml"));
-        let folders: Vec<_> = overrides.patches.into_values().collect();
-        assert_eq!(folders, ["1", "a/2", "3"].map(|path| top.path().join(path)));
+        let mut reader = Reader::default();
+        reader.add_file(&top.path().join("a/own.toml"));
+        let expected = [top.path().join("x/1"), "bare".into(), top.path().join("a/x/2")];
+        assert_eq!(KEYS.map(|key| reader.programs[key].clone()), expected);
     }
 }

@@ -1,0 +1,171 @@
+//! Sets Cargo up to build the user's own workspace with probes.
+
+mod environment;
+mod products;
+
+pub use environment::{Environment, leave_outer_build};
+pub use products::{Products, put_back, restore_if_called};
+
+use crate::cargo_args::CargoArgs;
+use crate::cli::Reach;
+use crate::data::Store;
+use crate::runtime::{Compiler, Recipe, Supply, agent, attribute, platform};
+use crate::source::{self, Inventory, Purpose, Target, Treatment, Wanted};
+use crate::workspace::{Compilers, RUNTIME_PACKAGE, Resolved, Workspace};
+use crate::wrapper::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Order, Settings, Subject};
+use crate::{files, status};
+use anyhow::{Context, Result};
+use cargo_metadata::CrateType;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+/// The folder, in ours, of each purpose's and profile's wrappers and what they need.
+pub const WRAPPERS: &str = "wrappers";
+
+/// Names a folder in which several workspaces share the attribute and the agent.
+const CACHE_VARIABLE: &str = "CARGO_PROBE_CACHE_DIR";
+
+pub struct Build<'a> {
+    workspace: &'a Workspace,
+    reach: &'a Reach,
+    desk: Desk,
+    targets: Vec<Target>,
+    pub dependencies: BTreeSet<String>,
+    uses_runtime: bool,
+    workspace_wrapper: Option<PathBuf>,
+    pub environment: Environment,
+}
+
+impl<'a> Build<'a> {
+    /// `profile` is the one that the command line names. The caller holds the workspace's lock.
+    pub fn prepare(
+        workspace: &'a Workspace,
+        resolved: &Resolved,
+        reach: &'a Reach,
+        purpose: &Purpose,
+        (args, profile): (&CargoArgs, &str),
+    ) -> Result<Self> {
+        let compilers = Compilers::read(args)?;
+        platform::check(&compilers.rustc, args)?;
+        let dependencies = workspace.find_dependencies(&reach.dependencies(), args)?;
+        let uses_runtime = workspace.uses_runtime(args)?;
+        let name = if matches!(purpose, Purpose::Counts) { "counts" } else { "events" };
+        let desk = open_desk(workspace.folder.join(WRAPPERS).join(format!("{name}-{profile}")))?;
+        let supply = supply(workspace, args)?;
+        stock(&supply, &compilers, purpose, &desk)?;
+
+        // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
+        // does not do so for other packages, nor for libraries whose file names must stay the same.
+        let changes_dependencies = uses_runtime || !dependencies.is_empty();
+        let has_fixed_names =
+            [CrateType::DyLib, CrateType::CDyLib].iter().any(|it| workspace.has_crate_type(it));
+        let own_target = (changes_dependencies || has_fixed_names).then(|| {
+            let key = files::key((uses_runtime, &dependencies));
+            workspace.folder.join("builds").join(format!("{name}-{key}"))
+        });
+        // A wrapper that caches must see the command line with probes, so ours goes in front.
+        let is_outermost = changes_dependencies || compilers.wrapper.is_some();
+        let environment = Environment::new(workspace, &desk, is_outermost, own_target);
+        let settings = Settings {
+            wrapper: compilers.wrapper,
+            workspace_wrapper: compilers.workspace_wrapper.clone(),
+            supply,
+            plain_variables: environment::plain_variables(),
+        };
+        files::write_json(&desk.settings_file(), &settings)?;
+        Ok(Self {
+            workspace,
+            reach,
+            desk,
+            targets: workspace.targets(&resolved.selected, reach.include_build_script),
+            dependencies,
+            uses_runtime,
+            workspace_wrapper: compilers.workspace_wrapper,
+            environment,
+        })
+    }
+
+    /// The members' source as it is now.
+    pub fn survey(&self, wanted: &Wanted) -> Result<Inventory> {
+        Ok(source::survey(&self.workspace.root, &self.targets, wanted)?.inventory)
+    }
+
+    /// Tells the wrapper what is `wanted` of each crate. `inventory` is a [`Self::survey`].
+    pub fn give_orders(&self, wanted: &Wanted, inventory: &Inventory) -> Result<()> {
+        let (workspace, store) = (self.workspace, Store::of(self.workspace));
+        let records = matches!(wanted.purpose, Purpose::Counts);
+        let order = |subject| Order {
+            subject,
+            root: workspace.root.clone(),
+            wanted: Wanted { names_strays: false, ..wanted.clone() },
+            follows_variables: self.reach.include_out_dir,
+            recipe: Recipe {
+                recordings: records.then(|| store.recordings()),
+                has_dylib: workspace.has_crate_type(&CrateType::DyLib),
+            },
+            exchange: workspace.exchange(),
+            workspace_wrapper: self.workspace_wrapper.clone(),
+        };
+        let mut shared = vec![BTreeSet::new(); self.targets.len()];
+        for (path, file) in &inventory.files {
+            if file.treatment == Treatment::Probed && file.crates.len() > 1 {
+                file.crates.iter().for_each(|&index| shared[index].extend([path.clone()]));
+            }
+        }
+        let mut orders = BTreeMap::new();
+        for (target, shared) in self.targets.iter().zip(shared) {
+            let file = self.desk.member_order(&target.root_file, &target.name);
+            let target = Target { shared, is_selected: false, ..target.clone() };
+            let subject = if target.is_build_script && self.reach.include_build_script {
+                Subject::BuildScript(target, store.renewed_for_each_run())
+            } else {
+                Subject::Member(target)
+            };
+            orders.insert(file, order(subject));
+        }
+        for package in &self.dependencies {
+            orders.insert(self.desk.package_order(package), order(Subject::Dependency));
+        }
+        if self.uses_runtime {
+            orders.insert(self.desk.package_order(RUNTIME_PACKAGE), order(Subject::Runtime));
+        }
+        self.desk.replace_orders(&orders)
+    }
+}
+
+/// Starts afresh for another build of this program, whose runtime and probes may differ.
+fn open_desk(folder: PathBuf) -> Result<Desk> {
+    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    let facts = program.metadata().map(|file| (file.len(), file.modified().ok())).ok();
+    let (owner, identity) = (folder.join("owner"), files::key((&program, facts)));
+    if files::read(&owner).ok().as_ref() != Some(&identity) {
+        files::remove(&folder)?;
+        files::create_folder(&folder)?;
+        for name in [MEMBER_WRAPPER, OUTER_WRAPPER] {
+            files::link(&program, &folder.join(name))?;
+        }
+        files::write_if_changed(&owner, &identity)?;
+    }
+    Ok(Desk { folder })
+}
+
+fn supply(workspace: &Workspace, args: &CargoArgs) -> Result<Supply> {
+    let cache = match std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()) {
+        Some(folder) => std::path::absolute(folder)?,
+        None => workspace.target.join("probe").join("cache"),
+    };
+    let project = std::env::current_dir().context("cannot find the current folder")?;
+    Ok(Supply { cache, project, is_offline: args.is_offline() })
+}
+
+/// Gets what needs a registry before Cargo starts, so that a failure is told plainly. The wrapper
+/// builds the rest, once it knows the flags.
+fn stock(supply: &Supply, compilers: &Compilers, purpose: &Purpose, desk: &Desk) -> Result<()> {
+    let compiler = Compiler::new(&compilers.rustc, None, Vec::new())?;
+    attribute::provide(supply, &compiler)?;
+    if !matches!(purpose, Purpose::Counts) && !desk.runtimes().exists() {
+        status::step("Preparing", "the agent, which is built with the first crate");
+        agent::fetch(supply, &compiler).context("cannot build the agent")?;
+    }
+    Ok(())
+}

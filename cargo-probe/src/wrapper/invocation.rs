@@ -1,0 +1,219 @@
+//! The compiler's command line, as far as the wrapper must understand it.
+
+use crate::files;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+/// The flags whose value may be the next word. Any other word without a dash is the source.
+const WITH_VALUE: &[&str] = &[
+    "--allow",
+    "--cap-lints",
+    "--cfg",
+    "--check-cfg",
+    "--codegen",
+    "--color",
+    "--crate-name",
+    "--crate-type",
+    "--deny",
+    "--diagnostic-width",
+    "--edition",
+    "--emit",
+    "--error-format",
+    "--extern",
+    "--forbid",
+    "--force-warn",
+    "--json",
+    "--out-dir",
+    "--print",
+    "--remap-path-prefix",
+    "--remap-path-scope",
+    "--sysroot",
+    "--target",
+    "--warn",
+    "-A",
+    "-C",
+    "-D",
+    "-F",
+    "-L",
+    "-W",
+    "-Z",
+    "-l",
+    "-o",
+];
+
+/// The starts of the options in `-C` and `-Z` on which all crates of a program must agree.
+const BINDING: &[&str] = &["code-model", "relocation-model", "sanitizer", "target-feature"];
+
+/// The words of one flag, or the source.
+struct Argument {
+    name: String,
+    value: String,
+    words: Vec<String>,
+}
+
+pub struct Invocation {
+    arguments: Vec<Argument>,
+    /// Whether the words came from a file, as they do if they are too many for a command line.
+    pub is_long: bool,
+}
+
+impl Invocation {
+    pub fn parse(words: &[String]) -> Result<Self> {
+        let (mut expanded, mut is_long) = (Vec::new(), false);
+        for word in words {
+            match word.strip_prefix('@') {
+                Some(file) => {
+                    expanded.extend(files::read(Path::new(file))?.lines().map(str::to_owned));
+                    is_long = true;
+                }
+                None => expanded.push(word.clone()),
+            }
+        }
+        let (mut words, mut arguments) = (expanded.into_iter(), Vec::new());
+        while let Some(word) = words.next() {
+            let next = WITH_VALUE.contains(&&*word).then(|| words.next()).flatten();
+            let (name, value) = match &next {
+                Some(value) => (&*word, &**value),
+                None if word.starts_with("--") => word.split_once('=').unwrap_or((&word, "")),
+                None if word.starts_with('-') => word.split_at_checked(2).unwrap_or((&word, "")),
+                None => ("", &*word),
+            };
+            let name = if name == "--codegen" { "-C" } else { name }.to_owned();
+            let value = value.to_owned();
+            arguments.push(Argument {
+                name,
+                value,
+                words: [word].into_iter().chain(next).collect(),
+            });
+        }
+        Ok(Self { arguments, is_long })
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.arguments.iter().flat_map(|argument| &argument.words).map(String::as_str)
+    }
+
+    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let named = self.arguments.iter().filter(move |argument| argument.name == name);
+        named.map(|argument| &*argument.value)
+    }
+
+    pub fn value<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.values(name).last()
+    }
+
+    /// The value of an option of `-C`, which is empty if it has none.
+    pub fn codegen(&self, option: &str) -> Option<&str> {
+        let pairs = self.values("-C").map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        pairs.filter(|(name, _)| name.replace('_', "-") == option).map(|(_, value)| value).last()
+    }
+
+    /// The root of the crate, if exactly one is named.
+    pub fn source(&self) -> Option<&Path> {
+        let mut sources = self.values("");
+        sources.next().filter(|_| sources.next().is_none()).map(Path::new)
+    }
+
+    /// Whether it makes code that can run, unlike a check.
+    pub fn links(&self) -> bool {
+        self.emits("link").is_some() && self.value("--print").is_none()
+    }
+
+    pub fn has_type(&self, wanted: &str) -> bool {
+        self.values("--crate-type").flat_map(|types| types.split(',')).any(|it| it == wanted)
+    }
+
+    pub fn has_libtest(&self) -> bool {
+        self.value("--test").is_some()
+    }
+
+    /// Whether it builds tests, with libtest or with a harness of their own.
+    pub fn builds_tests(&self) -> bool {
+        self.has_libtest() || self.values("--cfg").any(|cfg| cfg == "test")
+    }
+
+    pub fn builds_program(&self) -> bool {
+        self.builds_tests() || self.has_type("bin")
+    }
+
+    pub fn is_optimised(&self) -> bool {
+        self.codegen("opt-level").is_some_and(|level| level != "0") || self.value("-O").is_some()
+    }
+
+    /// The file in which the compiler lists the sources that it read.
+    pub fn dep_info(&self) -> Option<PathBuf> {
+        let path = self.emits("dep-info")?;
+        let (name, extra) = (self.value("--crate-name")?, self.codegen("extra-filename"));
+        let usual = || Some(self.out_dir()?.join(format!("{name}{}.d", extra.unwrap_or_default())));
+        if path.is_empty() { usual() } else { Some(path.into()) }
+    }
+
+    pub fn out_dir(&self) -> Option<&Path> {
+        self.value("--out-dir").map(Path::new)
+    }
+
+    /// The flags that the runtime needs too. Only a dylib needs the linker's.
+    pub fn binding_flags(&self, with_linker: bool) -> Vec<String> {
+        let is_binding = |Argument { name, value, .. }: &&Argument| match &**name {
+            "-C" if value.starts_with("linker=") => with_linker,
+            "-C" | "-Z" => BINDING.iter().any(|start| value.replace('_', "-").starts_with(start)),
+            "--cfg" => value == "probe_portable",
+            name => name == "--sysroot",
+        };
+        self.arguments.iter().filter(is_binding).flat_map(|it| it.words.clone()).collect()
+    }
+
+    pub fn add(&mut self, name: &str, value: impl Into<String>) {
+        let value = value.into();
+        let words =
+            [name, &value].into_iter().filter(|word| !word.is_empty()).map(Into::into).collect();
+        self.arguments.push(Argument { name: name.to_owned(), value, words });
+    }
+
+    /// Removes the flags `name` for whose value `test` holds.
+    pub fn remove(&mut self, name: &str, test: impl Fn(&str) -> bool) {
+        self.arguments.retain(|argument| argument.name != name || !test(&argument.value));
+    }
+
+    pub fn replace_source(&mut self, source: &str) {
+        self.remove("", |_| true);
+        self.add("", source);
+    }
+
+    /// The path given for this kind of output, which is empty if it has none.
+    fn emits(&self, kind: &str) -> Option<&str> {
+        let kinds = self.values("--emit").flat_map(|kinds| kinds.split(','));
+        let mut pairs = kinds.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        pairs.find(|(own, _)| *own == kind).map(|(_, path)| path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Invocation {
+        Invocation::parse(&line.split(' ').map(String::from).collect::<Vec<_>>()).unwrap()
+    }
+
+    #[test]
+    fn flags_are_read_in_each_spelling_and_passed_on_as_written() {
+        let line = "--crate-name a src/lib.rs --emit=dep-info,link -C extra-filename=-1 -Copt-level=2 \
+                    --out-dir out -D warnings --codegen=target-feature=+avx --cfg test -L native=x.rs";
+        let invocation = parse(line);
+        assert_eq!(invocation.source(), Some(Path::new("src/lib.rs")));
+        assert_eq!(invocation.dep_info(), Some("out/a-1.d".into()));
+        assert!(invocation.links() && invocation.is_optimised() && invocation.builds_program());
+        assert_eq!(invocation.binding_flags(false), ["--codegen=target-feature=+avx"]);
+        assert_eq!(invocation.words().collect::<Vec<_>>().join(" "), line);
+    }
+
+    #[test]
+    fn words_come_from_a_file_one_a_line() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "--crate-name\na\nmy src/lib.rs\n").unwrap();
+        let invocation = Invocation::parse(&[format!("@{}", file.path().display())]).unwrap();
+        assert!(invocation.is_long);
+        assert_eq!(invocation.source(), Some(Path::new("my src/lib.rs")));
+    }
+}

@@ -1,0 +1,84 @@
+//! What this program does when Cargo runs it in place of the compiler.
+//!
+//! Cargo works on the user's own workspace. Only the compiler is led elsewhere: to spliced sources,
+//! and to a runtime that Cargo does not know.
+
+mod dep_info;
+mod invocation;
+mod orders;
+mod probing;
+mod shadow;
+
+pub use orders::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Order, Settings, Subject};
+
+use crate::{cargo, files, status};
+use anyhow::{Context, Result};
+use dep_info::DepInfo;
+use invocation::Invocation;
+use probing::Compilation;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// If `words` start with the path of a wrapper, does its work and returns the code to exit with.
+pub fn run_if_called(words: &[OsString]) -> Option<Result<i32>> {
+    let (own, rest) = words.split_first()?;
+    let desk = Desk::of_wrapper(Path::new(own))?;
+    // Cargo would replay whatever is printed here, each time that the crate is fresh.
+    status::set_quiet(true);
+    let member_wrapper = desk.folder.join(MEMBER_WRAPPER);
+    Some(match rest.split_first() {
+        Some((next, rest)) if *next == member_wrapper => run(desk, true, rest),
+        _ => run(desk, *own == member_wrapper, rest),
+    })
+}
+
+/// `words` are the compiler and its arguments.
+fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
+    let settings: Settings = files::read_json(&desk.settings_file())?;
+    let (rustc, arguments) = words.split_first().context("Cargo gives a wrapper the compiler")?;
+    let wrappers =
+        settings.wrapper.iter().chain(settings.workspace_wrapper.iter().filter(|_| is_member));
+    let mut programs = wrappers.map(|path| path.as_os_str()).chain([&**rustc]);
+    let mut command = Command::new(programs.next().unwrap_or(rustc));
+    command.args(programs);
+
+    let text: Option<Vec<String>> =
+        arguments.iter().map(|it| it.to_str().map(Into::into)).collect();
+    let invocation = text.map(|words| Invocation::parse(&words)).transpose()?;
+    let Some(invocation) = invocation.filter(Invocation::links) else {
+        return cargo::hand_over(command.args(arguments));
+    };
+    let (list, mut dep_info) = (invocation.dep_info(), DepInfo::default());
+    let status = match order_file(&desk, is_member, &invocation) {
+        Some(file) => {
+            dep_info.add_source(&file);
+            // Cargo gives some crates the same files with this wrapper as with any other.
+            dep_info.add_variable("RUSTC_WORKSPACE_WRAPPER");
+            let (order, rustc) = (files::read_json(&file)?, rustc.into());
+            let supply = &settings.supply;
+            Compilation { desk: &desk, supply, rustc, command, invocation, dep_info: &mut dep_info }
+                .run(&order)?
+        }
+        None if is_member => {
+            // It may be a target that is newer than the orders.
+            dep_info.add_source(&desk.index_file());
+            command.args(arguments).status().with_context(|| cargo::cannot_start(&command))?
+        }
+        None => return cargo::hand_over(command.args(arguments)),
+    };
+    list.map_or(Ok(()), |list| dep_info.apply(&list))?;
+    cargo::follow_signal(status);
+    Ok(cargo::exit_code(status))
+}
+
+fn order_file(desk: &Desk, is_member: bool, invocation: &Invocation) -> Option<PathBuf> {
+    let (source, name) = (invocation.source()?, invocation.value("--crate-name")?);
+    // A build script may run the compiler too, but lacks this variable.
+    std::env::var_os("CARGO_CRATE_NAME").filter(|own| own == name)?;
+    let is_library = !invocation.builds_program() && !invocation.has_type("proc-macro");
+    let package = std::env::var("CARGO_PKG_NAME").ok().filter(|_| is_library);
+    let of_package = package.map(|package| desk.package_order(&package));
+    let of_member = is_member.then(|| desk.member_order(source, name));
+    of_package.into_iter().chain(of_member).find(|file| file.exists())
+}
