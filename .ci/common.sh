@@ -7,6 +7,9 @@ root=$PWD
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 
 python=$root/target/python/bin
+# What .ci/install takes from conda-forge.
+programs=$root/target/programs
+export PATH=$programs:$PATH
 
 oldest_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # A version for which conda-forge has the standard libraries of all these platforms.
