@@ -10,6 +10,7 @@ fn main() -> io::Result<()> {
     let crates = [
         ("CORE", probe_core::__private::SOURCE_FOLDER),
         ("MACROS", probe_macros::source_folder!()),
+        ("MODEL", probe_model::SOURCE_FOLDER),
         ("SYNTAX", probe_syntax::SOURCE_FOLDER),
         ("TOOLS", probe_tools::SOURCE_FOLDER),
     ];

@@ -47,38 +47,34 @@ mod events;
 mod fork;
 mod generated;
 mod leaked;
-mod name;
 mod probe;
 mod recording;
 mod registry;
 mod scope;
-mod site;
-mod source;
 mod sys;
-mod table;
 mod tally;
 mod tape;
 mod tool;
 mod unit;
-mod unmeasured;
 
 pub use binding::Binding;
 pub use counters::Counts;
-pub use decision::{Decision, DecisionSite, EvaluationPath};
+pub use decision::Decision;
 pub use events::{
     Call, CallId, Event, EventKind, ExecutionListener, Value, events_are_off, without_events,
 };
 pub use probe::{Probe, ProbeId};
+pub use probe_model::{
+    DecisionSite, EvaluationPath, LineLocation, NodeKind, Outcome, Site, SourceSection, SyntaxTag,
+    Unmeasured, UnmeasuredReason,
+};
 pub use registry::{
     ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,
 };
 pub use scope::{Scope, Scoped};
-pub use site::{NodeKind, Outcome, Site, SyntaxTag};
-pub use source::{LineLocation, SourceSection};
 pub use tally::Tally;
 pub use tape::{Mark, Tape};
 pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
-pub use unmeasured::{Unmeasured, UnmeasuredReason};
 
 #[cfg(not(probe_off))]
 pub use probe_macros::{event, event_span, probe};
@@ -93,7 +89,6 @@ pub mod __private {
     pub use crate::recording::format as recording;
     #[cfg(unix)]
     pub use crate::recording::listing::list_tests;
-    pub use crate::table::{Table, decode};
     pub use crate::unit::{Storage, UnitRef};
 
     /// The guard of a span that is compiled out.

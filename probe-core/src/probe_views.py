@@ -373,13 +373,13 @@ def describe_id(near: Value, number: int) -> str:
     return f"#{number} {attempt(look_up)}"
 
 
-@shows("probe_core::source::SourceSection")
+@shows("probe_model::source::SourceSection")
 def section(value: Value) -> View:
     start = location(value)
     return View(start if start == "(no source)" else f"{start}-{position(value['end'])}")
 
 
-@shows("probe_core::site::Site")
+@shows("probe_model::site::Site")
 def site(value: Value) -> View:
     def children() -> Iterator[Child]:
         yield "section", value["section"]
@@ -419,7 +419,7 @@ def decision(value: Value) -> View:
     return View(summary, children)
 
 
-@shows("probe_core::decision::EvaluationPath")
+@shows("probe_model::decision::EvaluationPath")
 def evaluation_path(value: Value) -> View:
     evaluated, values, result = (value[it].number() for it in ("evaluated", "values", "result"))
     if not 0 < evaluated < 1 << 16 or values & ~evaluated or result > 1:

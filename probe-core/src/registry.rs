@@ -9,9 +9,9 @@ use crate::decision::{Decision, DecisionData};
 use crate::events::Listeners;
 use crate::leaked::Leaked;
 use crate::probe::ProbeData;
-use crate::table;
 use crate::unit::{self, Storage, UnitRef};
 use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, lock, without_events};
+use probe_model::table::{self, Table};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
@@ -60,6 +60,13 @@ pub fn probes() -> Vec<Probe> {
     with_registry(|registry| registry.probes.clone())
 }
 
+impl ProbeId {
+    /// The probe that has this id.
+    pub fn probe(self) -> Probe {
+        with_registry(|registry| registry.probes[self.get() as usize])
+    }
+}
+
 /// Every decision in the process whose paths are all counted.
 pub fn decisions() -> Vec<Decision> {
     let is_measured = |decision: &Decision| !decision.0.unit.counts_lost.load(SeqCst);
@@ -70,10 +77,8 @@ pub fn decisions() -> Vec<Decision> {
 pub fn unmeasured() -> Vec<Unmeasured> {
     with_registry(|registry| {
         let lost = registry.probes.chunk_by(|a, b| a.0.unit == b.0.unit).map(|unit| unit[0]);
-        let lost = lost.filter(|probe| !probe.is_measured()).map(|probe| Unmeasured {
-            section: probe.section(),
-            function: probe.function(),
-            reason: UnmeasuredReason::CountsLost,
+        let lost = lost.filter(|probe| !probe.is_measured()).map(|probe| {
+            Unmeasured::new(probe.section(), probe.function(), UnmeasuredReason::CountsLost)
         });
         registry.unmeasured.iter().copied().chain(lost).collect()
     })
@@ -161,9 +166,11 @@ impl Registry {
         let new = unit::registered().take_while(|&unit| Some(unit) != self.newest_read);
         let newest = new.clone().next();
         let mut tables = Vec::new();
-        for unit in new.filter(|unit| !table::is_only_recorded(unit.table)) {
-            let table = table::decode(unit.table, unit.cfgs, unit.type_name());
-            tables.push((unit, table.expect("probe-macros has the version of probe-core")));
+        for unit in new.filter(|unit| !table::is_spliced(unit.table)) {
+            let function = probe_model::function_name(unit.type_name()).leak();
+            let holds = |cfg| unit.cfgs.get(cfg as usize).copied();
+            let sites = Table::decode(unit.table).and_then(|table| table.sites(function, holds));
+            tables.push((unit, sites.expect("probe-macros has the version of probe-core")));
         }
         self.newest_read = newest.or(self.newest_read);
         // Ids then follow the source, whatever order the linker chose.

@@ -255,3 +255,55 @@ pub trait Tool {
 fn step<T: Tool + ?Sized>(tool: &T, step: Step) -> Result<(), ToolError> {
     tool.life_cycle().step(step, std::any::type_name::<T>())
 }
+
+/// Implements [`Tool`] for a `Default` struct whose [`LifeCycle`] is the field `life_cycle`, and
+/// gives it the constructors of the ready-made tools: `new`, `current_thread` and `for_test`.
+///
+/// ```
+/// use probe_core::{LifeCycle, Tally, Tool, ToolState};
+///
+/// #[derive(Default)]
+/// struct Counter {
+///     life_cycle: LifeCycle<Tally>,
+/// }
+/// probe_core::impl_tool!(Counter);
+///
+/// assert_eq!(Counter::for_test().state(), ToolState::Enabled);
+/// ```
+#[macro_export]
+macro_rules! impl_tool {
+    ($tool:ident) => {
+        impl $tool {
+            /// An uninstalled tool that will watch the whole process.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            /// Narrows the tool to the thread that installs it, and to the closures and futures to
+            /// which it hands its `scope`.
+            ///
+            /// # Panics
+            ///
+            /// If the tool has been installed.
+            #[must_use]
+            #[track_caller]
+            pub fn current_thread(mut self) -> Self {
+                self.life_cycle = self.life_cycle.current_thread();
+                self
+            }
+
+            /// An installed tool that watches the calling thread, so other tests do not disturb it.
+            pub fn for_test() -> Self {
+                let tool = Self::new().current_thread();
+                $crate::Tool::install(&tool).expect("a new tool can be installed");
+                tool
+            }
+        }
+
+        impl $crate::Tool for $tool {
+            fn life_cycle(&self) -> &$crate::LifeCycle<dyn $crate::Hooks> {
+                &self.life_cycle
+            }
+        }
+    };
+}

@@ -70,7 +70,8 @@ impl VisitMut for Constant<'_> {
             return;
         }
         Constant::already_listed(self.options).visit_expr_mut(&mut closure.body);
-        let declaration = Table::unmeasured("ConstContext", &section).declaration(self.options);
+        let declaration = Table::unmeasured(probe_model::UnmeasuredReason::ConstContext, &section)
+            .declaration(self.options);
         match &mut *closure.body {
             Expr::Block(body) => body.block.stmts.insert(0, emit::statements(declaration)),
             body => {

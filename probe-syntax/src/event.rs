@@ -82,7 +82,7 @@ pub fn expand_event(
     options.labels.push(category.value());
     let mut table = Table::new(&options);
     let section = Section::between(Span::call_site(), Span::call_site());
-    table.event(&format!("{}:{}", category.value(), name.value()), &section);
+    table.event(format!("{}:{}", category.value(), name.value()), &section);
     let declaration = table.declaration(&options);
     let value =
         value.map(|value| values::value(value, "", false, category.span())).into_token_stream();

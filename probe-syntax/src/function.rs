@@ -8,6 +8,7 @@ use crate::position::Section;
 use crate::table::Table;
 use crate::tokens::is_word;
 use crate::{attributes, emit, fragments, keywords};
+use probe_model::UnmeasuredReason;
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
@@ -24,25 +25,30 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
 
     let is_naked = |token: &_| is_word(token, &["naked"]);
     if function.attributes.iter().any(|attribute| attribute.mentions(is_naked)) {
-        return Some(prepend(unmeasured("Naked"), body));
+        return Some(prepend(unmeasured(UnmeasuredReason::Naked), body));
     }
     let tokens = fragments::protect_deep(body.stream());
     let as_written = parse(tokens.clone());
     let is_2015 = as_written.is_none();
     let Some((attributes, stmts)) = as_written.or_else(|| parse(keywords::modernise(tokens)))
     else {
-        return Some(prepend(unmeasured("UnknownSyntax"), body));
+        return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
     };
     let mut block = Block { brace_token: token::Brace(body.span()), stmts };
     let declaration = if may_be_const(function) {
         Constant::already_listed(options).visit_block_mut(&mut block);
-        unmeasured("ConstFn")
+        unmeasured(UnmeasuredReason::ConstFn)
     } else {
-        let table = match Rewriter::function(&mut block, &section, function, options) {
-            Ok(table) => table,
-            Err(Obstacle::ProbedAlready) => return None,
-            Err(Obstacle::LongChain) => return Some(prepend(unmeasured("LongChain"), body)),
-        };
+        let declared_before = options.declared.borrow().len();
+        let table = Rewriter::function(&mut block, &section, function, options);
+        let table =
+            match table.inspect_err(|_| options.declared.borrow_mut().truncate(declared_before)) {
+                Ok(table) => table,
+                Err(Obstacle::ProbedAlready) => return None,
+                Err(Obstacle::LongChain) => {
+                    return Some(prepend(unmeasured(UnmeasuredReason::LongChain), body));
+                }
+            };
         if !function.has_return_type() {
             separate_last_call(&mut block);
         }

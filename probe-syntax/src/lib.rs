@@ -24,6 +24,7 @@ mod walk;
 
 pub use body::values::argument_names;
 pub use event::{EventForm, expand_event};
+pub use options::Declared;
 
 use options::Options;
 use proc_macro2::TokenStream;
@@ -49,4 +50,14 @@ pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStr
         Ok(rewritten) => rewritten.unwrap_or(item),
         Err(error) => TokenStream::from_iter([error.into_compile_error(), item]),
     }
+}
+
+/// The tables that [`expand`] would declare, in the order of the source.
+pub fn tables(arguments: TokenStream, item: TokenStream) -> Vec<Declared> {
+    let Ok(options) = syn::parse2::<Options>(arguments) else { return Vec::new() };
+    let declared = options.declared.clone();
+    let _ = walk::annotated_item(item, options, Mode::On);
+    let mut declared = declared.take();
+    declared.sort_by_key(|it| it.table.entries.first().map(|entry| entry.place.start));
+    declared
 }

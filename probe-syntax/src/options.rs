@@ -1,7 +1,11 @@
 //! The attribute's arguments.
 
-use proc_macro2::{Span, TokenStream};
+use crate::tokens::is_word;
+use probe_model::table::Table;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
+use std::cell::RefCell;
+use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -26,6 +30,13 @@ const KINDS: [(&str, Kind); 4] = [
 const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"`, `values` or `crate = path`";
 const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`";
 
+/// A table that an expansion declares.
+pub struct Declared {
+    /// The function's name and those of the functions around it, outermost first.
+    pub functions: Vec<String>,
+    pub table: Table<String>,
+}
+
 #[derive(Clone, Default)]
 pub struct Options {
     pub skip: bool,
@@ -44,6 +55,10 @@ pub struct Options {
     pub secrets: Vec<Ident>,
     only: Option<Vec<Kind>>,
     krate: Option<Path>,
+    /// The names of the function at hand and of those around it, outermost first.
+    pub functions: Vec<String>,
+    /// The tables that the expansion has declared so far.
+    pub declared: Rc<RefCell<Vec<Declared>>>,
 }
 
 impl Options {
@@ -62,10 +77,15 @@ impl Options {
         self.recorded || self.watched.is_some()
     }
 
-    /// The options of the function that starts at `start`.
-    pub fn for_function(&self, start: Span) -> Self {
-        let is_here = |line: &LitInt| line.base10_parse().ok() == Some(start.start().line);
-        Self { is_chosen: self.watched.iter().flatten().any(is_here), ..self.clone() }
+    /// The options of the function whose signature is `head`.
+    pub fn for_function(&self, head: &[TokenTree]) -> Self {
+        let start = head.first().map(|token| token.span().start().line);
+        let is_here = |line: &LitInt| line.base10_parse().ok() == start;
+        let mut own =
+            Self { is_chosen: self.watched.iter().flatten().any(is_here), ..self.clone() };
+        let name = head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1);
+        own.functions.extend(name.map(TokenTree::to_string));
+        own
     }
 
     /// The path of probe-core. Its span has this crate's edition, so it works in edition 2015.

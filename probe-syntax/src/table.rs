@@ -1,65 +1,34 @@
-//! Writes a function's site table, which probe-core reads.
-//!
-//! The table is text, one record a line. `SECTION` is the line and column of a start and an end.
-//!
-//! | Record | Meaning |
-//! |---|---|
-//! | `file PATH` | Later sections are in this file |
-//! | `label TEXT` | Later sites have this label |
-//! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
-//! | `event NAME` | The next site is the user's own event |
-//! | `recorded` | `cargo probe` inserted the probes |
-//! | `hides-suspensions` | The function may be suspended inside a macro call |
-//! | `KIND SLOT SECTION` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
-//! | `Arm SLOT SECTION INDEX [SECTION]` | A match arm's outcome, and its pattern |
-//! | `decision SECTION`, then `operand SECTION` for each | A decision, for MC/DC |
-//! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
-//! | `REASON SECTION` | Code without probes; `REASON` is a variant of `UnmeasuredReason` |
+//! Builds a function's site table, and the statement that declares its unit.
 
-use crate::options::Options;
+use crate::options::{Declared, Options};
 use crate::position::Section;
-use proc_macro2::{Literal, Span, TokenStream};
+use probe_model::table::{self, Entry, Place, Subject};
+use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
+use proc_macro2::{LineColumn, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 /// The index of a counter in its function.
 pub type Slot = usize;
 
-/// The operands that one evaluation of a decision reaches and their values, a bit each.
-#[derive(Clone, Copy, Default)]
-pub struct Path {
-    evaluated: u32,
-    values: u32,
-}
-
-impl Path {
-    pub fn then(self, operand: usize, value: bool) -> Self {
-        Self {
-            evaluated: self.evaluated | 1 << operand,
-            values: self.values | u32::from(value) << operand,
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Table {
-    text: String,
+    table: table::Table<String>,
     slots: usize,
     /// Each `cfg`, joined with those around it.
     cfgs: Vec<TokenStream>,
     /// The `cfg` of the code being visited.
     cfg: Option<usize>,
-    written_cfg: Option<usize>,
-    written_file: Option<String>,
 }
 
 impl Table {
     pub fn new(options: &Options) -> Self {
-        let text = options.labels.iter().map(|label| format!("label {label}\n")).collect();
-        Self { text, ..Self::default() }
+        let mut new = Self::default();
+        new.table.labels.clone_from(&options.labels);
+        new
     }
 
     /// A table that only says why `section` has no probes.
-    pub fn unmeasured(reason: &str, section: &Section) -> Self {
+    pub fn unmeasured(reason: UnmeasuredReason, section: &Section) -> Self {
         let mut table = Self::default();
         table.note_unmeasured(reason, section);
         table
@@ -75,36 +44,45 @@ impl Table {
         self.slots - count
     }
 
-    pub fn site(&mut self, kind: &str, slot: Slot, section: &Section) {
-        self.record(&format!("{kind} {slot}"), section, "");
+    pub fn site(&mut self, kind: NodeKind, slot: Slot, section: &Section) {
+        self.add(section, Subject::Node { slot: slot as u32, kind });
+    }
+
+    pub fn outcome(&mut self, outcome: Outcome, slot: Slot, section: &Section) {
+        self.add(section, Subject::Outcome { slot: slot as u32, outcome, pattern: None });
     }
 
     pub fn arm(&mut self, slot: Slot, section: &Section, index: usize, pattern: &Section) {
-        let pattern = if pattern.file == section.file { numbers(pattern) } else { String::new() };
-        self.record(&format!("Arm {slot}"), section, &format!(" {index}{pattern}"));
+        let pattern = (pattern.file == section.file).then(|| self.place(pattern));
+        let (slot, outcome) = (slot as u32, Outcome::Arm(index as u32));
+        self.add(section, Subject::Outcome { slot, outcome, pattern });
     }
 
-    pub fn event(&mut self, name: &str, section: &Section) {
-        self.text.extend(["event ", name, "\n"]);
-        let slot = self.new_slots(1);
-        self.site("Event", slot, section);
+    pub fn event(&mut self, name: String, section: &Section) {
+        let slot = self.new_slots(1) as u32;
+        self.add(section, Subject::Event { slot, name });
     }
 
-    pub fn note_unmeasured(&mut self, reason: &str, section: &Section) {
-        self.record(reason, section, "");
+    pub fn note_unmeasured(&mut self, reason: UnmeasuredReason, section: &Section) {
+        self.add(section, Subject::Unmeasured(reason));
     }
 
     pub fn decision(&mut self, section: &Section, operands: &[Section]) {
-        self.record("decision", section, "");
-        operands.iter().for_each(|operand| self.record("operand", operand, ""));
+        let conditions = operands.iter().map(|operand| self.place(operand)).collect();
+        self.add(section, Subject::Decision { conditions, paths: Vec::new() });
     }
 
-    pub fn path(&mut self, slot: Slot, Path { evaluated, values }: Path, result: bool) {
-        self.text += &format!("path {slot} {evaluated} {values} {}\n", u8::from(result));
+    /// Adds a path to the last decision.
+    pub fn path(&mut self, slot: Slot, path: EvaluationPath) {
+        for entry in self.table.entries.iter_mut().rev() {
+            if let Subject::Decision { paths, .. } = &mut entry.subject {
+                return paths.push((slot as u32, path));
+            }
+        }
     }
 
     pub fn mark_hidden_suspensions(&mut self) {
-        self.text.insert_str(0, "hides-suspensions\n");
+        self.table.hides_suspensions = true;
     }
 
     /// Makes later records depend on `predicates` too. Returns what `leave_cfg` needs.
@@ -122,26 +100,26 @@ impl Table {
         self.cfg = outer;
     }
 
-    /// The statement that declares the function's unit, `__PROBE`.
-    pub fn declaration(&self, options: &Options) -> TokenStream {
-        let (runtime, text, cfgs) = (options.runtime(), &self.text, &self.cfgs);
-        let text = if options.recorded { &format!("recorded\n{text}") } else { text };
+    /// The statement that declares the function's unit.
+    pub fn declaration(mut self, options: &Options) -> TokenStream {
+        self.table.is_spliced = options.recorded;
+        let (runtime, text, cfgs) = (options.runtime(), self.table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
+        let functions = options.functions.clone();
+        options.declared.borrow_mut().push(Declared { functions, table: self.table });
         quote_spanned!(Span::mixed_site()=> #runtime::__private::unit!(#slots #text #(#cfgs),*);)
     }
 
-    fn record(&mut self, start: &str, section: &Section, end: &str) {
-        if self.written_file.as_ref() != Some(&section.file) {
-            self.text.extend(["file ", &section.file.replace('\n', " "), "\n"]);
-            self.written_file = Some(section.file.clone());
-        }
-        if std::mem::replace(&mut self.written_cfg, self.cfg) != self.cfg {
-            self.text += &self.cfg.map_or("always\n".to_owned(), |index| format!("cfg {index}\n"));
-        }
-        self.text.extend([start, &numbers(section), end, "\n"]);
+    fn add(&mut self, section: &Section, subject: Subject<String>) {
+        let (cfg, place) = (self.cfg.map(|index| index as u32), self.place(section));
+        self.table.entries.push(Entry { cfg, place, subject });
     }
-}
 
-fn numbers(Section { start, end, .. }: &Section) -> String {
-    format!(" {} {} {} {}", start.line, start.column + 1, end.line, end.column + 1)
+    fn place(&mut self, Section { file, start, end }: &Section) -> Place {
+        let (files, name) = (&mut self.table.files, file.replace('\n', " "));
+        let file = files.iter().position(|known| *known == name).unwrap_or(files.len());
+        files.extend((file == files.len()).then_some(name));
+        let position = |at: &LineColumn| (at.line as u32, at.column as u32 + 1);
+        Place { file, start: position(start), end: position(end) }
+    }
 }

@@ -112,7 +112,7 @@ impl Walk<'_> {
     fn item(&self, item: &Item) -> Option<TokenStream> {
         let contents = match (item.kind, &item.body, self.mode) {
             (ItemKind::Function, Some(body), Mode::On) => {
-                function::rewrite(item, body, &self.options.for_function(item.head.first()?.span()))
+                function::rewrite(item, body, &self.options.for_function(&item.head))
             }
             (ItemKind::ConstOrStatic, _, Mode::On) => return constants::item(item, self.options),
             (ItemKind::ImplOrTrait, Some(body), Mode::On) => {

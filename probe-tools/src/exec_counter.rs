@@ -36,7 +36,7 @@ pub struct NodeExecCounter {
     filter: Filter,
 }
 
-tool!(NodeExecCounter);
+probe_core::impl_tool!(NodeExecCounter);
 
 impl NodeExecCounter {
     /// Like [`new`](Self::new), but counts only the probes that have `tag`.

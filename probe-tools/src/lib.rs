@@ -20,44 +20,6 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs, clippy::missing_errors_doc)]
 
-/// Implements `Tool` and the common constructors for a `Default` struct with a `life_cycle` field.
-macro_rules! tool {
-    ($tool:ident) => {
-        impl $tool {
-            /// An uninstalled tool that will watch the whole process.
-            pub fn new() -> Self {
-                Self::default()
-            }
-
-            /// Narrows the tool to the thread that installs it, and to the closures and futures to
-            /// which it hands its [`scope`](probe_core::Tool::scope).
-            ///
-            /// # Panics
-            ///
-            /// If the tool has been installed.
-            #[must_use]
-            #[track_caller]
-            pub fn current_thread(mut self) -> Self {
-                self.life_cycle = self.life_cycle.current_thread();
-                self
-            }
-
-            /// An installed tool that watches the calling thread, so other tests do not disturb it.
-            pub fn for_test() -> Self {
-                let tool = Self::new().current_thread();
-                probe_core::Tool::install(&tool).expect("a new tool can be installed");
-                tool
-            }
-        }
-
-        impl probe_core::Tool for $tool {
-            fn life_cycle(&self) -> &probe_core::LifeCycle<dyn probe_core::Hooks> {
-                &self.life_cycle
-            }
-        }
-    };
-}
-
 mod captured;
 pub mod coverage;
 pub mod debugger;

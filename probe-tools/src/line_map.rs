@@ -35,7 +35,7 @@ pub struct LineToProbesMap {
     life_cycle: LifeCycle<Indexer>,
 }
 
-tool!(LineToProbesMap);
+probe_core::impl_tool!(LineToProbesMap);
 
 impl LineToProbesMap {
     /// Maps only the probes that pass `filter`.

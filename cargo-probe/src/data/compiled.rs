@@ -76,14 +76,13 @@ impl<'a> Placer<'a> {
         Self { names: FileNames::new(root, imprints), inventory, placed: HashMap::new() }
     }
 
-    pub fn place(&mut self, unit: &mut Unit) {
-        let is_spliced = unit.is_spliced();
-        unit.rename_files(|spelled| {
+    pub fn place(&mut self, unit: &mut Unit) -> Result<()> {
+        unit.rename_files(|spelled, is_spliced| {
             let key = (spelled.to_owned(), is_spliced);
             let path = self.placed.remove(&key).unwrap_or_else(|| self.find(spelled, is_spliced));
             self.placed.insert(key, path.clone());
             path
-        });
+        })
     }
 
     fn find(&mut self, spelled: &str, is_spliced: bool) -> String {

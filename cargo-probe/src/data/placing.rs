@@ -1,12 +1,13 @@
 //! Turns a unit's table into sites in the user's files, without those that are left out.
 
 use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
-use probe_core::__private::{Table, decode};
 use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
+use probe_model::table::Sites;
+use probe_model::{function_name, intern};
 use probe_tools::Filter;
 use std::collections::{HashMap, HashSet};
 
-/// The measured files that a report wants. Reports borrow names for good, so they are leaked.
+/// The measured files that a report wants.
 pub struct Files<'a> {
     inventory: &'a Inventory,
     wanted: HashMap<&'a str, (&'static str, &'a SourceFile)>,
@@ -28,7 +29,7 @@ impl<'a> Files<'a> {
     pub fn new(inventory: &'a Inventory, wanted: &[&'a str], filter: Filter) -> Self {
         let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
         let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
-        let wanted = probed.map(|(path, file)| (path, (&*path.to_owned().leak(), file))).collect();
+        let wanted = probed.map(|(path, file)| (path, (intern(path), file))).collect();
         Self { inventory, wanted, compiled: HashSet::new(), filter }
     }
 
@@ -39,7 +40,7 @@ impl<'a> Files<'a> {
     }
 
     /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
-    pub fn place_compiled(&mut self, table: Table, has_run: impl Fn(u32) -> bool) -> Placed {
+    pub fn place_compiled(&mut self, table: Sites, has_run: impl Fn(u32) -> bool) -> Placed {
         let sites = table.sites.iter().map(|(site, _)| site.section());
         let sections = sites.chain(table.unmeasured.iter().map(|code| code.section));
         self.compiled.extend(sections.map(|section| section.file()));
@@ -72,10 +73,10 @@ impl<'a> Files<'a> {
         let file = &self.inventory.files[path];
         let units = source::units_in(text, file, self.inventory.include_tests).into_iter();
         let placed = units.filter_map(|unit| {
-            let cfgs = vec![cfgs_hold; unit.table.len()];
-            let table = decode(unit.table.leak(), &cfgs, &format!("{}::item", unit.name))?;
-            let locate =
-                |at: SourceSection| Some((SourceSection::new(path, at.start(), at.end()), file));
+            let name = intern(&function_name(&format!("{}::item", unit.name)));
+            let table =
+                unit.table.map(|_| path, |text| intern(&text)).sites(name, |_| Some(cfgs_hold))?;
+            let locate = |at: SourceSection| Some((at, file));
             Some((
                 place(table, &self.filter, |_| false, locate),
                 file.is_conditional || unit.is_conditional,
@@ -88,7 +89,7 @@ impl<'a> Files<'a> {
     pub fn unreached(&self, path: &'static str, file: &SourceFile) -> Vec<Unmeasured> {
         let unmeasured = |code: &source::Unreached| {
             let section = SourceSection::new(path, code.extent.start, code.extent.end);
-            Unmeasured::new(section, code.name.clone().leak(), code.reason())
+            Unmeasured::new(section, intern(&code.name), code.reason())
         };
         file.unreached
             .iter()
@@ -99,7 +100,7 @@ impl<'a> Files<'a> {
 }
 
 fn place<'a>(
-    table: Table,
+    table: Sites,
     filter: &Filter,
     has_run: impl Fn(u32) -> bool,
     mut locate: impl FnMut(SourceSection) -> Option<(SourceSection, &'a SourceFile)>,

@@ -127,7 +127,7 @@ impl Recordings {
         let (path, mut slots) = (self.folder.join(name).with_extension("map"), Slots::new());
         for (first_in_process, mut unit) in read_map(&path)? {
             if !Imprint::is_table(&unit.table) {
-                placer.place(&mut unit);
+                placer.place(&mut unit)?;
                 let length = unit.slots;
                 let first_in_run = sum.first_slot(unit, &path)?;
                 // A unit without probes, such as a `const fn`, starts where the next one does.

@@ -2,8 +2,8 @@
 
 use super::run_file::REMEDY;
 use anyhow::{Context, Result, ensure};
-use probe_core::__private::{Table, decode};
-use probe_core::DecisionSite;
+use probe_model::table::{Sites, Table};
+use probe_model::{DecisionSite, function_name, intern};
 use serde::{Deserialize, Serialize};
 
 /// Each site gets a copy of the labels, so memory grows with their product.
@@ -28,30 +28,29 @@ impl Unit {
         self.slots as usize <= self.table.len()
     }
 
-    /// Whether `cargo probe` inserted its probes, and not the user.
-    pub fn is_spliced(&self) -> bool {
-        self.table.starts_with("recorded\n")
+    /// Replaces each path in the table. `rename` is also told whether the probes are spliced.
+    pub fn rename_files(&mut self, mut rename: impl FnMut(&str, bool) -> String) -> Result<()> {
+        let table = Table::decode(&self.table).with_context(|| self.damaged())?;
+        let is_spliced = table.is_spliced;
+        self.table = table.map(|path| rename(path, is_spliced), str::to_owned).to_string();
+        Ok(())
     }
 
-    /// Replaces each path in the table.
-    pub fn rename_files(&mut self, mut rename: impl FnMut(&str) -> String) {
-        let record = |record: &str| match record.strip_prefix("file ") {
-            Some(path) => format!("file {}\n", rename(path)),
-            None => format!("{record}\n"),
-        };
-        self.table = self.table.split_terminator('\n').map(record).collect();
-    }
-
-    pub fn sites(&self) -> Result<Table> {
-        let name = &self.type_name;
-        let labels = self.table.split('\n').filter(|record| record.starts_with("label")).count();
+    pub fn sites(&self) -> Result<Sites> {
+        let table = Table::decode(&self.table).with_context(|| self.damaged())?;
+        let (name, labels) = (&self.type_name, table.labels.len());
         ensure!(labels <= MAX_LABELS, "{name} has {labels} labels, and the limit is {MAX_LABELS}");
         let fits = |(site, _): &(DecisionSite, _)| {
             site.conditions.len() <= MAX_CONDITIONS && site.paths.len() <= MAX_PATHS
         };
-        decode(self.table.clone().leak(), &self.cfgs, name)
-            .filter(|table| table.slots().all(|slot| slot < self.slots))
-            .filter(|table| table.decisions.iter().all(fits))
-            .with_context(|| format!("the probes of {name} are damaged: {REMEDY}"))
+        let holds = |cfg| self.cfgs.get(cfg as usize).copied();
+        (table.map(intern, intern).sites(intern(&function_name(name)), holds))
+            .filter(|found| found.slots().all(|slot| slot < self.slots))
+            .filter(|found| found.decisions.iter().all(fits))
+            .with_context(|| self.damaged())
+    }
+
+    fn damaged(&self) -> String {
+        format!("the probes of {} are damaged: {REMEDY}", self.type_name)
     }
 }

@@ -16,6 +16,7 @@ probe-syntax.path = '../probe-syntax'
 ";
 
 const SYNTAX_MANIFEST: &str = "[dependencies]
+probe-model.path = '../probe-model'
 proc-macro2 = { version = '1.0.103', features = ['span-locations'] }
 quote = '1.0.40'
 syn = { version = '3', features = ['full', 'visit-mut'] }
@@ -24,7 +25,7 @@ syn = { version = '3', features = ['full', 'visit-mut'] }
 /// Returns the path of the library.
 pub fn provide(supply: &Supply, compiler: &Compiler) -> Result<PathBuf> {
     let key = files::key((
-        (&compiler.about, embedded::MACROS, embedded::SYNTAX),
+        (&compiler.about, embedded::MACROS, embedded::SYNTAX, embedded::MODEL),
         manifest("", "", SYNTAX_MANIFEST),
     ));
     let library = supply.cache.join(format!("{DLL_PREFIX}{CRATE}-{key}.{DLL_EXTENSION}"));
@@ -48,6 +49,7 @@ fn build(supply: &Supply, compiler: &Compiler) -> Result<Vec<u8>> {
         files::write_if_changed(&folder.join("Cargo.toml"), &manifest(name, edition, rest))?;
         write_sources(&folder, sources).map(|()| folder)
     };
+    write("probe-model", "2024", "", embedded::MODEL)?;
     write("probe-syntax", "2024", SYNTAX_MANIFEST, embedded::SYNTAX)?;
     let folder = write("probe-macros", "2021", MACROS_MANIFEST, embedded::MACROS)?;
     let package = Package { folder, needs: "syn, quote and proc-macro2", compiler };

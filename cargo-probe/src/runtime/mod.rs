@@ -45,7 +45,6 @@ pub struct Runtime {
     pub folder: PathBuf,
     /// The forms of probe-core.
     pub core: Vec<PathBuf>,
-    pub attribute: PathBuf,
     /// The crate that only programs link: the lister if they record, and else the agent.
     pub companion: PathBuf,
     /// The root of a crate that passes probe-core on. Each build of the runtime gives it a new
@@ -77,6 +76,13 @@ impl Runtime {
         files::read_json(&description)
     }
 
+    /// Its own crates, which the compiler looks for when it loads a crate with probes.
+    pub fn libraries(&self) -> Result<Vec<PathBuf>> {
+        let entries = self.folder.read_dir()?.flatten();
+        let own = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"libprobe_"));
+        Ok(own.map(|entry| entry.path()).collect())
+    }
+
     fn build(workshop: Workshop, recipe: &Recipe, supply: &Supply) -> Result<Self> {
         let attribute = attribute::provide(supply, workshop.compiler)?;
         let folder = workshop.folder.clone();
@@ -85,7 +91,8 @@ impl Runtime {
         let here = |file: &Path| folder.join(file.file_name().unwrap_or_default());
         files::duplicate(&attribute, &here(&attribute))?;
         let (core, companion) = if recipe.recordings.is_some() {
-            let core = build_core(&workshop, &attribute, recipe)?;
+            let model = workshop.compile("probe_model", embedded::MODEL, &[], |_| ())?;
+            let core = build_core(&workshop, &attribute, &model, recipe)?;
             let lister = lister::build(&workshop, &core)?;
             (core, lister)
         } else {
@@ -100,7 +107,6 @@ impl Runtime {
         File::options().write(true).open(&facade)?.set_modified(long_ago)?;
         Ok(Self {
             core: [core].iter().chain(&dylib).map(|file| here(file)).collect(),
-            attribute: here(&attribute),
             companion: here(&companion),
             facade,
             folder,
@@ -108,8 +114,14 @@ impl Runtime {
     }
 }
 
-fn build_core(workshop: &Workshop, attribute: &Path, recipe: &Recipe) -> Result<PathBuf> {
-    let externs = [(attribute::CRATE, attribute.to_owned())];
+/// Builds probe-core over the probe-model in the file `model`.
+fn build_core(
+    workshop: &Workshop,
+    attribute: &Path,
+    model: &Path,
+    recipe: &Recipe,
+) -> Result<PathBuf> {
+    let externs = [(attribute::CRATE, attribute.to_owned()), ("probe_model", model.to_owned())];
     workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
         rustc.env_remove(RECORD_VARIABLE);
         rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
@@ -126,7 +138,7 @@ fn build_with_agent(
     recipe: &Recipe,
     supply: &Supply,
 ) -> Result<(PathBuf, PathBuf)> {
-    let sources = (embedded::CORE, embedded::TOOLS, agent::SOURCES, attribute);
+    let sources = (embedded::MODEL, embedded::CORE, embedded::TOOLS, agent::SOURCES, attribute);
     let key = files::key((own.compiler.identity(), own.is_optimised, recipe, sources));
     let shared = Workshop::new(supply.cache.join(&key), own.compiler, own.is_optimised);
     let description = shared.folder.with_extension("json");
@@ -138,7 +150,8 @@ fn build_with_agent(
             attribute,
             &shared.folder.join(attribute.file_name().unwrap_or_default()),
         )?;
-        let core = build_core(&shared, attribute, recipe)?;
+        let model = shared.compile("probe_model", embedded::MODEL, &[], |_| ())?;
+        let core = build_core(&shared, attribute, &model, recipe)?;
         let agent = agent::build(&shared, &core, supply)?;
         files::write_json(&description, &(core, agent))?;
     }

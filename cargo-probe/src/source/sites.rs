@@ -2,15 +2,17 @@
 
 use super::SourceFile;
 use super::outline::{self, Place};
+use probe_model::table::Table;
+use probe_syntax::Declared;
 use probe_syntax::item::Item;
 use probe_syntax::tokens::{is_punct, is_word};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenTree;
 use quote::quote;
 
 /// What the attribute would declare for one function.
 pub struct FoundUnit {
     pub name: String,
-    pub table: String,
+    pub table: Table<String>,
     /// Whether a `cfg` decides if the function is compiled, given that its file is.
     pub is_conditional: bool,
 }
@@ -20,49 +22,14 @@ pub fn units_in(text: &str, file: &SourceFile, include_tests: bool) -> Vec<Found
     for (item, place) in outline::read(text, include_tests).unwrap_or_default().probed {
         // The plain attribute takes in the arguments of a user's own, but refuses a constant.
         let arguments = if item.body.is_some() { quote!() } else { quote!(__recorded) };
-        let expanded = probe_syntax::expand(arguments, item.unchanged(), probe_syntax::Mode::On);
-        let mut found = |name: &str, table| {
-            let is_conditional = place.is_conditional;
-            units.push(FoundUnit { name: name.to_owned(), table, is_conditional });
-        };
-        collect(expanded, &qualified_name(&file.module, &item, &place), true, &mut found);
-    }
-    units
-}
-
-/// Finds each `unit!(SLOTS "TABLE" ..)`. A nested function's name is added to `name`.
-fn collect(
-    stream: TokenStream,
-    name: &str,
-    is_outermost: bool,
-    found: &mut dyn FnMut(&str, String),
-) {
-    let tokens: Vec<TokenTree> = stream.into_iter().collect();
-    let mut inner_name = name.to_owned();
-    for (at, token) in tokens.iter().enumerate() {
-        match (&tokens[..at], token) {
-            ([.., keyword], TokenTree::Ident(nested))
-                if !is_outermost && is_word(keyword, &["fn"]) =>
-            {
-                inner_name = format!("{name}::{nested}");
-            }
-            ([.., module, _, _, call, _], TokenTree::Group(arguments))
-                if is_word(module, &["__private"]) && is_word(call, &["unit"]) =>
-            {
-                let literal = arguments.stream().into_iter().nth(1).into_iter().collect();
-                if let Ok(table) = syn::parse2::<syn::LitStr>(literal) {
-                    found(name, table.value());
-                }
-            }
-            (_, TokenTree::Group(inner)) => {
-                collect(inner.stream(), &inner_name, false, found);
-                if inner.delimiter() == proc_macro2::Delimiter::Brace {
-                    name.clone_into(&mut inner_name);
-                }
-            }
-            _ => {}
+        let own_name = qualified_name(&file.module, &item, &place);
+        for Declared { functions, table } in probe_syntax::tables(arguments, item.unchanged()) {
+            let nested = functions.iter().skip(usize::from(item.body.is_some()));
+            let name = nested.fold(own_name.clone(), |path, inner| format!("{path}::{inner}"));
+            units.push(FoundUnit { name, table, is_conditional: place.is_conditional });
         }
     }
+    units
 }
 
 /// The name that the compiler would give, as far as the source tells it: types and traits are

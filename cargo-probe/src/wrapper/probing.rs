@@ -71,8 +71,8 @@ impl Compilation<'_> {
         // Whoever can find this crate then finds what it needs: rustdoc, and crates that are no
         // members.
         let out_dir = self.invocation.out_dir().context("there is no --out-dir")?;
-        for file in runtime.core.iter().chain([&runtime.attribute]) {
-            files::duplicate(file, &out_dir.join(file.file_name().unwrap_or_default()))?;
+        for file in runtime.libraries()? {
+            files::duplicate(&file, &out_dir.join(file.file_name().unwrap_or_default()))?;
         }
         Ok(Some(runtime))
     }

@@ -6,8 +6,9 @@
 
 use super::file::{MAX_SEGMENTS, Words};
 use super::format::ARMED_BIT;
+use crate::sys;
 use crate::unit::UnitRef;
-use crate::{sys, table};
+use probe_model::table;
 use std::alloc::Layout;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -29,7 +30,7 @@ static SHADOWS: [OnceLock<Shadow>; MAX_SEGMENTS] = [const { OnceLock::new() }; M
 static IS_NEEDED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn note_use(unit: UnitRef) {
-    if !table::is_only_recorded(unit.table) {
+    if !table::is_spliced(unit.table) {
         IS_NEEDED.store(true, Relaxed);
     }
 }

@@ -6,6 +6,7 @@ use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span};
 use crate::table::Slot;
+use probe_model::Outcome;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -26,14 +27,14 @@ impl Rewriter<'_> {
 
     pub(super) fn outcome(
         &mut self,
-        kind: &str,
+        outcome: Outcome,
         point: &Option<Section>,
         arrival: &mut Arrival,
         place: Span,
     ) {
         if let Some(section) = point {
             let slot = self.slot_for(arrival, place);
-            self.table.site(kind, slot, section);
+            self.table.outcome(outcome, slot, section);
         }
     }
 
@@ -47,8 +48,8 @@ impl Rewriter<'_> {
         let keyword = Token::new(inner.if_token.span, "if");
         let point = self.branch_point(&keyword, &inner.cond);
         let mut decision = self.decision(&mut inner.cond);
-        self.outcome("Then", &point, &mut decision.when_true, keyword.span);
-        self.outcome("Else", &point, &mut decision.when_false, keyword.span);
+        self.outcome(Outcome::Then, &point, &mut decision.when_true, keyword.span);
+        self.outcome(Outcome::Else, &point, &mut decision.when_false, keyword.span);
         let passed = decision.when_false.slot.filter(|_| is_guard);
         self.block(&mut inner.then_branch, decision.when_true);
         self.else_branch(inner, decision.when_false);
@@ -95,8 +96,8 @@ impl Rewriter<'_> {
         // It never exits, and it must keep its `while_true` warning.
         let is_endless = matches!(&*inner.cond, Expr::Lit(literal) if matches!(&literal.lit, Lit::Bool(flag) if flag.value));
         let mut decision = self.decision(&mut inner.cond);
-        self.outcome("Repeat", &point, &mut decision.when_true, place);
-        self.outcome("Exit", &point, &mut decision.when_false, place);
+        self.outcome(Outcome::Repeat, &point, &mut decision.when_true, place);
+        self.outcome(Outcome::Exit, &point, &mut decision.when_false, place);
         self.block(&mut inner.body, decision.when_true);
 
         let mut exit = decision.when_false.code;
@@ -129,10 +130,10 @@ impl Rewriter<'_> {
         let start = first_token(&inner.expr).span;
         self.visit_expr_mut(&mut inner.expr);
         let mut next = Arrival::default();
-        self.outcome("Next", &point, &mut next, keyword.span);
+        self.outcome(Outcome::Next, &point, &mut next, keyword.span);
         if let Some(section) = &point {
             let slot = self.table.new_slots(1);
-            self.table.site("Exhausted", slot, section);
+            self.table.outcome(Outcome::Exhausted, slot, section);
             let counters = match self.context {
                 Context::Sync { .. } => self.frame(start),
                 Context::Async { .. } => quote_spanned!(generated(start)=> __PROBE),
@@ -153,8 +154,8 @@ impl Rewriter<'_> {
         if self.probes_branch(&token) {
             let section = Section::between(token.span, token.span);
             let slot = self.table.new_slots(2);
-            self.table.site("Unwrapped", slot, &section);
-            self.table.site("Propagated", slot + 1, &section);
+            self.table.outcome(Outcome::Unwrapped, slot, &section);
+            self.table.outcome(Outcome::Propagated, slot + 1, &section);
             let (frame, slot) = (self.frame(token.span), number(slot));
             let arguments = quote_spanned!(generated(token.span)=> #frame, #slot);
             emit::adapt(&mut inner.expr, start, Ident::new("question", start), arguments);

@@ -21,6 +21,7 @@ use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token};
 use crate::table::Slot;
+use probe_model::{EvaluationPath, Outcome, UnmeasuredReason};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -55,7 +56,7 @@ impl Rewriter<'_> {
         if paths.is_measured {
             self.table.decision(&section, &paths.operands);
         } else {
-            self.table.note_unmeasured("LargeDecision", &section);
+            self.table.note_unmeasured(UnmeasuredReason::LargeDecision, &section);
         }
         let first = number(first_operand);
         let mut declaration = quote_spanned!(generated(place)=> let mut __probe_last = #first;);
@@ -75,13 +76,13 @@ impl Rewriter<'_> {
         let mut arrival = self.arrive(edges, paths, place);
         let first = self.table.new_slots(0);
         for edge in &edges.list {
-            for &path in &edge.paths {
+            for path in &edge.paths {
                 let slot = if paths.has_counters {
                     self.table.new_slots(1)
                 } else {
                     edge.operand + edges.offset
                 };
-                self.table.path(slot, path, result);
+                self.table.path(slot, EvaluationPath::new(path.iter().copied(), result));
             }
         }
         if paths.has_counters {
@@ -160,8 +161,8 @@ impl Rewriter<'_> {
         let (section, place) = (Section::of_expr(operand), first_token(operand).span);
         let slot = self.table.new_slots(2);
         let [when_true, when_false] = [negated, !negated].map(usize::from);
-        self.table.site("True", slot + when_true, &section);
-        self.table.site("False", slot + when_false, &section);
+        self.table.outcome(Outcome::True, slot + when_true, &section);
+        self.table.outcome(Outcome::False, slot + when_false, &section);
         let [if_true, if_false] =
             paths.through(section, from.as_ref().map(|edges| &edges.list[..]));
         self.visit_expr_mut(operand);

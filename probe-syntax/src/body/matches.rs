@@ -4,6 +4,7 @@ use super::{Arrival, Rewriter, decisions, declare_around};
 use crate::attributes;
 use crate::emit::{self, generated, number};
 use crate::position::{Section, Token};
+use probe_model::Outcome;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -65,8 +66,8 @@ impl Rewriter<'_> {
         let point = self.branch_point(&keyword, guard);
         let is_simple = can_take_an_operand(guard);
         let mut decision = self.decision(guard);
-        self.outcome("GuardPassed", &point, &mut decision.when_true, place);
-        self.outcome("GuardFailed", &point, &mut decision.when_false, place);
+        self.outcome(Outcome::GuardPassed, &point, &mut decision.when_true, place);
+        self.outcome(Outcome::GuardFailed, &point, &mut decision.when_false, place);
 
         let failed = decision.when_false.code;
         if failed.is_empty() {

@@ -108,7 +108,7 @@ impl<'a> Rewriter<'a> {
             return Arrival::default();
         }
         let slot = self.table.new_slots(1);
-        self.table.site("Function", slot, section);
+        self.table.site(probe_model::NodeKind::Function, slot, section);
         let code = if self.options.recorded {
             self.hit(slot, place)
         } else if self.options.captured_values().is_some() {

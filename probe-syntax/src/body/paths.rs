@@ -8,13 +8,16 @@
 use super::decisions::chain_in;
 use crate::emit::{generated, number};
 use crate::position::Section;
-use crate::table::{Path, Slot};
+use crate::table::Slot;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{BinOp, Expr};
 
 /// Sixteen operands can have 2,584 paths, and each further one multiplies that by 1.6.
 const MAX_OPERANDS: usize = 16;
+
+/// The index and the value of each operand that one evaluation reaches.
+type Path = Vec<(usize, bool)>;
 
 /// One outcome of one operand.
 pub(super) struct Edge {
@@ -45,10 +48,11 @@ impl Paths {
         self.operands.push(operand);
         let before: Vec<Path> = match from {
             _ if !self.is_measured => return Default::default(),
-            Some(edges) => edges.iter().flat_map(|edge| &edge.paths).copied().collect(),
+            Some(edges) => edges.iter().flat_map(|edge| &edge.paths).cloned().collect(),
             None => vec![Path::default()],
         };
-        [true, false].map(|value| before.iter().map(|path| path.then(index, value)).collect())
+        [true, false]
+            .map(|value| before.iter().map(|path| [path, &[(index, value)][..]].concat()).collect())
     }
 
     /// Code that renumbers the path where `edges` meet.

@@ -6,6 +6,7 @@ use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span, macro_end, path_start};
 use crate::table::Slot;
 use crate::{attributes, constants, emit};
+use probe_model::{NodeKind, Outcome};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
@@ -81,7 +82,12 @@ impl Rewriter<'_> {
             }
             Stmt::Macro(call) => {
                 let end = call.semi_token.map_or_else(|| macro_end(&call.mac), |token| token.span);
-                self.statement_site("Macro", &path_start(&None, &call.mac.path), end, before);
+                self.statement_site(
+                    NodeKind::Macro,
+                    &path_start(&None, &call.mac.path),
+                    end,
+                    before,
+                );
                 self.visit_macro_mut(&mut call.mac);
             }
             Stmt::Item(_) => {}
@@ -117,7 +123,7 @@ impl Rewriter<'_> {
 
     fn local(&mut self, local: &mut Local, before: &mut Arrival) -> Arrival {
         let keyword = Token::new(local.let_token.span, "let");
-        self.statement_site("Let", &keyword, local.semi_token.span, before);
+        self.statement_site(NodeKind::Let, &keyword, local.semi_token.span, before);
         let mut matched = Arrival::default();
         let Some(init) = &mut local.init else { return matched };
         let decided_at =
@@ -125,14 +131,14 @@ impl Rewriter<'_> {
         self.visit_expr_mut(&mut init.expr);
         if let Some((_, diverge)) = &mut init.diverge {
             let mut unmatched = Arrival::default();
-            self.outcome("Matched", &decided_at, &mut matched, keyword.span);
-            self.outcome("Unmatched", &decided_at, &mut unmatched, keyword.span);
+            self.outcome(Outcome::Matched, &decided_at, &mut matched, keyword.span);
+            self.outcome(Outcome::Unmatched, &decided_at, &mut unmatched, keyword.span);
             self.expr_as_block(diverge, unmatched, |_| TokenStream::new());
         }
         matched
     }
 
-    fn statement_site(&mut self, kind: &str, first: &Token, last: Span, before: &mut Arrival) {
+    fn statement_site(&mut self, kind: NodeKind, first: &Token, last: Span, before: &mut Arrival) {
         if self.options.inserts(Kind::Statements) && first.is_written() {
             let slot = self.slot_for(before, first.span);
             self.table.site(kind, slot, &Section::between(first.span, last));
@@ -156,7 +162,7 @@ fn attributes_of(statement: &mut Stmt) -> &mut [Attribute] {
 }
 
 /// The statement's variant of `NodeKind`.
-fn kind_of(mut expr: &Expr) -> &'static str {
+fn kind_of(mut expr: &Expr) -> NodeKind {
     while let Expr::Try(syn::ExprTry { expr: inner, .. })
     | Expr::Await(syn::ExprAwait { base: inner, .. })
     | Expr::Paren(syn::ExprParen { expr: inner, .. })
@@ -165,17 +171,17 @@ fn kind_of(mut expr: &Expr) -> &'static str {
         expr = inner;
     }
     match expr {
-        Expr::Assign(_) => "Assign",
-        Expr::Binary(binary) if is_assignment(binary.op) => "Assign",
-        Expr::Call(_) | Expr::MethodCall(_) => "Call",
-        Expr::If(_) => "If",
-        Expr::Match(_) => "Match",
-        Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => "Loop",
-        Expr::Return(_) => "Return",
-        Expr::Break(_) => "Break",
-        Expr::Continue(_) => "Continue",
-        Expr::Macro(_) => "Macro",
-        _ => "Expression",
+        Expr::Assign(_) => NodeKind::Assign,
+        Expr::Binary(binary) if is_assignment(binary.op) => NodeKind::Assign,
+        Expr::Call(_) | Expr::MethodCall(_) => NodeKind::Call,
+        Expr::If(_) => NodeKind::If,
+        Expr::Match(_) => NodeKind::Match,
+        Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => NodeKind::Loop,
+        Expr::Return(_) => NodeKind::Return,
+        Expr::Break(_) => NodeKind::Break,
+        Expr::Continue(_) => NodeKind::Continue,
+        Expr::Macro(_) => NodeKind::Macro,
+        _ => NodeKind::Expression,
     }
 }
 

@@ -27,7 +27,7 @@ pub struct CoverageTracker {
     filter: Filter,
 }
 
-tool!(CoverageTracker);
+probe_core::impl_tool!(CoverageTracker);
 
 impl CoverageTracker {
     /// Reports only the probes that pass `filter`.

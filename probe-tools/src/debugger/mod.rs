@@ -58,7 +58,7 @@ pub struct Debugger {
     life_cycle: LifeCycle<Debugging>,
 }
 
-tool!(Debugger);
+probe_core::impl_tool!(Debugger);
 
 impl Debugger {
     /// Calls `handler` at each stop, on the stopped thread and for one thread at a time. Without

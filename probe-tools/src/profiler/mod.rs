@@ -44,7 +44,7 @@ pub struct Profiler {
     life_cycle: LifeCycle<Profiling>,
 }
 
-tool!(Profiler);
+probe_core::impl_tool!(Profiler);
 
 impl Profiler {
     /// How many zones and notes are stored unless [told otherwise](Self::with_zone_limit).

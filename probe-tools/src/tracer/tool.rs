@@ -33,7 +33,7 @@ pub struct Tracer {
     life_cycle: LifeCycle<Attachment>,
 }
 
-tool!(Tracer);
+probe_core::impl_tool!(Tracer);
 
 impl Tracer {
     /// The bytes that entries may take, unless [`with_memory_limit`](Self::with_memory_limit) says
