@@ -55,9 +55,14 @@ pub fn fetch(supply: &Supply, compiler: &Compiler) -> Result<()> {
 
 /// Builds the agent over the probe-core in the file `core`, and returns its own file. The caller
 /// holds the lock of the cache.
-pub(super) fn build(workshop: &Workshop, core: &Path, supply: &Supply) -> Result<PathBuf> {
+pub(super) fn build(
+    workshop: &Workshop,
+    model: &Path,
+    core: &Path,
+    supply: &Supply,
+) -> Result<PathBuf> {
     let core = ("probe_core", core.to_owned());
-    let mut externs = vec![core.clone()];
+    let mut externs = vec![core.clone(), ("probe_model", model.to_owned())];
     let package = dependencies(supply, workshop.compiler)?;
     for artifact in package.build(supply, workshop.is_optimised)? {
         let Ok(built) = libraries::file_of(&artifact, "rlib") else { continue };

@@ -152,7 +152,7 @@ fn build_with_agent(
         )?;
         let model = shared.compile("probe_model", embedded::MODEL, &[], |_| ())?;
         let core = build_core(&shared, attribute, &model, recipe)?;
-        let agent = agent::build(&shared, &core, supply)?;
+        let agent = agent::build(&shared, &model, &core, supply)?;
         files::write_json(&description, &(core, agent))?;
     }
     for entry in shared.folder.read_dir()?.flatten().filter(|entry| entry.path().is_file()) {
