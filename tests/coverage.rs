@@ -45,7 +45,7 @@ fn failure(assertion: impl FnOnce()) -> String {
 fn an_uninstalled_tracker_reads_as_empty() {
     let tracker = CoverageTracker::new();
     shipping(1, true);
-    assert_eq!(tracker.report(), CoverageReport::default());
+    assert_eq!(tracker.snapshot(), CoverageReport::default());
     assert_eq!(tracker.line_count(SHIPPING), None);
 }
 
@@ -69,6 +69,17 @@ fn the_table_has_every_measure_and_what_is_not_measured() {
     assert!(table.contains("not measured: coverage::Parcel::limit at"), "{table}");
     let reasons: Vec<_> = coverage.report().unmeasured().map(|code| code.reason).collect();
     assert_eq!(reasons, [UnmeasuredReason::ConstFn]);
+}
+
+#[test]
+fn a_snapshot_stays_as_it_was_taken() {
+    let coverage = CoverageTracker::for_test();
+    shipping(3, false);
+    let first = coverage.snapshot();
+    assert_eq!(first, coverage.report());
+    shipping(3, false);
+    let counts = [first, coverage.snapshot()].map(|report| report.line_count(SHIPPING));
+    assert_eq!(counts, [Some(1), Some(2)]);
 }
 
 #[test]

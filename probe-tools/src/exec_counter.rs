@@ -9,8 +9,7 @@ use std::fmt;
 /// Counts executions by [`NodeKind`], and finds the probes that ran most often.
 ///
 /// ```
-/// use probe_core::{NodeKind, probe};
-/// use probe_tools::NodeExecCounter;
+/// use probe_tools::{NodeExecCounter, NodeKind, probe};
 ///
 /// #[probe]
 /// fn sum_below(limit: u32) -> u32 {

@@ -13,8 +13,7 @@ use std::ops::{Range, RangeInclusive};
 /// entries, and no exclusion. So an empty filter passes everything.
 ///
 /// ```
-/// use probe_core::SyntaxTag;
-/// use probe_tools::Filter;
+/// use probe_tools::{Filter, SyntaxTag};
 ///
 /// let parsers = Filter::new()
 ///     .function(r"app::parse::.*")?
@@ -186,14 +185,12 @@ impl Filter {
         self.passes(probe.site(), Some(probe.id().get()))
     }
 
-    /// Whether a site passes that is not a probe of this process. It has no id to match.
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
+    /// Whether a site passes that is not a probe of this process. It is in no range of ids.
     pub fn matches_site(&self, site: &Site) -> bool {
         self.passes(site, None)
     }
 
     /// Whether code without probes would pass, taken as a function at its start.
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn matches_unmeasured(&self, code: &Unmeasured) -> bool {
         self.matches_site(&Site::new(NodeKind::Function, code.function).with_section(code.section))
     }

@@ -2,8 +2,7 @@
 //! breakpoints.
 //!
 //! ```standalone_crate
-//! use probe_core::probe;
-//! use probe_tools::CoverageTracker;
+//! use probe_tools::{CoverageTracker, probe};
 //!
 //! #[probe]
 //! fn sign(n: i32) -> i32 {
@@ -12,10 +11,13 @@
 //!
 //! let coverage = CoverageTracker::for_test();
 //! sign(5);
-//! assert_eq!(coverage.report().branches().to_string(), "1/2 (50.0%)");
+//! assert_eq!(coverage.snapshot().branches().to_string(), "1/2 (50.0%)");
 //! ```
 //!
-//! Every tool has the life cycle of [`probe_core::Tool`], and uses only probe-core's public API.
+//! This crate is the only dependency that a program needs: it passes on the attribute, the types
+//! that its tools take and return, and the whole runtime as [`probe_core`].
+//!
+//! Every tool has the life cycle of [`Tool`], and uses only probe-core's public API.
 
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs, clippy::missing_errors_doc)]
@@ -39,6 +41,10 @@ pub use exec_counter::{ExecCounts, NodeExecCounter};
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
 pub use line_map::{LineMapSnapshot, LineToProbesMap};
+pub use probe_core::{
+    self, LineLocation, NodeKind, Outcome, Probe, ProbeId, Scope, Site, SourceSection, SyntaxTag,
+    Tool, ToolError, ToolState, event, event_span, probe,
+};
 pub use profiler::{Profile, Profiler};
 pub use tracer::{Trace, Tracer};
 

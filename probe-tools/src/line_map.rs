@@ -12,8 +12,7 @@ use std::sync::Arc;
 /// Maps each source line to the probes that start on it, whether or not they have run.
 ///
 /// ```
-/// use probe_core::{NodeKind, Tool, probe};
-/// use probe_tools::LineToProbesMap;
+/// use probe_tools::{LineToProbesMap, NodeKind, Tool, probe};
 ///
 /// const SIGNATURE: u32 = line!() + 2;
 /// #[probe]
@@ -25,7 +24,7 @@ use std::sync::Arc;
 /// let map = LineToProbesMap::new();
 /// map.install()?;
 /// assert_eq!(map.find_first_probe(SIGNATURE + 1).unwrap().kind(), NodeKind::Let);
-/// # Ok::<(), probe_core::ToolError>(())
+/// # Ok::<(), probe_tools::ToolError>(())
 /// ```
 ///
 /// A disabled map misses new probes, and `reset` empties it; either way the next `enable` makes it

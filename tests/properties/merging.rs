@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use probe_core::{Counts, Decision, Scope, probe};
-use probe_tools::CoverageReport;
+use probe_tools::{CoverageReport, CoverageTracker};
 
 #[probe]
 fn classify(n: u32) -> Option<u32> {
@@ -80,5 +80,29 @@ fn a_report_of_shuffled_parts_is_that_of_the_whole() {
         let expected = report(&[whole], &mut random);
         assert!(expected.lines().covered() > 0 && expected.mcdc().total() > 0);
         assert_eq!(report(&parts, &mut random), expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn reports_merge_in_any_grouping() {
+    let report_of = |inputs: &[u32]| {
+        let coverage = CoverageTracker::for_test();
+        inputs.iter().for_each(|&n| _ = classify(n));
+        // Other tests insert probes meanwhile.
+        let mut report = coverage.snapshot();
+        report.retain_lines(|path, _| path == file!());
+        report
+    };
+    for seed in 0..20 {
+        let mut random = Rng::with_seed(seed);
+        let inputs = Vec::from_iter((0..12).map(|_| random.u32(..100)));
+        let mut parts = Vec::from_iter(inputs.chunks(2).map(report_of));
+        parts.push(CoverageReport::default());
+        while parts.len() > 1 {
+            let part = parts.swap_remove(random.usize(..parts.len()));
+            random.choice(&mut parts).unwrap().merge(&part);
+        }
+        assert!(parts[0].lines().covered() > 0 && parts[0].mcdc().total() > 0);
+        assert_eq!(parts[0], report_of(&inputs), "seed {seed}");
     }
 }

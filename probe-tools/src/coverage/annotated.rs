@@ -1,9 +1,13 @@
 //! Source text with counts in the margin.
 
 use super::{CoverageReport, FileCoverage, NeededTest, sources};
-use probe_core::SourceSection;
+use probe_model::SourceSection;
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
+
+/// Carets stop at this column, and a miss beyond it gives its column as a number. Otherwise each of
+/// the many misses of a generated line would take as much room as the line.
+const MAX_POINTED_COLUMN: u32 = 200;
 
 /// A file's source with each line's count, from [`FileCoverage::annotated`].
 ///
@@ -70,41 +74,43 @@ impl fmt::Display for Annotated<'_> {
         let highest = self.file.lines.iter().map(|line| line.count).max().unwrap_or(0);
         let count_width = highest.to_string().len();
         let misses = self.file.misses();
-        let mut hints = mcdc_hints(self.file).into_iter().peekable();
+        let hints = mcdc_hints(self.file);
 
         for (number, text) in shown {
             let line = self.file.line(number);
-            let unmeasured = self.file.unmeasured.iter().find(|code| code.section.line() == number);
+            let unmeasured = on_line(&self.file.unmeasured, number, |code| code.section);
             let count = line.map(|line| line.count.to_string()).unwrap_or_default();
             let mark = match line {
                 Some(line) if line.count == 0 => '!',
                 Some(line) if line.is_partial => '~',
-                _ if unmeasured.is_some() => '?',
+                _ if !unmeasured.is_empty() => '?',
                 _ => ' ',
             };
             let row = format!("{number:number_width$} | {count:>count_width$} {mark} | {text}");
             writeln!(f, "{}", row.trim_end())?;
 
             let margin = format!("{:number_width$} | {:count_width$}   |", "", "");
-            if let Some(code) = unmeasured {
+            for code in unmeasured {
                 let start = code.section.start();
                 let pointer = pointer(text, SourceSection::new("", start, start));
                 writeln!(f, "{margin} {pointer} not measured: {}", code.reason)?;
             }
-            let from = misses.partition_point(|miss| miss.section.line() < number);
-            let here = misses[from..].iter().take_while(|miss| miss.section.line() == number);
-            for miss in here.filter(|_| mark != '!') {
+            for miss in on_line(&misses, number, |miss| miss.section).iter().filter(|_| mark != '!')
+            {
                 writeln!(f, "{margin} {} {miss}", pointer(text, miss.section))?;
             }
-            while let Some((section, hint)) = hints.next_if(|(section, _)| section.line() <= number)
-            {
-                if section.line() == number {
-                    writeln!(f, "{margin} {} {hint}", pointer(text, section))?;
-                }
+            for (section, hint) in on_line(&hints, number, |(section, _)| *section) {
+                writeln!(f, "{margin} {} {hint}", pointer(text, *section))?;
             }
         }
         Ok(())
     }
+}
+
+/// Those of `items`, which are in source order, that start on line `number`.
+fn on_line<T>(items: &[T], number: u32, section: fn(&T) -> SourceSection) -> &[T] {
+    let rest = &items[items.partition_point(|item| section(item).line() < number)..];
+    &rest[..rest.partition_point(|item| section(item).line() == number)]
 }
 
 /// What MC/DC still needs of each condition, in the decisions that were evaluated.
@@ -125,7 +131,11 @@ fn mcdc_hints(file: &FileCoverage) -> Vec<(SourceSection, String)> {
 /// Carets under the part of `section` that is on its first line, `text`, and at least one.
 fn pointer(text: &str, section: SourceSection) -> String {
     let start = section.column();
+    if start > MAX_POINTED_COLUMN {
+        return format!("column {start}:");
+    }
     let end = if section.end_line() == section.line() { section.end_column() } else { u32::MAX };
+    let end = end.min(MAX_POINTED_COLUMN + 1);
     let before = start.saturating_sub(1) as usize;
     let indent = text.chars().take(before).map(|c| if c == '\t' { c } else { ' ' });
     let marked = text.trim_end().chars().skip(before).take(end.saturating_sub(start) as usize);

@@ -57,8 +57,10 @@ fn functions(file: &FileCoverage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     for function in &file.functions {
         // Readers end a name at a comma, and need each to be unique in its file.
         let mut name = on_one_line(function.name).replace(',', ";");
+        let mut suffix = format!("@{}", function.section.line());
         while !taken.insert(name.clone()) {
-            name = format!("{name}@{}", function.section.line());
+            name += &suffix;
+            suffix = format!(":{}", function.section.column());
         }
         writeln!(f, "FN:{},{name}", function.section.line())?;
         names.push(name);

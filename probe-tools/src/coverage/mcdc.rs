@@ -4,14 +4,14 @@
 //! condition is shown when two paths that were taken differ in it and in the result, and agree in
 //! every other condition that both evaluate.
 
-use super::{CoverageReport, Ratio};
-use probe_core::{DecisionSite, EvaluationPath, SourceSection};
-use std::collections::BTreeMap;
+use super::Ratio;
+use probe_model::{EvaluationPath, SourceSection};
 use std::fmt;
 
 /// Two or more conditions joined by `&&`, `||` and `!`, and the ways in which they were evaluated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DecisionCoverage {
     /// The whole expression.
     pub section: SourceSection,
@@ -90,42 +90,5 @@ impl fmt::Display for NeededTest {
         let letter =
             |value: &Option<bool>| value.map_or("-", |value| if value { "T" } else { "F" });
         f.pad(&self.values.iter().map(letter).collect::<Vec<_>>().join(" "))
-    }
-}
-
-impl CoverageReport {
-    /// Adds MC/DC from decisions and the counts of their paths. Those at one place add up.
-    /// A decision is left out unless the report has all its conditions.
-    #[must_use]
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
-    pub fn with_decisions<'a>(
-        mut self,
-        decisions: impl IntoIterator<Item = (&'a DecisionSite, Vec<u64>)>,
-    ) -> Self {
-        // A macro can give one place decisions of different shapes.
-        let mut sums: BTreeMap<_, Vec<u64>> = BTreeMap::new();
-        for (site, counts) in decisions {
-            let key = (site.section, &site.conditions, &site.paths);
-            let sum = sums.entry(key).or_insert_with(|| vec![0; site.paths.len()]);
-            sum.iter_mut().zip(counts).for_each(|(sum, count)| *sum = sum.saturating_add(count));
-        }
-        for ((section, conditions, paths), counts) in sums {
-            if let Ok(at) = self.files.binary_search_by_key(&section.file(), |file| file.path)
-                && conditions.iter().all(|own| {
-                    self.files[at]
-                        .conditions
-                        .binary_search_by_key(own, |known| known.section)
-                        .is_ok()
-                })
-            {
-                let paths = paths.iter().copied().zip(counts).collect();
-                self.files[at].decisions.push(DecisionCoverage {
-                    section,
-                    conditions: conditions.clone(),
-                    paths,
-                });
-            }
-        }
-        self
     }
 }

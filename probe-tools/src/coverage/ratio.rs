@@ -6,14 +6,14 @@ use std::ops::Add;
 
 /// How many things ran, out of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Ratio {
     covered: usize,
     total: usize,
 }
 
 impl Ratio {
-    /// The ratio of the counts that are not zero.
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
+    /// How many of `counts` are not zero, out of all.
     pub fn of(counts: impl IntoIterator<Item = u64>) -> Self {
         let one = |count| Self { covered: usize::from(count > 0), total: 1 };
         counts.into_iter().map(one).fold(Self::default(), Add::add)
@@ -69,6 +69,7 @@ impl fmt::Display for Ratio {
 /// The coverage of a function, a file or a whole report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Totals {
     /// Lines on which a function, statement or branch point starts.
     pub lines: Ratio,

@@ -1,11 +1,12 @@
 //! The data of a coverage report.
 
-use super::{DecisionCoverage, Ratio, Totals};
+use super::{DecisionCoverage, Line, Ratio, Totals, lines};
 use crate::files::{self, FileError};
-use probe_core::{LineLocation, NodeKind, Outcome, SourceSection, Unmeasured};
+use probe_model::{LineLocation, Name, NodeKind, Outcome, SourceSection, Unmeasured};
 
 /// What ran, file by file. It displays as a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct CoverageReport {
     pub(super) files: Vec<FileCoverage>,
 }
@@ -13,9 +14,11 @@ pub struct CoverageReport {
 /// The coverage of one source file. Every list is in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FileCoverage {
     /// The file's path, as its probes give it.
-    pub path: &'static str,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
+    pub path: Name,
     /// The lines that have a count.
     pub lines: Vec<Line>,
     /// The functions.
@@ -32,24 +35,14 @@ pub struct FileCoverage {
     pub unmeasured: Vec<Unmeasured>,
 }
 
-/// A line on which a function, statement or branch point starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Line {
-    /// The line's number, starting at 1.
-    pub number: u32,
-    /// The count of the leftmost of those.
-    pub count: u64,
-    /// Whether the line ran but something that starts on it did not.
-    pub is_partial: bool,
-}
-
 /// A function, with all its generic instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Function {
     /// The qualified name.
-    pub name: &'static str,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
+    pub name: Name,
     /// From the signature to the closing brace.
     pub section: SourceSection,
     /// How often it was entered.
@@ -59,6 +52,7 @@ pub struct Function {
 /// A statement, tail expression, arm body or closure body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Statement {
     /// What syntax it is.
     pub kind: NodeKind,
@@ -71,6 +65,7 @@ pub struct Statement {
 /// A place where control goes one of several ways.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Branch {
     /// From the keyword through the condition or scrutinee, or the `?`.
     pub section: SourceSection,
@@ -81,6 +76,7 @@ pub struct Branch {
 /// One way that a branch can go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BranchOutcome {
     /// Which way.
     pub outcome: Outcome,
@@ -93,6 +89,7 @@ pub struct BranchOutcome {
 /// An operand of `&&` or `||`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Condition {
     /// Where it is.
     pub section: SourceSection,
@@ -211,7 +208,7 @@ impl FileCoverage {
             let before = |position| all.partition_point(|item| section(item).start() < position);
             all.get(before(of.start())..before(of.end())).unwrap_or_default().to_vec()
         }
-        FileCoverage {
+        let code = FileCoverage {
             path: self.path,
             lines: Vec::new(),
             functions: part(&self.functions, section, |item| item.section),
@@ -220,8 +217,8 @@ impl FileCoverage {
             conditions: part(&self.conditions, section, |item| item.section),
             decisions: part(&self.decisions, section, |item| item.section),
             unmeasured: part(&self.unmeasured, section, |item| item.section),
-        }
-        .with_lines()
+        };
+        FileCoverage { lines: lines::of(&code), ..code }
     }
 }
 
@@ -229,5 +226,12 @@ impl Branch {
     /// How often the branch was decided.
     pub fn count(&self) -> u64 {
         self.outcomes.iter().fold(0, |sum, outcome| sum.saturating_add(outcome.count))
+    }
+}
+
+impl Condition {
+    /// How often the operand was evaluated.
+    pub fn count(&self) -> u64 {
+        self.when_true.saturating_add(self.when_false)
     }
 }

@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 
 impl Totals {
     /// Each ratio with its heading, in the order that every table shows them.
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn columns(self) -> Vec<(&'static str, Ratio)> {
         vec![
             ("Lines", self.lines),
@@ -19,11 +18,10 @@ impl Totals {
 }
 
 impl CoverageReport {
-    /// A heading, a row for each file and a `TOTAL` row.
+    /// The table that the report displays as: a heading, a row for each file and a `TOTAL` row.
     ///
     /// `paint` gets each ratio with its padded text, and may add what takes no room, such as a
     /// terminal's colour codes.
-    #[doc(hidden)] // For `cargo probe`; it changes without notice.
     pub fn table(&self, paint: impl Fn(Ratio, String) -> String) -> String {
         let total = self.totals().columns();
         let files = self.files.iter().map(|file| (printable(file.path), file.totals().columns()));

@@ -1,6 +1,8 @@
 //! The tool that gathers coverage.
 
-use super::CoverageReport;
+mod assertions;
+
+use super::{CoverageReport, Line};
 use crate::Filter;
 use probe_core::{Counts, Decision, LifeCycle, LineLocation, Probe, Tally, ToolState};
 use std::fmt;
@@ -8,8 +10,7 @@ use std::fmt;
 /// Measures line, function, branch, condition and MC/DC coverage. It displays as its report's table.
 ///
 /// ```
-/// use probe_core::{Tool, probe};
-/// use probe_tools::CoverageTracker;
+/// use probe_tools::{CoverageTracker, Tool, probe};
 ///
 /// #[probe]
 /// fn parity(n: u32) -> &'static str {
@@ -36,13 +37,17 @@ impl CoverageTracker {
         Self { filter, ..self }
     }
 
-    /// A snapshot of the coverage of every probe in the process. It is empty before `install`.
-    #[doc(alias = "snapshot")]
-    pub fn report(&self) -> CoverageReport {
+    /// The coverage so far of every probe in the process. It is empty before `install`.
+    pub fn snapshot(&self) -> CoverageReport {
         let Some(counts) = self.counts() else { return CoverageReport::default() };
         let paths = |decision: Decision| (decision.site(), counts.paths(decision));
         self.report_of(&counts, |_| true)
             .with_decisions(probe_core::decisions().into_iter().map(paths))
+    }
+
+    /// The same as [`snapshot`](Self::snapshot).
+    pub fn report(&self) -> CoverageReport {
+        self.snapshot()
     }
 
     /// The count of a line: `Some(0)` if it never ran, and `None` if nothing that is counted
@@ -53,23 +58,19 @@ impl CoverageTracker {
         // Every file stays in the report, so that its name resolves as it does in the whole one.
         let mut last_file = "";
         let is_needed = |probe: Probe| {
-            let section = probe.section();
-            let is_first = std::mem::replace(&mut last_file, section.file()) != section.file();
-            is_first || section.line() == location.line()
+            let file = probe.section().file();
+            let is_first = std::mem::replace(&mut last_file, file) != file;
+            is_first || Line::number_of(probe.site()) == Some(location.line())
         };
         self.report_of(&self.counts()?, is_needed).line_count(location)
     }
 
-    pub(super) fn counts(&self) -> Option<Counts> {
+    fn counts(&self) -> Option<Counts> {
         self.life_cycle
             .with(|tally, state| (state != ToolState::Uninstalled).then(|| tally.counts()))
     }
 
-    pub(super) fn report_of(
-        &self,
-        counts: &Counts,
-        mut select: impl FnMut(Probe) -> bool,
-    ) -> CoverageReport {
+    fn report_of(&self, counts: &Counts, mut select: impl FnMut(Probe) -> bool) -> CoverageReport {
         let selected = counts.iter().filter(|&(probe, _)| {
             probe.is_measured() && self.filter.matches(probe) && select(probe)
         });
@@ -82,6 +83,6 @@ impl CoverageTracker {
 
 impl fmt::Display for CoverageTracker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.report().fmt(f)
+        self.snapshot().fmt(f)
     }
 }

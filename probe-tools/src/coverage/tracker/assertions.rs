@@ -1,6 +1,7 @@
 //! Assertions about coverage, for tests.
 
-use super::{CoverageTracker, FileCoverage};
+use super::CoverageTracker;
+use crate::coverage::FileCoverage;
 use crate::names;
 use probe_core::{LineLocation, Unmeasured, UnmeasuredReason};
 use std::collections::BTreeSet;
@@ -43,7 +44,7 @@ impl CoverageTracker {
     /// With the source around the line if it did not, or if it has no count.
     #[track_caller]
     pub fn assert_line_ran(&self, location: impl Into<LineLocation>, expected: u64) {
-        let (location, report) = (location.into(), self.report());
+        let (location, report) = (location.into(), self.snapshot());
         let file = match report.file(location.file()) {
             Ok(file) => file,
             Err(error) => panic!("{error}"),
