@@ -34,18 +34,24 @@ impl Report {
     }
 }
 
-/// Who ran each line.
+/// Who ran each line and function.
 #[derive(Debug, Default)]
 pub struct Attribution {
     /// Everyone who ran some line, sorted.
     pub runners: Vec<Runner>,
     /// By path and line: indices into `runners`, in order.
     pub lines: BTreeMap<&'static str, BTreeMap<u32, Vec<u32>>>,
+    /// The same by the qualified name of a function.
+    pub functions: BTreeMap<&'static str, Vec<u32>>,
 }
 
 impl Attribution {
     pub fn of_line(&self, path: &str, number: u32) -> &[u32] {
         self.lines.get(path).and_then(|lines| lines.get(&number)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of_function(&self, name: &str) -> &[u32] {
+        self.functions.get(name).map_or(&[], Vec::as_slice)
     }
 }
 

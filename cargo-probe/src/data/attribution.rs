@@ -3,40 +3,47 @@
 use super::run::Run;
 use crate::report::{Attribution, Report, Runner};
 use anyhow::{Context, Result, bail};
-use probe_core::{Site, SyntaxTag};
-use probe_tools::CoverageReport;
+use probe_model::Site;
+use probe_tools::coverage::{CoverageReport, Line};
 use std::collections::BTreeMap;
 
 /// `sites` have their slots in `run`. Only the lines in `coverage` are kept.
 pub fn of_lines(run: &Run, sites: &[(Site, usize)], coverage: &CoverageReport) -> Attribution {
+    // Each line and each function has a list of runners, and each slot the lists that it adds to.
     let mut lines: BTreeMap<(&str, u32), usize> = BTreeMap::new();
     for file in coverage.files() {
         for line in &file.lines {
             lines.insert((file.path, line.number), lines.len());
         }
     }
-    let mut lines_of_slot = vec![Vec::new(); run.slots()];
-    for (site, slot) in sites.iter().filter(|(site, _)| !site.is_tagged(SyntaxTag::Condition)) {
-        lines_of_slot[*slot]
-            .extend(lines.get(&(site.section().file(), site.section().line())).copied());
+    let mut functions: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut lists_of_slot = vec![Vec::new(); run.slots()];
+    for (site, slot) in sites {
+        let place = Line::number_of(site).map(|number| (site.section().file(), number));
+        if let Some(&line) = place.and_then(|place| lines.get(&place)) {
+            let next = lines.len() + functions.len();
+            lists_of_slot[*slot].extend([line, *functions.entry(site.function()).or_insert(next)]);
+        }
     }
 
-    let mut runners_of_line = vec![Vec::new(); lines.len()];
+    let mut lists = vec![Vec::new(); lines.len() + functions.len()];
     let mut attribution = Attribution::default();
     for (runner, counts) in &run.counts {
         let index = attribution.runners.len() as u32;
         let mut has_run = false;
-        for &line in counts.iter().flat_map(|(slot, _)| &lines_of_slot[slot]) {
-            let runners: &mut Vec<u32> = &mut runners_of_line[line];
+        let hit = counts.iter().filter(|&(_, count)| count > 0);
+        for &list in hit.flat_map(|(slot, _)| &lists_of_slot[slot]) {
+            let runners: &mut Vec<u32> = &mut lists[list];
             runners.extend((runners.last() != Some(&index)).then_some(index));
             has_run = true;
         }
         attribution.runners.extend(has_run.then(|| runner.clone()));
     }
-    for ((path, number), line) in lines.into_iter().filter(|_| !attribution.runners.is_empty()) {
-        let runners = std::mem::take(&mut runners_of_line[line]);
-        attribution.lines.entry(path).or_default().insert(number, runners);
+    let mut take = |list: usize| std::mem::take(&mut lists[list]);
+    for ((path, number), list) in lines {
+        attribution.lines.entry(path).or_default().insert(number, take(list));
     }
+    attribution.functions = functions.into_iter().map(|(name, list)| (name, take(list))).collect();
     attribution
 }
 

@@ -4,7 +4,7 @@ use super::Selection;
 use super::placing::Files;
 use crate::source::{Survey, Treatment, Why};
 use anyhow::{Context, Result, ensure};
-use probe_core::{NodeKind, Site, SourceSection};
+use probe_model::{NodeKind, Site, SourceSection};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;

@@ -8,23 +8,21 @@ mod attribution;
 mod compiled;
 mod diff;
 mod list;
-mod measure;
 mod merge;
 mod placing;
 mod process;
 mod recordings;
+mod reporting;
 mod run;
 mod run_file;
 mod runners;
-mod selected;
 mod selection;
 mod store;
 mod unit;
 
-pub use affected::Checkout;
+pub use affected::{Affected, Checkout};
 pub use attribution::who;
 pub use list::list;
-pub use selected::Affected;
 pub use selection::Selection;
 pub use store::{SHELL_FILE, Store};
 
@@ -40,7 +38,7 @@ pub struct Data(Sum);
 
 impl Data {
     pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {
-        measure::report(&self.0, root, selection)
+        reporting::report(&self.0, root, selection)
     }
 
     /// Writes everything as one file, which [`Store::load`] takes as a shard.

@@ -7,6 +7,7 @@ mod bank;
 mod common;
 mod diff;
 mod expressions;
+mod line_rule;
 mod mcdc;
 mod shards;
 mod who;

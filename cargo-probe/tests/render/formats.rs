@@ -135,9 +135,9 @@ fn lcov_keeps_each_branch_on_its_own_line() {
 }
 
 #[test]
-fn codecov_sees_a_line_as_missed_only_if_its_count_is_zero() {
+fn codecov_sees_a_line_as_missed_only_if_nothing_on_it_ran() {
     let lines = &read_json(&reports::awkward(), &["--codecov"])["coverage"]["awkward.rs"];
-    assert_eq!((&lines["2"], &lines["3"]), (&json!("1/3"), &json!(0)));
+    assert_eq!(json!([lines["2"], lines["3"], lines["5"]]), json!(["1/3", "2/2", 0]));
 }
 
 #[test]

@@ -60,6 +60,18 @@ fn on_a_line_that_never_ran_only_code_that_starts_midway_is_marked() {
 }
 
 #[test]
+fn a_line_with_an_operand_that_ran_is_not_part_of_the_miss_that_ends_on_it() {
+    let mut sites = reports::Sites::in_file("a.rs");
+    sites.function("uncalled", (1, 1), 3, 0);
+    sites.condition((3, 6, 7), 1, 1);
+    let mut report = sites.report();
+    report.sources.insert("a.rs".into(), "fn f() {\n\n} && b".into());
+    let rows = rows(&report);
+    let class = |row: usize| rows[row].split('"').nth(3).unwrap();
+    assert_eq!([1, 2].map(class), ["row missed", "row plain"]);
+}
+
+#[test]
 fn source_is_highlighted_across_lines() {
     let mut report = reports::with_lines([123_456_789]);
     let source = "/// doc\nfn f<'a>() { m!(r\"x\n// y\", 4 / 2) } /* a\nb */";

@@ -6,6 +6,7 @@ mod flags;
 mod formats;
 mod genhtml;
 mod html;
+mod long_lines;
 mod mcdc;
 mod per_test;
 mod reports;

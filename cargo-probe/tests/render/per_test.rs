@@ -30,6 +30,7 @@ fn report() -> Report {
         ("b.rs", [(1, vec![1])].into()),
     ]
     .into();
+    report.tests.functions = [("first", vec![0, 1, 3]), ("second", vec![2])].into();
     report
 }
 

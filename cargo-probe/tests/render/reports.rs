@@ -48,6 +48,10 @@ impl Sites {
         self.all.push((Site::new(NodeKind::Function, name).with_section(section), count));
     }
 
+    pub fn function_at(&mut self, name: &'static str, at: At, count: u64) {
+        self.add(Site::new(NodeKind::Function, name), at, count);
+    }
+
     pub fn statement(&mut self, at: At, count: u64) {
         self.add(Site::new(NodeKind::Call, "f"), at, count);
     }

@@ -48,10 +48,20 @@ pub struct Shares {
 }
 
 impl Shares {
-    pub fn of(tests: &Attribution, code: &FileCoverage) -> Self {
+    pub fn of_file(tests: &Attribution, file: &FileCoverage) -> Self {
+        Self::among(tests, file, |_| true)
+    }
+
+    /// Whoever ran only a neighbour on the same line has no share.
+    pub fn of_function(tests: &Attribution, name: &str, code: &FileCoverage) -> Self {
+        let own = tests.of_function(name);
+        Self::among(tests, code, |runner| own.binary_search(runner).is_ok())
+    }
+
+    fn among(tests: &Attribution, code: &FileCoverage, is_wanted: impl Fn(&u32) -> bool) -> Self {
         let mut counts = BTreeMap::<u32, usize>::new();
         for line in code.lines.iter().filter(|line| line.count > 0) {
-            for &runner in tests.of_line(code.path, line.number) {
+            for &runner in tests.of_line(code.path, line.number).iter().filter(|it| is_wanted(it)) {
                 *counts.entry(runner).or_default() += 1;
             }
         }

@@ -1,6 +1,6 @@
 //! What a page says of a decision: its conditions, and the tests that MC/DC still needs.
 
-use probe_core::SourceSection;
+use probe_model::SourceSection;
 use probe_tools::coverage::{DecisionCoverage, NeededTest};
 use serde::Serialize;
 
@@ -30,7 +30,7 @@ struct Test {
 }
 
 impl Decision {
-    pub fn new(decision: &DecisionCoverage, lines: &[&str]) -> Self {
+    pub fn new(decision: &DecisionCoverage, lines: &[Vec<char>]) -> Self {
         let test = |test: NeededTest| Test {
             values: ('A'..).zip(test.values).filter_map(|(at, value)| Some((at, value?))).collect(),
             result: test.result,
@@ -50,13 +50,14 @@ impl Decision {
 }
 
 /// The text of `section` on one line.
-fn quote(lines: &[&str], section: SourceSection) -> String {
+fn quote(lines: &[Vec<char>], section: SourceSection) -> String {
     let from = lines.iter().skip((section.line() as usize).saturating_sub(1));
     let parts = (section.line()..=section.end_line()).zip(from).map(|(number, line)| {
-        let inside = |(column, _): &(u32, char)| {
-            (section.start()..section.end()).contains(&(number, *column))
-        };
-        let part: String = (1..).zip(line.chars()).filter(inside).map(|(_, c)| c).collect();
+        let index = |column: u32| (column as usize).saturating_sub(1);
+        let from = if number == section.line() { index(section.column()) } else { 0 };
+        let to =
+            if number == section.end_line() { index(section.end_column()) } else { usize::MAX };
+        let part: String = line.iter().take(to).skip(from).collect();
         part.trim().to_owned()
     });
     let text = parts.collect::<Vec<_>>().join(" ");

@@ -5,13 +5,17 @@ use super::decisions::Decision;
 use super::folds::{self, Fold};
 use super::highlight::{Syntax, highlight};
 use crate::report::Report;
-use probe_core::{Outcome, SourceSection};
+use probe_model::{Outcome, SourceSection};
 use probe_tools::coverage::{FileCoverage, Miss};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A longer condition is marked on its first line only, or it would drown the misses inside it.
 const MAX_MARKED_LINES: u32 = 6;
+
+/// Words for a place beyond this column name it by number. Indented, each of the many notes of a
+/// generated line would take as much room as the line.
+const MAX_INDENTED_COLUMN: u32 = 200;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -69,11 +73,11 @@ struct Note {
 }
 
 /// A row while it is being marked.
-struct Draft {
+struct Draft<'a> {
     state: State,
     /// Whether it goes on with a function or statement that never ran.
     is_inside_miss: bool,
-    text: Vec<char>,
+    text: &'a [char],
     depths: Vec<u8>,
     notes: Vec<Note>,
 }
@@ -86,8 +90,8 @@ pub fn rows<'a>(
 ) -> Vec<Row> {
     // The compiler does not count a byte-order mark as a column.
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let lines: Vec<&str> = source.lines().collect();
-    let mut drafts: Vec<Draft> = lines.iter().copied().map(Draft::new).collect();
+    let lines: Vec<Vec<char>> = source.lines().map(|line| line.chars().collect()).collect();
+    let mut drafts: Vec<Draft> = lines.iter().map(|line| Draft::new(line)).collect();
     set_states(file, &mut drafts);
     mark_misses(file, &mut drafts);
 
@@ -140,6 +144,12 @@ fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
             (draft.state, draft.is_inside_miss) = (State::Missed, true);
         }
     }
+    // Such code can end on a line that has no count, and goes on with an operand that ran.
+    for operand in file.conditions.iter().filter(|operand| operand.count() > 0) {
+        if let Some((_, draft)) = lines_of(drafts, operand.section).next() {
+            (draft.state, draft.is_inside_miss) = (State::Plain, false);
+        }
+    }
     for code in &file.unmeasured {
         for (number, draft) in lines_of(drafts, code.section) {
             draft.state = State::Unmeasured;
@@ -151,6 +161,7 @@ fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
     }
     for line in &file.lines {
         if let Some(draft) = drafts.get_mut((line.number as usize).wrapping_sub(1)) {
+            draft.is_inside_miss &= line.count == 0;
             draft.state = match line.count {
                 0 => State::Missed,
                 _ if line.is_partial => State::Partial,
@@ -195,23 +206,22 @@ fn evaluations(file: &FileCoverage) -> BTreeMap<(SourceSection, Outcome), u64> {
         ways.map(move |way| ((way.pattern.unwrap_or(branch.section), way.outcome), count))
     });
     let conditions = file.conditions.iter().flat_map(|condition| {
-        let count = condition.when_true.saturating_add(condition.when_false);
+        let count = condition.count();
         [Outcome::True, Outcome::False].map(|outcome| ((condition.section, outcome), count))
     });
     branches.chain(conditions).collect()
 }
 
-fn lines_of(
-    drafts: &mut [Draft],
+fn lines_of<'a, 'b>(
+    drafts: &'a mut [Draft<'b>],
     section: SourceSection,
-) -> impl Iterator<Item = (u32, &mut Draft)> {
+) -> impl Iterator<Item = (u32, &'a mut Draft<'b>)> {
     let from = drafts.iter_mut().skip((section.line() as usize).saturating_sub(1));
     (section.line()..=section.end_line()).zip(from)
 }
 
-impl Draft {
-    fn new(line: &str) -> Self {
-        let text: Vec<char> = line.chars().collect();
+impl<'a> Draft<'a> {
+    fn new(text: &'a [char]) -> Self {
         let depths = vec![0; text.len()];
         Self { state: State::Plain, is_inside_miss: false, text, depths, notes: Vec::new() }
     }
@@ -239,7 +249,10 @@ impl Draft {
         words: &str,
         evaluations: Option<u64>,
     ) {
-        let indent = self.text[..self.index(at.column())].iter().collect();
+        let (indent, words) = match at.column() {
+            far if far > MAX_INDENTED_COLUMN => (String::new(), format!("column {far}: {words}")),
+            near => (self.text[..self.index(near)].iter().collect(), words.to_owned()),
+        };
         let words = words.split('`').map(str::to_owned).collect();
         self.notes.push(Note { kind, indent, words, evaluations });
     }

@@ -4,17 +4,17 @@
 
 mod attribution;
 mod decisions;
-mod folder;
 mod folds;
 mod highlight;
 mod listing;
+mod output_dir;
 
 use super::summary::Grade;
 use super::templates::Templates;
 use crate::report::{Report, Unchanged};
 use anyhow::Result;
 use attribution::{NAMES_FILE, Sets, Shares};
-use folder::Folder;
+use output_dir::OutputDir;
 use probe_tools::coverage::{FileCoverage, Function, Totals};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -115,7 +115,7 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file)).collect();
     let fixed =
         ASSETS.iter().map(|(name, _)| *name).chain(["index.html", "functions.html", NAMES_FILE]);
-    let folder = Folder::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
+    let folder = OutputDir::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
     let site = Site {
         report,
         templates: Templates::new()?,
@@ -193,7 +193,7 @@ fn file_row(report: &Report, file: &FileCoverage) -> FileRow {
         is_linked: !report.unlinked.contains(file.path),
         missed_lines: totals.lines.missed(),
         figures: figures(totals),
-        shares: Shares::of(&report.tests, file),
+        shares: Shares::of_file(&report.tests, file),
     }
 }
 
@@ -207,12 +207,12 @@ fn function_rows(report: &Report, file: &FileCoverage) -> impl Iterator<Item = F
             calls: function.count,
             missed_lines: totals.lines.missed(),
             figures: figures(totals),
-            shares: Shares::of(&report.tests, &code),
+            shares: Shares::of_function(&report.tests, function.name, &code),
         }
     })
 }
 
-fn place(section: probe_core::SourceSection) -> Place {
+fn place(section: probe_model::SourceSection) -> Place {
     Place { path: section.file(), page: page_name(section.file()), line: section.line() }
 }
 

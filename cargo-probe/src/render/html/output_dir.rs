@@ -10,9 +10,9 @@ use std::path::Path;
 /// true when a run is interrupted or a user puts a file in the place of one.
 const MARK: &str = "Written by cargo-probe, which replaces or removes this file.";
 
-pub struct Folder<'a>(&'a Path);
+pub struct OutputDir<'a>(&'a Path);
 
-impl<'a> Folder<'a> {
+impl<'a> OutputDir<'a> {
     /// Removes the last report from `dir`. Changes nothing if another's file has one of `names`.
     pub fn claim(dir: &'a Path, names: HashSet<&str>) -> Result<Self> {
         let cannot = || format!("cannot write the HTML report to {}", dir.display());

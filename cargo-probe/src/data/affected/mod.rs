@@ -3,13 +3,16 @@
 //! Only an edit inside the body of a measured function can be placed. Anything else widens the
 //! selection, because a missed test costs more than a needless one.
 
+mod test_set;
+
+pub use test_set::Affected;
+
 use super::run::Run;
-use super::selected::Affected;
 use crate::git::Changes;
 use crate::report::Runner;
 use crate::source::{self, Extent, Parts, SourceFile, Treatment};
 use anyhow::Result;
-use probe_core::NodeKind;
+use probe_model::NodeKind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
