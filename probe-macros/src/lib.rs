@@ -1,9 +1,10 @@
-//! The `#[probe]` attribute. Use it through `probe-core`, which holds the runtime that it calls.
+//! The `#[probe]` attribute. Use it through `probe-tools`, or through `probe-core`, which holds the
+//! runtime that it calls.
 
 mod compiler;
 
 use probe_syntax::{EventForm, Mode};
-use proc_macro::TokenStream;
+use proc_macro::{Span, TokenStream, TokenTree};
 
 /// Inserts a probe at every function, statement, branch outcome and condition outcome of a
 /// function, method, `impl`, trait or inline module.
@@ -21,14 +22,14 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn probe(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mode = if compiler::wants_plain_items() { Mode::Off } else { Mode::On };
-    probe_syntax::expand(arguments.into(), item.into(), mode).into()
+    probe_syntax::expand(with_runtime(arguments).into(), item.into(), mode).into()
 }
 
 /// `#[probe]` as it is under `--cfg probe_off`: checks its arguments and inserts nothing.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    probe_syntax::expand(arguments.into(), item.into(), Mode::Off).into()
+    probe_syntax::expand(with_runtime(arguments).into(), item.into(), Mode::Off).into()
 }
 
 /// Announces an event of your own: `event!("cache", "miss", key)`.
@@ -38,27 +39,37 @@ pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// With a renamed probe-core, start with `crate = path,`.
 #[proc_macro]
 pub fn event(arguments: TokenStream) -> TokenStream {
-    probe_syntax::expand_event(arguments.into(), EventForm::Moment, compiler::omits_category).into()
+    probe_syntax::expand_event(
+        with_runtime(arguments).into(),
+        EventForm::Moment,
+        compiler::omits_category,
+    )
+    .into()
 }
 
 /// Like [`event!`], for something that lasts: it ends when the returned guard is dropped.
 #[proc_macro]
 pub fn event_span(arguments: TokenStream) -> TokenStream {
-    probe_syntax::expand_event(arguments.into(), EventForm::Span, compiler::omits_category).into()
+    probe_syntax::expand_event(
+        with_runtime(arguments).into(),
+        EventForm::Span,
+        compiler::omits_category,
+    )
+    .into()
 }
 
 /// `event!` as it is under `--cfg probe_off`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn event_off(arguments: TokenStream) -> TokenStream {
-    probe_syntax::expand_event(arguments.into(), EventForm::Moment, |_| true).into()
+    probe_syntax::expand_event(with_runtime(arguments).into(), EventForm::Moment, |_| true).into()
 }
 
 /// `event_span!` as it is under `--cfg probe_off`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn event_span_off(arguments: TokenStream) -> TokenStream {
-    probe_syntax::expand_event(arguments.into(), EventForm::Span, |_| true).into()
+    probe_syntax::expand_event(with_runtime(arguments).into(), EventForm::Span, |_| true).into()
 }
 
 /// Where `cargo probe`'s build script finds the sources to embed.
@@ -66,5 +77,26 @@ pub fn event_span_off(arguments: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn source_folder(_: TokenStream) -> TokenStream {
     let folder = proc_macro::Literal::string(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
-    proc_macro::TokenTree::from(folder).into()
+    TokenTree::from(folder).into()
+}
+
+/// Puts `crate = path` before the arguments if probe-core is not among the crate's dependencies.
+///
+/// Macros of its own would tell probe-tools apart too, but would clash with these under two globs.
+fn with_runtime(arguments: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = arguments.clone().into_iter().collect();
+    let names_crate = |pair: &[TokenTree]| {
+        matches!(pair, [TokenTree::Ident(word), TokenTree::Punct(sign)]
+            if word.to_string() == "crate" && *sign == '=')
+    };
+    if !compiler::has_only_tools() || tokens.windows(2).any(names_crate) {
+        return arguments;
+    }
+    let argument: TokenStream = "crate = ::probe_tools::probe_core,".parse().expect("it is Rust");
+    // This span has the edition of this crate, in which `::` starts the name of a dependency.
+    let respan = |mut token: TokenTree| {
+        token.set_span(Span::mixed_site());
+        token
+    };
+    argument.into_iter().map(respan).chain(tokens).collect()
 }

@@ -94,10 +94,12 @@ impl Options {
         self.krate.as_ref().map_or_else(default, Path::to_token_stream)
     }
 
-    /// Whether `name` is the last word in the path of probe-core.
+    /// Whether `name` is the last word in the path of probe-core, or of a crate that passes it on.
     pub fn names_runtime(&self, name: &Ident) -> bool {
         let renamed = self.krate.as_ref().and_then(|path| path.segments.last());
-        name == "probe_core" || renamed.is_some_and(|segment| segment.ident == *name)
+        name == "probe_core"
+            || name == "probe_tools"
+            || renamed.is_some_and(|segment| segment.ident == *name)
     }
 
     /// Fills what is not set here from the arguments of an outer or later attribute.

@@ -191,6 +191,7 @@ impl Walk<'_> {
 fn may_import_probe(item: &Item) -> bool {
     let has = |test| tokens::contains(item.head.iter().cloned(), test);
     let is_glob = matches!(&item.head[..], [.., source, _, _, star, _]
-        if is_punct(star, '*') && is_word(source, &["super", "crate", "probe_core", "prelude"]));
+        if is_punct(star, '*')
+            && is_word(source, &["super", "crate", "probe_core", "probe_tools", "prelude"]));
     item.kind == ItemKind::Use && (is_glob || has(|token| is_word(token, &["probe"])))
 }
