@@ -2,7 +2,7 @@
 
 mod runtime_support;
 
-use probe_core::{Hooks, LifeCycle, NodeKind, Scope, Tool, ToolError, ToolState};
+use probe_core::{Hooks, LifeCycle, NodeKind, Scope, Tally, Tool, ToolError, ToolState};
 use probe_tools::NodeExecCounter;
 use runtime_support::{elsewhere, guest_probe};
 use std::sync::{Arc, Mutex};
@@ -156,4 +156,24 @@ fn a_tool_that_is_reset_while_disabled_stays_empty_until_it_is_enabled() {
     counter.enable().unwrap();
     probe.hit();
     assert_eq!(counter.count(NodeKind::Call), 1);
+}
+
+#[derive(Default)]
+struct Outsider {
+    life_cycle: LifeCycle<Tally>,
+}
+
+probe_core::impl_tool!(Outsider);
+
+#[test]
+fn the_helper_gives_an_outside_tool_the_constructors_of_ours() {
+    let probe = guest_probe();
+    let tools = [Outsider::new(), Outsider::new().current_thread(), Outsider::for_test()];
+    let states = tools.each_ref().map(Tool::state);
+    assert_eq!(states, [ToolState::Uninstalled, ToolState::Uninstalled, ToolState::Enabled]);
+    tools[0].install().and(tools[1].install()).unwrap();
+    probe.hit();
+    elsewhere(|| probe.hit());
+    let count = |tool: Outsider| tool.life_cycle.with(|tally, _| tally.counts().get(probe));
+    assert_eq!(tools.map(count), [2, 1, 1]);
 }

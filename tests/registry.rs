@@ -31,6 +31,15 @@ fn insert(function: &'static str) -> Probe {
 }
 
 #[test]
+fn an_id_finds_its_probe_whether_compiled_or_inserted() {
+    let inserted = insert("found_by_id");
+    assert_eq!(inserted.id().probe().function(), "found_by_id");
+    let all = probe_core::probes();
+    assert!(all.iter().any(|probe| probe.function() == "registry::compiled"));
+    assert!(all.iter().all(|&probe| std::ptr::eq(probe.id().probe().site(), probe.site())));
+}
+
+#[test]
 fn listeners_added_during_insertion_hear_of_every_probe_exactly_once() {
     const ROUNDS: usize = 40;
     let round = Barrier::new(4);
