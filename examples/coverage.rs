@@ -1,8 +1,7 @@
 //! Coverage in a test. `cargo run --example coverage` prints the report of an incomplete one, and
 //! `cargo test --example coverage` runs the tests at the end of this file.
 
-use probe_core::probe;
-use probe_tools::CoverageTracker;
+use probe_tools::{CoverageTracker, probe};
 
 #[probe]
 fn shipping(grams: u32, is_member: bool) -> u32 {
@@ -22,7 +21,7 @@ fn report() -> String {
     shipping(200, false);
     shipping(900, false);
 
-    let report = coverage.report();
+    let report = coverage.snapshot();
     let file = report.file("coverage.rs").expect("this file has probes");
     let function = file.functions[0].section;
     let source = file.annotated(include_str!("coverage.rs"));

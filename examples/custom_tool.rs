@@ -1,13 +1,16 @@
 //! A tool of your own, which lists the functions that a panic left:
 //! `cargo run --example custom_tool`.
 
-use probe_core::{
-    Binding, Event, EventKind, Hooks, LifeCycle, Probe, Scope, SyntaxTag, Tool, probe,
-};
+use probe_tools::probe_core::{Binding, Event, EventKind, Hooks, LifeCycle, impl_tool};
+use probe_tools::{Probe, Scope, SyntaxTag, probe};
 use std::sync::{Arc, Mutex};
 
 #[derive(Default)]
-struct UnwindLog(LifeCycle<Recorder>);
+struct UnwindLog {
+    life_cycle: LifeCycle<Recorder>,
+}
+
+impl_tool!(UnwindLog);
 
 #[derive(Default)]
 struct Recorder {
@@ -37,15 +40,9 @@ impl Hooks for Recorder {
     }
 }
 
-impl Tool for UnwindLog {
-    fn life_cycle(&self) -> &LifeCycle<dyn Hooks> {
-        &self.0
-    }
-}
-
 impl UnwindLog {
     fn snapshot(&self) -> Vec<Probe> {
-        self.0.with(|recorder, _| recorder.unwound.lock().unwrap().clone())
+        self.life_cycle.with(|recorder, _| recorder.unwound.lock().unwrap().clone())
     }
 }
 
@@ -60,8 +57,7 @@ fn price(text: &str) -> u32 {
 }
 
 fn report() -> String {
-    let log = UnwindLog::default();
-    log.install().expect("the tool is new");
+    let log = UnwindLog::for_test();
     let _ = std::panic::catch_unwind(|| total(&["3", "4", "five"]));
     log.snapshot().iter().map(|probe| format!("a panic left {}\n", probe.function())).collect()
 }

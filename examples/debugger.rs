@@ -1,8 +1,7 @@
 //! Stops in the one call that goes wrong, shows how the program got there, and steps through it.
 
-use probe_core::{Tool, probe};
-use probe_tools::Debugger;
 use probe_tools::debugger::{Break, Place, Reason, Resume};
+use probe_tools::{Debugger, NodeKind, Tool, probe};
 use std::sync::mpsc;
 
 #[probe(values)]
@@ -31,7 +30,7 @@ fn session() -> Vec<String> {
             }
             _ => say(format!("{} on line {}", here.kind(), here.section().line())),
         }
-        if here.kind() == probe_core::NodeKind::Return { Resume::StepOut } else { Resume::StepOver }
+        if here.kind() == NodeKind::Return { Resume::StepOut } else { Resume::StepOver }
     });
     debugger.install().expect("it is new");
     let in_2000 = Break::at(Place::function("is_leap")).when(|hit| hit.parse("year") == Some(2000));

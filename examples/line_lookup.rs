@@ -1,7 +1,6 @@
 //! Finds the probes of a line: `cargo run --example line_lookup [LINE]`.
 
-use probe_core::{Tool, probe};
-use probe_tools::LineToProbesMap;
+use probe_tools::{LineToProbesMap, Tool, probe};
 use std::error::Error;
 
 #[probe]

@@ -3,8 +3,7 @@
 //! `cargo run --release --example profile` prints the table and the call tree. With `-- chrome`,
 //! `-- folded` or `-- flamegraph` it prints that export.
 
-use probe_core::{Tool, event, event_span, probe};
-use probe_tools::{Profile, Profiler};
+use probe_tools::{Profile, Profiler, Tool, event, event_span, probe};
 
 #[probe(only(functions))]
 fn distance(from: &str, to: &str) -> usize {

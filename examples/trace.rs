@@ -1,7 +1,6 @@
 //! Traces a small recursive function, and finds the calls that are worth caching.
 
-use probe_core::{event, probe};
-use probe_tools::{Trace, Tracer};
+use probe_tools::{Trace, Tracer, event, probe};
 
 #[probe(values)]
 fn routes(right: u32, down: u32) -> u64 {

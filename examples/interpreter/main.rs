@@ -16,7 +16,7 @@ fn report() -> Result<String, String> {
     let coverage = CoverageTracker::for_test();
     let output = machine::run(&program)?;
 
-    let report = coverage.report();
+    let report = coverage.snapshot();
     let file = report.file(FILE).map_err(|error| error.to_string())?;
     Ok(format!("The guest printed {output:?}.\n\n{report}\n{}", file.annotated(SOURCE)))
 }

@@ -1,6 +1,7 @@
 //! Reads a guest program, one statement a line, and inserts its probes.
 
-use probe_core::{NodeKind, Outcome, Probe, Site, SourceSection, insert_probe};
+use probe_tools::probe_core::insert_probe;
+use probe_tools::{NodeKind, Outcome, Probe, Site, SourceSection};
 
 /// The guest has no functions, so all its probes share one name.
 const FUNCTION: &str = "guest";

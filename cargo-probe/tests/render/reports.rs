@@ -112,7 +112,7 @@ pub fn awkward() -> Report {
     // The line ran, but its branch is in a closure that did not.
     sites.statement((2, 1, 40), 3);
     sites.branch((2, 20, 30), 0, 0);
-    // The line starts with what never ran, and goes on to a branch that did.
+    // The line starts with what never ran, and goes on to a branch that did, so it ran.
     sites.statement((3, 1, 5), 0);
     sites.branch((3, 20, 30), 1, 2);
     // After a nested function that was never called, the outer one goes on.
