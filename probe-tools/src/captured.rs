@@ -7,9 +7,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// A value as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Captured {
     /// The argument's name. It is empty for other values.
-    pub name: &'static str,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
+    pub name: probe_model::Name,
     /// What its `Debug` wrote, ending in `…` if that was cut, or a placeholder.
     pub text: String,
     /// Whether `text` is all that its `Debug` writes.

@@ -31,6 +31,8 @@ mod filter;
 mod line_map;
 mod names;
 pub mod profiler;
+#[cfg(feature = "serde")]
+mod site_table;
 mod threads;
 pub mod tracer;
 

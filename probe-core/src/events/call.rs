@@ -20,6 +20,11 @@ impl CallId {
         self.0
     }
 
+    /// The id whose [number](Self::get) was stored, for a tool that reads its data back.
+    pub fn restored(number: u64) -> Self {
+        Self(number)
+    }
+
     #[inline]
     fn next() -> Self {
         // Threads take ids in batches, so that they do not contend.

@@ -14,8 +14,6 @@ pub(super) fn into_native_debugger() {
 
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod system {
-    use std::ffi::c_int;
-
     pub(super) fn is_debugged() -> bool {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let tracer = status.lines().find_map(|line| line.strip_prefix("TracerPid:"));
@@ -23,11 +21,8 @@ mod system {
     }
 
     pub(super) fn trap() {
-        const SIGTRAP: c_int = 5;
-        unsafe extern "C" {
-            safe fn raise(signal: c_int) -> c_int;
-        }
-        raise(SIGTRAP);
+        // SAFETY: it takes no pointers.
+        unsafe { libc::raise(libc::SIGTRAP) };
     }
 }
 

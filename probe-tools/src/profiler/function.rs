@@ -9,6 +9,7 @@ use std::time::Duration;
 
 /// The sums of one function, in nanoseconds.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Sums {
     pub(super) is_untimed: bool,
     pub(super) calls: u64,

@@ -7,9 +7,11 @@ const RANGE: u32 = 48;
 const BUCKETS: usize = ((RANGE - PRECISION + 1) << PRECISION) as usize;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Histogram {
     shortest: u64,
     longest: u64,
+    #[cfg_attr(feature = "serde", serde(with = "sparse"))]
     buckets: [u64; BUCKETS],
 }
 
@@ -52,7 +54,27 @@ impl Histogram {
         })?;
         let shift = (bucket >> PRECISION).saturating_sub(1);
         let lowest = ((bucket - (shift << PRECISION)) as u64) << shift;
-        Some((lowest + (1 << shift) / 2).clamp(self.shortest, self.longest))
+        Some((lowest + (1 << shift) / 2).max(self.shortest).min(self.longest))
+    }
+}
+
+/// Only the buckets that are not empty are stored, each with its index.
+#[cfg(feature = "serde")]
+mod sparse {
+    use super::BUCKETS;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(buckets: &[u64], output: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(buckets.iter().enumerate().filter(|it| *it.1 > 0)).serialize(output)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<[u64; BUCKETS], D::Error> {
+        let mut buckets = [0; BUCKETS];
+        for (at, count) in Vec::<(usize, u64)>::deserialize(input)? {
+            *buckets.get_mut(at).ok_or_else(|| Error::custom("a duration is out of range"))? =
+                count;
+        }
+        Ok(buckets)
     }
 }
 

@@ -5,6 +5,8 @@ mod histogram;
 mod profile;
 mod record;
 mod render;
+#[cfg(feature = "serde")]
+mod stored;
 mod tree;
 mod zone;
 

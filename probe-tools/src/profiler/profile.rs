@@ -1,5 +1,6 @@
 //! What a profiler had gathered at one moment, as plain data.
 
+use super::function::Sums;
 use super::record::{self, Recorder, Run};
 use super::{CallTree, FunctionError, FunctionProfile, Note, ThreadProfile};
 use crate::names::is_short_for;
@@ -7,7 +8,7 @@ use probe_core::Probe;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// With fewer calls, the probes of a function cost too little in all to be worth a warning.
 const MANY_CALLS: u64 = 1000;
@@ -24,15 +25,32 @@ const MANY_CALLS: u64 = 1000;
 /// A precision limits the rows: `{profile:.20}`.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    functions: BTreeMap<Probe, FunctionProfile>,
-    tree: CallTree,
-    threads: BTreeMap<u32, ThreadProfile>,
-    zone_count: u64,
+    pub(super) functions: BTreeMap<Probe, FunctionProfile>,
+    pub(super) tree: CallTree,
+    /// One, unless profiles were merged.
+    pub(super) timelines: Vec<Timeline>,
+    pub(super) counts: Counts,
+    pub(super) zone_cost: Duration,
+}
+
+/// The stored zones of one process.
+#[derive(Clone, Debug)]
+pub(super) struct Timeline {
+    /// Its id and name, if they were given.
+    pub(super) process: Option<(u32, String)>,
+    /// The moment from which its zones are timed.
+    pub(super) origin: SystemTime,
+    pub(super) threads: BTreeMap<u32, ThreadProfile>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Counts {
+    zones: u64,
     dropped_zones: u64,
     dropped_notes: u64,
     calls_without_path: u64,
-    paused: u64,
-    pub(super) zone_cost: Duration,
+    paused_nanos: u64,
 }
 
 impl Profile {
@@ -73,9 +91,9 @@ impl Profile {
         &self.tree
     }
 
-    /// The threads that have stored zones. There are none in aggregate mode.
+    /// The threads that have stored zones, process by process. There are none in aggregate mode.
     pub fn threads(&self) -> impl ExactSizeIterator<Item = &ThreadProfile> {
-        self.threads.values()
+        Vec::from_iter(self.timelines.iter().flat_map(|it| it.threads.values())).into_iter()
     }
 
     /// The time spent in zones, summed over threads.
@@ -86,25 +104,25 @@ impl Profile {
     /// The time for which the profiler held threads inside zones to add up their calls. The table
     /// and the tree leave it out; the starts and ends of zones are on the wall clock.
     pub fn paused(&self) -> Duration {
-        Duration::from_nanos(self.paused)
+        Duration::from_nanos(self.counts.paused_nanos)
     }
 
     /// How many zones were not stored because of the [limit](super::Profiler::with_zone_limit).
     pub fn dropped_zones(&self) -> u64 {
-        self.dropped_zones
+        self.counts.dropped_zones
     }
 
     /// How many notes were not stored because of the same limit.
     pub fn dropped_notes(&self) -> u64 {
-        self.dropped_notes
+        self.counts.dropped_notes
     }
 
     /// How many calls the call tree lacks because of its [limit](super::Profiler::with_path_limit).
     pub fn calls_without_path(&self) -> u64 {
-        self.calls_without_path
+        self.counts.calls_without_path
     }
 
-    /// The least that a zone costs: its two readings of the clock, as measured in this process.
+    /// The least that a zone costs: its two readings of the clock, as measured in the process.
     /// A plain call costs little more. Nothing is subtracted from the reported times.
     pub fn zone_cost(&self) -> Duration {
         self.zone_cost
@@ -112,7 +130,7 @@ impl Profile {
 
     /// The [cost](Self::zone_cost) of all the zones, stored or not.
     pub fn overhead(&self) -> Duration {
-        self.zone_cost.mul_f64(self.zone_count as f64)
+        self.zone_cost.mul_f64(self.counts.zones as f64)
     }
 
     /// The functions whose times say more about the probes than about them, most calls first: those
@@ -125,6 +143,33 @@ impl Profile {
         let mut functions: Vec<_> = self.functions.values().filter(is_dominated).collect();
         functions.sort_by_key(|function| Reverse(function.calls()));
         functions
+    }
+
+    /// Adds `other`, such as the profile of another process. The tables and the call trees add up.
+    /// Its threads stay apart, and a [timeline](Self::chrome_trace) shows them as another process.
+    pub fn merge(&mut self, other: &Profile) {
+        if self.functions.is_empty() {
+            self.zone_cost = other.zone_cost;
+        } else if !other.functions.is_empty() {
+            self.zone_cost = self.zone_cost.min(other.zone_cost);
+        }
+        other.functions.values().for_each(|it| self.add_function(it.probe, &it.sums));
+        self.tree.add(other.tree.sums(), usize::MAX);
+        self.timelines.extend_from_slice(&other.timelines);
+        let (own, other) = (&mut self.counts, other.counts);
+        own.zones += other.zones;
+        own.dropped_zones += other.dropped_zones;
+        own.dropped_notes += other.dropped_notes;
+        own.calls_without_path += other.calls_without_path;
+        own.paused_nanos += other.paused_nanos;
+    }
+
+    /// Gives the process its id and name in a [timeline](Self::chrome_trace), where it would
+    /// otherwise be numbered from 1. Call it before merging: only the first process is named.
+    pub fn name_process(&mut self, id: u32, name: &str) {
+        if let Some(timeline) = self.timelines.first_mut() {
+            timeline.process = Some((id, name.to_owned()));
+        }
     }
 
     /// How much of the zone limit is used.
@@ -140,32 +185,41 @@ impl Profile {
         self.zone_cost = record::zone_cost();
     }
 
+    pub(super) fn add_function(&mut self, probe: Probe, sums: &Sums) {
+        let new = || FunctionProfile { probe, sums: Box::default() };
+        self.functions.entry(probe).or_insert_with(new).sums.add(sums);
+    }
+
     pub(super) fn add_recorder(&mut self, recorder: &Recorder, probes: &Arc<[Probe]>) {
         for function in recorder.functions.iter() {
-            let probe = probes[function.probe as usize];
-            let new = || FunctionProfile { probe, sums: Box::default() };
-            self.functions.entry(probe).or_insert_with(new).sums.add(&function.sums);
+            self.add_function(probes[function.probe as usize], &function.sums);
         }
         let (paths, store) = (&recorder.paths, &recorder.store);
-        self.calls_without_path += paths.refused + self.tree.add(&paths.all, probes, paths.limit);
-        self.zone_count += recorder.zone_count;
-        self.paused += recorder.paused;
+        let sums = paths.sums().map(|(probe, sums)| (probes[probe as usize], sums));
+        self.counts.calls_without_path += paths.refused + self.tree.add(sums, paths.limit);
+        self.counts.zones += recorder.zone_count;
+        self.counts.paused_nanos += recorder.paused;
         if store.is_wanted {
-            self.dropped_zones += recorder.zone_count - store.zones.len() as u64;
-            self.dropped_notes += store.dropped_notes;
+            self.counts.dropped_zones += recorder.zone_count - store.zones.len() as u64;
+            self.counts.dropped_notes += store.dropped_notes;
         }
 
         let mut notes: Vec<_> = store.notes().collect();
         notes.sort_by_key(|&(zone, ..)| zone);
         let mut notes = notes.into_iter().peekable();
         for (owner, zones) in store.threads() {
-            let thread = self.threads.entry(owner.number).or_insert_with(|| ThreadProfile {
-                number: owner.number,
-                name: owner.name(),
-                zones: Vec::new(),
-                notes: Vec::new(),
-                probes: probes.clone(),
-            });
+            if self.timelines.is_empty() {
+                let (origin, threads) = (record::origin(), BTreeMap::new());
+                self.timelines.push(Timeline { process: None, origin, threads });
+            }
+            let thread =
+                self.timelines[0].threads.entry(owner.number).or_insert_with(|| ThreadProfile {
+                    number: owner.number,
+                    name: owner.name(),
+                    zones: Vec::new(),
+                    notes: Vec::new(),
+                    probes: probes.clone(),
+                });
             while let Some((zone, probe, text)) = notes.next_if(|note| zones.contains(&note.0)) {
                 let zone = thread.zones.len() + (zone - zones.start);
                 thread.notes.push(Note { zone, probe: probes[probe as usize], text: text.into() });
@@ -179,7 +233,6 @@ impl Profile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::profiler::function::Sums;
     use probe_core::{NodeKind, Site};
 
     /// The caveats after the first, for names, calls and nanoseconds a call, if a zone costs 40 ns.

@@ -1,6 +1,5 @@
 //! The call tree of all threads. It is flat in memory, so nothing recurses over it.
 
-use super::record::Path;
 use crate::names::name_of;
 use probe_core::Probe;
 use std::cmp::Reverse;
@@ -33,6 +32,17 @@ pub struct CallPath {
     pub(super) own: u64,
 }
 
+/// What a path adds to a tree.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct PathSums {
+    /// The index of an earlier path in the same list.
+    pub(super) caller: Option<usize>,
+    pub(super) is_untimed: bool,
+    pub(super) calls: u64,
+    pub(super) total: u64,
+}
+
 impl CallTree {
     /// Every path, each followed by those below it. Siblings come longest first.
     pub fn paths(&self) -> impl Iterator<Item = &CallPath> {
@@ -54,15 +64,27 @@ impl CallTree {
         })
     }
 
-    /// Merges one thread's paths, and returns how many calls found no room under `limit`.
-    pub(super) fn add(&mut self, paths: &[Path], probes: &[Probe], limit: usize) -> u64 {
-        // Where each of `paths` went. The first is the root, which stands for no function.
-        let mut places = vec![Some(None)];
+    /// The paths, as [`Self::add`] takes them.
+    pub(super) fn sums(&self) -> impl Iterator<Item = (Probe, PathSums)> {
+        self.paths.iter().map(|&CallPath { probe, caller, is_untimed, calls, total, .. }| {
+            (probe, PathSums { caller, is_untimed, calls, total })
+        })
+    }
+
+    /// Merges the paths of a thread or a tree. Returns how many calls found no room under `limit`.
+    pub(super) fn add(
+        &mut self,
+        paths: impl IntoIterator<Item = (Probe, PathSums)>,
+        limit: usize,
+    ) -> u64 {
+        // Where each of `paths` went.
+        let mut places: Vec<Option<usize>> = Vec::new();
         let mut without_path = 0;
-        for path in paths.iter().skip(1) {
-            let caller = places[path.caller as usize];
-            let probe = probes[path.probe as usize];
-            let place = caller.and_then(|caller| self.place(caller, probe, limit));
+        for (probe, path) in paths {
+            let place = match path.caller {
+                Some(caller) => places[caller].and_then(|at| self.place(Some(at), probe, limit)),
+                None => self.place(None, probe, limit),
+            };
             if let Some(at) = place {
                 let merged = &mut self.paths[at];
                 merged.is_untimed = path.is_untimed;
@@ -70,12 +92,12 @@ impl CallTree {
                 merged.total += path.total;
                 merged.own += path.total;
                 if let Some(caller) = merged.caller {
-                    self.paths[caller].own -= path.total;
+                    self.paths[caller].own = self.paths[caller].own.saturating_sub(path.total);
                 }
             } else {
                 without_path += path.calls;
             }
-            places.push(place.map(Some));
+            places.push(place);
         }
         without_path
     }

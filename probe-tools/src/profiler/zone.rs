@@ -13,10 +13,11 @@ pub(super) const MOST_ZONES: usize = (1 << COUNT_BITS) - 1;
 
 /// Zones lie in the order of their starts, so those inside one follow it directly.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Packed {
     start: u64,
     end: u64,
-    probe: u32,
+    pub(super) probe: u32,
     /// From the top: whether it was resumed, three bits of [`Ending`], and the zones inside it.
     shape: u32,
 }
@@ -33,6 +34,16 @@ impl Packed {
     pub(super) fn close(&mut self, end: u64, ending: Ending, inside: usize) {
         self.end = end;
         self.shape |= (ending as u32) << COUNT_BITS | inside as u32;
+    }
+
+    /// Whether a zone from outside, which so many others follow, can be shown without a panic.
+    #[cfg(feature = "serde")]
+    pub(super) fn is_well_formed(&self, later_zones: usize) -> bool {
+        self.start <= self.end && self.ending() < Ending::ALL.len() && self.inside() <= later_zones
+    }
+
+    fn ending(&self) -> usize {
+        ((self.shape & !RESUMED) >> COUNT_BITS) as usize
     }
 
     fn inside(&self) -> usize {
@@ -161,7 +172,7 @@ impl<'a> Zone<'a> {
         name_of(self.probe())
     }
 
-    /// When it began, since the process first installed a profiler.
+    /// When it began, since its process first installed a profiler.
     pub fn start(self) -> Duration {
         Duration::from_nanos(self.packed().start)
     }
@@ -178,7 +189,7 @@ impl<'a> Zone<'a> {
 
     /// How it ended.
     pub fn ending(self) -> Ending {
-        Ending::ALL[((self.packed().shape & !RESUMED) >> COUNT_BITS) as usize]
+        Ending::ALL[self.packed().ending()]
     }
 
     /// Whether it continues a call that was [suspended](Ending::Suspended).

@@ -7,6 +7,8 @@ mod entry;
 mod groups;
 mod nesting;
 mod recorder;
+#[cfg(feature = "serde")]
+mod stored;
 mod tool;
 mod trace;
 

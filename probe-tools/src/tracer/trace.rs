@@ -35,6 +35,17 @@ impl Trace {
         self.dropped
     }
 
+    /// Adds the entries of `other`, such as the trace of another process, in the order of their
+    /// times. Its threads are numbered after those here, so that each keeps its own nesting. An
+    /// entry's `call` tells calls apart only within the trace that it came from.
+    pub fn merge(&mut self, other: &Trace) {
+        let threads = self.entries.iter().map(|entry| entry.thread).max().unwrap_or(0);
+        let renumbered = |entry: &Entry| Entry { thread: threads + entry.thread, ..entry.clone() };
+        self.entries.extend(other.entries.iter().map(renumbered));
+        self.entries.sort_by_key(|entry| entry.time);
+        self.dropped += other.dropped;
+    }
+
     /// The entries that `keep` accepts.
     #[must_use]
     pub fn filtered(&self, mut keep: impl FnMut(&Entry) -> bool) -> Trace {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Leaves room for a tick of up to 4 ns. A slower counter is not used.
 const FRACTION_BITS: u32 = 62;
@@ -63,6 +63,11 @@ impl Clock {
     pub(super) fn now(&self) -> u64 {
         self.to_nanos(self.ticks())
     }
+}
+
+/// When the clock read 0, by the system's clock, which all processes share.
+pub(crate) fn origin() -> SystemTime {
+    SystemTime::now() - Clock::get().origin.elapsed()
 }
 
 /// What the two readings of the clock for one zone take.

@@ -18,9 +18,8 @@ mod store;
 mod tests;
 mod thread;
 
-pub(super) use clock::zone_cost;
+pub(super) use clock::{origin, zone_cost};
 pub(super) use listen::listen;
-pub(super) use paths::Path;
 pub(super) use recorder::Recorder;
 pub(super) use run::Run;
 

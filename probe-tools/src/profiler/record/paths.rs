@@ -2,6 +2,7 @@
 
 use super::NONE;
 use super::buffer::Buffer;
+use crate::profiler::tree::PathSums;
 
 pub(super) const ROOT: u32 = 0;
 
@@ -30,6 +31,13 @@ impl Paths {
         let mut paths = Self { all: Buffer::default(), limit, refused: 0 };
         paths.push(NONE, NONE, NONE);
         paths
+    }
+
+    /// Each path but the root, with the id of its probe.
+    pub(crate) fn sums(&self) -> impl Iterator<Item = (u32, PathSums)> {
+        self.all[1..].iter().map(|&Path { probe, caller, is_untimed, calls, total, .. }| {
+            (probe, PathSums { caller: (caller as usize).checked_sub(1), is_untimed, calls, total })
+        })
     }
 
     /// The path of `probe` below `caller`, or `NONE` without room, with `calls` more calls.

@@ -32,14 +32,9 @@ impl Thread {
 
 #[cfg(any(target_os = "linux", target_vendor = "apple"))]
 fn system_name() -> [u8; 32] {
-    use std::ffi::{c_char, c_int};
-    unsafe extern "C" {
-        safe fn pthread_self() -> usize;
-        fn pthread_getname_np(thread: usize, name: *mut c_char, size: usize) -> c_int;
-    }
     let mut name = [0; 32];
-    // SAFETY: the buffer has the size given.
-    unsafe { pthread_getname_np(pthread_self(), name.as_mut_ptr().cast(), name.len()) };
+    // SAFETY: the thread is alive, and the buffer has the size given.
+    unsafe { libc::pthread_getname_np(libc::pthread_self(), name.as_mut_ptr().cast(), name.len()) };
     name
 }
 

@@ -4,25 +4,37 @@ use super::shown;
 use crate::profiler::{Ending, Note, Profile, Zone};
 use std::collections::HashMap;
 use std::fmt::{self, Write};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 impl Profile {
     /// The stored zones as Chrome trace JSON, for Perfetto and for Tracy's `import-chrome`.
     ///
     /// A zone's `args` are its source location, its ending unless it returned, and its notes. In
-    /// aggregate mode there are no zones to show.
+    /// aggregate mode there are no zones to show. Each [merged](Self::merge) profile is a process of
+    /// its own, which starts when it did by the system's clock.
     pub fn chrome_trace(&self) -> impl fmt::Display {
         shown(|f| {
             f.write_str("{\"traceEvents\":[")?;
-            for (index, thread) in self.threads().enumerate() {
-                let (comma, id) = (if index > 0 { "," } else { "" }, thread.number());
-                let name = match thread.name() {
-                    "" => format!("thread {id}"),
-                    name => name.to_owned(),
-                };
-                write!(f, "{comma}\n{{\"ph\":\"M\",\"pid\":1,\"tid\":{id},")?;
-                write!(f, r#""name":"thread_name","args":{{"name":{}}}}}"#, string(&name))?;
-                thread.zones().try_for_each(|zone| write_zone(f, id, zone))?;
+            let first = self.timelines.iter().map(|it| it.origin).min().unwrap_or(UNIX_EPOCH);
+            let mut comma = "";
+            let mut write_name = |f: &mut fmt::Formatter<'_>, lane: Lane, what, name: &str| {
+                write!(f, "{}\n{{\"ph\":\"M\",{lane},", std::mem::replace(&mut comma, ","))?;
+                write!(f, r#""name":"{what}_name","args":{{"name":{}}}}}"#, string(name))
+            };
+            for (number, timeline) in (1..).zip(&self.timelines) {
+                let process = timeline.process.as_ref().map_or(number, |(id, _)| *id);
+                if let Some((_, name)) = &timeline.process {
+                    write_name(f, Lane { process, thread: 0 }, "process", name)?;
+                }
+                let delay = timeline.origin.duration_since(first).unwrap_or_default();
+                for thread in timeline.threads.values() {
+                    let lane = Lane { process, thread: thread.number() };
+                    match thread.name() {
+                        "" => write_name(f, lane, "thread", &format!("thread {}", lane.thread))?,
+                        name => write_name(f, lane, "thread", name)?,
+                    }
+                    thread.zones().try_for_each(|zone| write_zone(f, lane, delay, zone))?;
+                }
             }
             write!(f, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{{")?;
             let (zones, notes) = (self.dropped_zones(), self.dropped_notes());
@@ -31,9 +43,26 @@ impl Profile {
     }
 }
 
-fn write_zone(f: &mut fmt::Formatter<'_>, thread: u32, zone: Zone<'_>) -> fmt::Result {
-    write!(f, ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{thread},\"name\":{}", string(zone.name()))?;
-    write!(f, r#","ts":{},"dur":{}"#, micros(zone.start()), micros(zone.duration()))?;
+#[derive(Clone, Copy)]
+struct Lane {
+    process: u32,
+    thread: u32,
+}
+
+impl fmt::Display for Lane {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, r#""pid":{},"tid":{}"#, self.process, self.thread)
+    }
+}
+
+fn write_zone(
+    f: &mut fmt::Formatter<'_>,
+    lane: Lane,
+    delay: Duration,
+    zone: Zone<'_>,
+) -> fmt::Result {
+    write!(f, ",\n{{\"ph\":\"X\",{lane},\"name\":{}", string(zone.name()))?;
+    write!(f, r#","ts":{},"dur":{}"#, micros(delay + zone.start()), micros(zone.duration()))?;
     let section = zone.probe().section();
     let mut arguments = Vec::new();
     if !section.is_none() {
