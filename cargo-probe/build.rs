@@ -8,6 +8,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let crates = [
+        ("AGENT", probe_agent::SOURCE_FOLDER),
         ("CORE", probe_core::__private::SOURCE_FOLDER),
         ("MACROS", probe_macros::source_folder!()),
         ("MODEL", probe_model::SOURCE_FOLDER),

@@ -1,8 +1,21 @@
 //! The flags that make a `probe_tools::Filter`.
 
-use crate::agent::request::{Request, TAGS};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use probe_tools::Filter;
+use probe_agent::protocol::Selection;
+use probe_core::SyntaxTag;
+use probe_tools::{Filter, FilterError};
+use std::error::Error;
+use std::ops::RangeInclusive;
+
+const TAGS: [(&str, SyntaxTag); 7] = [
+    ("function", SyntaxTag::Function),
+    ("statement", SyntaxTag::Statement),
+    ("branch", SyntaxTag::Branch),
+    ("condition", SyntaxTag::Condition),
+    ("call", SyntaxTag::Call),
+    ("loop", SyntaxTag::Loop),
+    ("event", SyntaxTag::Event),
+];
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -11,50 +24,70 @@ use probe_tools::Filter;
 )]
 pub struct FilterFlags {
     /// Only the functions whose whole name matches, such as 'app::parse::.*'
-    #[arg(long, value_name = "REGEX", value_parser = checked("function"))]
+    #[arg(long, value_name = "REGEX", value_parser = regex)]
     function: Vec<String>,
     /// Only the files whose path, or an end of it, matches
-    #[arg(long, value_name = "GLOB", value_parser = checked("file"))]
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
     file: Vec<String>,
     /// Only the probes that start on this line, or on these
-    #[arg(long, value_name = "FIRST[-LAST]", value_parser = checked("lines"))]
-    lines: Vec<String>,
+    #[arg(long, value_name = "FIRST[-LAST]", value_parser = lines)]
+    lines: Vec<RangeInclusive<u32>>,
     /// Only the probes of this sort
-    #[arg(long, value_parser = PossibleValuesParser::new(TAGS.map(|(name, _)| name)))]
-    pub tag: Vec<String>,
+    #[arg(long, value_parser = tag())]
+    tag: Vec<SyntaxTag>,
     /// Only the probes with this label, or the events of this category
     #[arg(long)]
     label: Vec<String>,
     /// Not the functions whose whole name matches
-    #[arg(long, value_name = "REGEX", value_parser = checked("exclude-function"))]
+    #[arg(long, value_name = "REGEX", value_parser = regex)]
     exclude_function: Vec<String>,
     /// Not the files whose path, or an end of it, matches
-    #[arg(long, value_name = "GLOB", value_parser = checked("exclude-file"))]
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
     exclude_file: Vec<String>,
 }
 
 impl FilterFlags {
-    pub fn request(&self) -> Request {
-        Request::default()
-            .with("function", &self.function)
-            .with("file", &self.file)
-            .with("lines", &self.lines)
-            .with("tag", &self.tag)
-            .with("label", &self.label)
-            .with("exclude-function", &self.exclude_function)
-            .with("exclude-file", &self.exclude_file)
+    pub fn selection(&self) -> Selection {
+        Selection {
+            functions: self.function.clone(),
+            files: self.file.clone(),
+            lines: self.lines.clone(),
+            ids: Vec::new(),
+            tags: self.tag.clone(),
+            labels: self.label.clone(),
+            excluded_functions: self.exclude_function.clone(),
+            excluded_files: self.exclude_file.clone(),
+        }
     }
 
     pub fn filter(&self) -> Filter {
-        self.request().filter().expect("each value was checked when it was parsed")
+        self.selection().filter().expect("each value was checked when it was parsed")
     }
 
     pub fn is_empty(&self) -> bool {
-        self.request().encode().is_empty()
+        self.selection() == Selection::default()
     }
 }
 
-/// Refuses a bad value as a usage error, and so before anything is built.
-pub(crate) fn checked(flag: &'static str) -> impl TypedValueParser<Value = String> {
-    move |value: &str| Request::default().with(flag, [value]).filter().map(|_| value.to_owned())
+// These refuse a bad value as a usage error, and so before anything is built.
+
+fn regex(text: &str) -> Result<String, FilterError> {
+    Filter::new().function(text).map(|_| text.to_owned())
+}
+
+fn glob(text: &str) -> Result<String, FilterError> {
+    Filter::new().file(text).map(|_| text.to_owned())
+}
+
+fn lines(text: &str) -> Result<RangeInclusive<u32>, Box<dyn Error + Send + Sync>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let (first, last) =
+        first.parse().ok().zip(last.parse().ok()).ok_or("write LINE or FIRST-LAST")?;
+    Ok(Filter::new().lines(first..=last).map(|_| first..=last)?)
+}
+
+fn tag() -> impl TypedValueParser<Value = SyntaxTag> {
+    PossibleValuesParser::new(TAGS.map(|(name, _)| name)).try_map(|given| {
+        TAGS.iter().find(|(name, _)| *name == given).map(|it| it.1).ok_or("there is no such tag")
+    })
 }

@@ -2,7 +2,6 @@
 //! without notice.
 #![doc(hidden)]
 
-pub mod agent;
 pub mod build;
 mod cargo;
 mod cargo_args;

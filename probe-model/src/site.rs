@@ -50,6 +50,7 @@ impl fmt::Display for NodeKind {
 /// What a probe is for. A probe can have several tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum SyntaxTag {
     /// A function's entry.
     Function,
@@ -66,7 +67,8 @@ pub enum SyntaxTag {
     /// The user's own event. Its category is its label.
     Event,
     /// A label from `#[probe(label = "...")]` or [`Site::with_label`].
-    Label(&'static str),
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
+    Label(Name),
 }
 
 impl fmt::Display for SyntaxTag {

@@ -2,11 +2,11 @@
 
 mod shell;
 mod split;
-mod watch;
+mod tools;
 
 pub use shell::{Shell, ShowEnv};
 pub use split::parse;
-pub use watch::{Debug, Profile, Trace, Watch};
+pub use tools::{Debug, Profile, Recording, Trace, TraceReport};
 
 use crate::data::Selection;
 use crate::render::Output;
@@ -37,13 +37,13 @@ pub enum Command {
     #[command(after_help = PASSED_ON)]
     Run(Measure),
     /// Run a binary, an example or tests, and print what was called
-    #[command(after_help = watch::CHOOSING)]
+    #[command(after_help = tools::CHOOSING)]
     Trace(Trace),
     /// Run a binary, an example or tests, optimised, and print where the time went
-    #[command(after_help = watch::CHOOSING)]
+    #[command(after_help = tools::CHOOSING)]
     Profile(Profile),
     /// Run a binary, an example or tests under a prompt with breakpoints
-    #[command(after_help = watch::CHOOSING)]
+    #[command(after_help = tools::CHOOSING)]
     Debug(Debug),
     /// Print the variables under which any command builds with probes and records
     ShowEnv(ShowEnv),

@@ -32,11 +32,11 @@ fn try_parse(
     let Some(subcommand) = definition.find_subcommand(&name).filter(|_| name != "help") else {
         return Ok((Cli::try_parse_from(ours.into_iter().chain(words))?.command, theirs));
     };
-    let watches = name == "trace" || name == "profile" || name == "debug";
-    let starts_cargo = watches || ["test", "nextest", "run"].iter().any(|runner| name == *runner);
+    let has_agent = name == "trace" || name == "profile" || name == "debug";
+    let starts_cargo = has_agent || ["test", "nextest", "run"].iter().any(|runner| name == *runner);
     let words: Vec<OsString> = words.collect();
     let mut flags = words.iter().take_while(|word| *word != "--");
-    let runs_program = name == "run" || watches && !flags.any(|it| CargoArgs::is_test_target(it));
+    let runs_program = name == "run" || has_agent && !flags.any(|it| CargoArgs::is_test_target(it));
     let mut words = words.into_iter().peekable();
     while let Some(word) = words.next() {
         let is_flag = word.as_encoded_bytes().starts_with(b"-");

@@ -1,11 +1,15 @@
 //! What each subcommand does.
 
+mod agent;
+#[cfg(unix)]
+mod debug;
 mod diagnosis;
 mod measure;
+mod profile;
 mod queries;
 mod runner;
 mod show_env;
-mod watch;
+mod trace;
 
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Clean, Command, List, Report, Reporting};
@@ -24,10 +28,10 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
         Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
-        Command::Trace(options) => watch::trace(&workspace, &options, args),
-        Command::Profile(options) => watch::profile(&workspace, &options, args),
+        Command::Trace(options) => trace::trace(&workspace, &options, &args),
+        Command::Profile(options) => profile::profile(&workspace, &options, args),
         #[cfg(unix)]
-        Command::Debug(options) => watch::debug(&workspace, &options, &args),
+        Command::Debug(options) => debug::debug(&workspace, &options, &args),
         #[cfg(not(unix))]
         Command::Debug(_) => Err(runtime::platform::refusal(std::env::consts::OS)),
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),

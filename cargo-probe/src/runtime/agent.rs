@@ -4,47 +4,23 @@ use super::libraries::{self, Package, Supply, manifest};
 use super::{Compiler, Workshop, embedded};
 use crate::files;
 use anyhow::Result;
+use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
+/// Not the package's own name, which a dependency of the user's might have.
 pub const CRATE: &str = "cargo_probe_agent";
 
-/// Those of probe-tools, by the names of their crates.
-const DEPENDENCIES: [(&str, &str); 5] = [
+/// Those of probe-agent, probe-tools and probe-model, by the names of their crates.
+const DEPENDENCIES: [(&str, &str); 8] = [
     ("dashmap", "'6'"),
     ("globset", "{ version = '0.4', default-features = false }"),
+    ("libc", "'0.2'"),
     ("once_cell", "'1'"),
+    ("postcard", "{ version = '1', default-features = false, features = ['use-std'] }"),
     ("regex", "{ version = '1', default-features = false, features = ['std', 'unicode'] }"),
+    ("serde", "{ version = '1', features = ['derive'] }"),
     ("strsim", "'0.11'"),
-];
-
-const ROOT: &str = r#"
-mod debug;
-mod request;
-mod session;
-mod signals;
-
-pub use session::answer_question;
-
-hide_signal_handler!();
-
-// Without a priority, it runs after the constructors of the program's own crate.
-#[used]
-#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
-#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
-static START: extern "C" fn() = session::start;
-"#;
-
-pub const SOURCES: [(&str, &str); 10] = [
-    ("src/lib.rs", ROOT),
-    ("src/debug/mod.rs", include_str!("../agent/debug/mod.rs")),
-    ("src/debug/condition.rs", include_str!("../agent/debug/condition.rs")),
-    ("src/debug/protocol.rs", include_str!("../agent/debug/protocol.rs")),
-    ("src/debug/snapshot.rs", include_str!("../agent/debug/snapshot.rs")),
-    ("src/debug/table.rs", include_str!("../agent/debug/table.rs")),
-    ("src/request.rs", include_str!("../agent/request.rs")),
-    ("src/session.rs", include_str!("../agent/session.rs")),
-    ("src/signals/mod.rs", include_str!("../agent/signals/mod.rs")),
-    ("src/signals/glibc.rs", include_str!("../agent/signals/glibc.rs")),
 ];
 
 /// Gets the dependencies without building them.
@@ -53,29 +29,50 @@ pub fn fetch(supply: &Supply, compiler: &Compiler) -> Result<()> {
     dependencies(supply, compiler)?.fetch(supply).map(drop)
 }
 
-/// Builds the agent over the probe-core in the file `core`, and returns its own file. The caller
-/// holds the lock of the cache.
+/// Builds the agent and the crates below it, and returns the files of probe-core and of the agent.
+/// `build_core` gets the file of probe-model. The caller holds the lock of the cache.
 pub(super) fn build(
     workshop: &Workshop,
-    model: &Path,
-    core: &Path,
     supply: &Supply,
-) -> Result<PathBuf> {
-    let core = ("probe_core", core.to_owned());
-    let mut externs = vec![core.clone(), ("probe_model", model.to_owned())];
-    let package = dependencies(supply, workshop.compiler)?;
+    build_core: impl FnOnce(&Path) -> Result<PathBuf>,
+) -> Result<(PathBuf, PathBuf)> {
+    let with_serde = |rustc: &mut Command| _ = rustc.arg(r#"--cfg=feature="serde""#);
+    let mut externs = build_dependencies(workshop, supply)?;
+    let model = workshop.compile("probe_model", embedded::MODEL, &externs, with_serde)?;
+    let core = build_core(&model)?;
+    externs.extend([("probe_model", model), ("probe_core", core.clone())]);
+    let tools = workshop.compile("probe_tools", embedded::TOOLS, &externs, with_serde)?;
+    externs.push(("probe_tools", tools));
+    let in_program = |rustc: &mut Command| _ = rustc.arg("--cfg=probe_in_program");
+    Ok((core, workshop.compile(CRATE, embedded::AGENT, &externs, in_program)?))
+}
+
+/// Whether `file` is one of the registry's crates that probe-model needs, which the compiler loads
+/// with any crate that has probes.
+pub(super) fn is_below_model(file: &str) -> bool {
+    file.starts_with("libserde")
+}
+
+/// Puts every library in the workshop, and returns those of [`DEPENDENCIES`].
+fn build_dependencies(
+    workshop: &Workshop,
+    supply: &Supply,
+) -> Result<Vec<(&'static str, PathBuf)>> {
+    let (package, key) = (dependencies(supply, workshop.compiler)?, files::key(&workshop.folder));
+    let mut externs = Vec::new();
     for artifact in package.build(supply, workshop.is_optimised)? {
-        let Ok(built) = libraries::file_of(&artifact, "rlib") else { continue };
         // A newer Cargo may keep the metadata out of the library.
-        for file in libraries::file_of(&artifact, "rmeta").into_iter().chain([built]) {
-            let own = workshop.folder.join(file.file_name().unwrap_or_default());
+        for extension in ["rmeta", "rlib", DLL_EXTENSION] {
+            let Ok(file) = libraries::file_of(&artifact, extension) else { continue };
+            // Some end up among the user's libraries, which Cargo may have given the same names.
+            let stem = file.file_stem().unwrap_or_default().display();
+            let own = workshop.folder.join(format!("{stem}-{key}.{extension}"));
             files::replace(&own, &std::fs::read(file)?)?;
             let name = DEPENDENCIES.iter().find(|(name, _)| *name == artifact.target.name);
             externs.extend(name.map(|(name, _)| (*name, own)));
         }
     }
-    let tools = workshop.compile("probe_tools", embedded::TOOLS, &externs, |_| ())?;
-    workshop.compile(CRATE, &SOURCES, &[core, ("probe_tools", tools)], |_| ())
+    Ok(externs)
 }
 
 fn dependencies<'a>(supply: &Supply, compiler: &'a Compiler) -> Result<Package<'a>> {
@@ -85,5 +82,6 @@ fn dependencies<'a>(supply: &Supply, compiler: &'a Compiler) -> Result<Package<'
     let manifest = manifest("agent-dependencies", "2024", &format!("[dependencies]\n{list}"));
     files::write_if_changed(&folder.join("Cargo.toml"), &manifest)?;
     files::write_if_changed(&folder.join("src/lib.rs"), "")?;
-    Ok(Package { folder, needs: "regex, globset, dashmap, once_cell and strsim", compiler })
+    let needs = "regex, globset, dashmap, once_cell, strsim, libc, serde and postcard";
+    Ok(Package { folder, needs, compiler })
 }

@@ -76,10 +76,11 @@ impl Runtime {
         files::read_json(&description)
     }
 
-    /// Its own crates, which the compiler looks for when it loads a crate with probes.
+    /// The crates that the compiler looks for when it loads a crate with probes.
     pub fn libraries(&self) -> Result<Vec<PathBuf>> {
         let entries = self.folder.read_dir()?.flatten();
-        let own = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"libprobe_"));
+        let is_needed = |name: &str| name.starts_with("libprobe_") || agent::is_below_model(name);
+        let own = entries.filter(|it| it.file_name().to_str().is_some_and(is_needed));
         Ok(own.map(|entry| entry.path()).collect())
     }
 
@@ -138,7 +139,7 @@ fn build_with_agent(
     recipe: &Recipe,
     supply: &Supply,
 ) -> Result<(PathBuf, PathBuf)> {
-    let sources = (embedded::MODEL, embedded::CORE, embedded::TOOLS, agent::SOURCES, attribute);
+    let sources = (embedded::MODEL, embedded::CORE, embedded::TOOLS, embedded::AGENT, attribute);
     let key = files::key((own.compiler.identity(), own.is_optimised, recipe, sources));
     let shared = Workshop::new(supply.cache.join(&key), own.compiler, own.is_optimised);
     let description = shared.folder.with_extension("json");
@@ -150,10 +151,8 @@ fn build_with_agent(
             attribute,
             &shared.folder.join(attribute.file_name().unwrap_or_default()),
         )?;
-        let model = shared.compile("probe_model", embedded::MODEL, &[], |_| ())?;
-        let core = build_core(&shared, attribute, &model, recipe)?;
-        let agent = agent::build(&shared, &model, &core, supply)?;
-        files::write_json(&description, &(core, agent))?;
+        let core = |model: &Path| build_core(&shared, attribute, model, recipe);
+        files::write_json(&description, &agent::build(&shared, supply, core)?)?;
     }
     for entry in shared.folder.read_dir()?.flatten().filter(|entry| entry.path().is_file()) {
         files::duplicate(&entry.path(), &own.folder.join(entry.file_name()))?;

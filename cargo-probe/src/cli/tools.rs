@@ -1,0 +1,138 @@
+//! The flags of `trace`, `profile` and `debug`.
+
+use super::Reach;
+use crate::filter_flags::FilterFlags;
+use clap::{ArgGroup, Args, ValueEnum};
+use probe_agent::protocol::Selection;
+use probe_tools::Filter;
+use std::error::Error;
+use std::ops::Range;
+use std::path::PathBuf;
+
+pub(super) const CHOOSING: &str = "This runs the binary or example that `cargo run` would. With \
+    --lib, --test NAME, --tests or another flag that only `cargo test` has for choosing targets, it \
+    runs tests, and a plain word filters their names. Every other argument, and everything after \
+    `--`, goes to Cargo.";
+
+// What `trace` and `profile` share.
+#[derive(Args)]
+pub struct Recording {
+    /// Write the results to this file instead of stdout
+    #[arg(long, value_name = "PATH")]
+    pub output_path: Option<PathBuf>,
+    /// Run nothing, and print the id, place and real name of each selected probe
+    #[arg(long)]
+    pub list_probes: bool,
+    /// Add no thread or signal handler to the program; Ctrl-C then kills it without results
+    #[arg(long)]
+    pub leave_signals: bool,
+    #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
+    pub filter: FilterFlags,
+    /// Only the probes with these ids, END left out; see --list-probes
+    #[arg(long, value_name = "START..END", value_parser = ids)]
+    ids: Vec<Range<u32>>,
+}
+
+impl Recording {
+    pub fn selection(&self) -> Selection {
+        Selection { ids: self.ids.clone(), ..self.filter.selection() }
+    }
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// Show the arguments and return values of the selected functions
+    #[arg(long)]
+    pub values: bool,
+    /// Print a summary instead of every entry; `repeated` implies --values
+    #[arg(long)]
+    pub report: Option<TraceReport>,
+    /// Past this size in one process, drop the oldest entries [default: 64M]
+    #[arg(long, value_name = "BYTES[K|M|G]", value_parser = size)]
+    pub memory_limit: Option<usize>,
+    /// Cut each value after this many characters [default: 120]
+    #[arg(long, value_name = "CHARACTERS")]
+    pub value_limit: Option<usize>,
+    #[command(flatten)]
+    pub recording: Recording,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TraceReport {
+    Calls,
+    Events,
+    Deepest,
+    Repeated,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("format").args(["tree", "chrome", "folded", "flamegraph"]))]
+pub struct Profile {
+    /// Write the call tree instead of the table of functions
+    #[arg(long)]
+    pub tree: bool,
+    /// Write a timeline of every call, as Chrome trace JSON for Perfetto or Tracy
+    #[arg(long)]
+    pub chrome: bool,
+    /// Write folded stacks, weighed in nanoseconds
+    #[arg(long)]
+    pub folded: bool,
+    /// Write a flame graph, as SVG
+    #[arg(long)]
+    pub flamegraph: bool,
+    /// With --chrome, keep at most this many calls of one process [default: 4000000]
+    #[arg(long, value_name = "CALLS", requires = "chrome")]
+    #[arg(conflicts_with_all = ["tree", "folded", "flamegraph"])]
+    pub zone_limit: Option<usize>,
+    /// Build without optimisation, instead of with --release
+    #[arg(long)]
+    pub debug: bool,
+    #[command(flatten)]
+    pub recording: Recording,
+}
+
+#[derive(Args)]
+// It is refused with a reason, where an unknown flag would go to Cargo.
+#[command(mut_arg("tag", |tag| tag.hide(true)))]
+pub struct Debug {
+    /// Run to FILE:LINE, FUNCTION or FUNCTION#N, which `if ARG OP VALUE` may follow; repeatable
+    #[arg(long = "break", value_name = "PLACE")]
+    pub breaks: Vec<String>,
+    /// Run to a `panic`, an `error`, an event of this name, or `all` of these; repeatable
+    #[arg(long, value_name = "WHAT")]
+    pub catch: Vec<String>,
+    /// Capture no arguments or results
+    #[arg(long)]
+    pub no_values: bool,
+    /// Read the commands from this file, or from /dev/tty, and leave stdin to the program
+    #[arg(long, value_name = "PATH")]
+    pub commands: Option<PathBuf>,
+    /// Give the program this file as its stdin
+    #[arg(long, value_name = "PATH")]
+    pub stdin: Option<PathBuf>,
+    #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
+    pub filter: FilterFlags,
+}
+
+fn ids(text: &str) -> Result<Range<u32>, Box<dyn Error + Send + Sync>> {
+    let ends = text.split_once("..").and_then(|it| Some(it.0.parse().ok()?..it.1.parse().ok()?));
+    let ids = ends.ok_or("write START..END, where END is left out")?;
+    Ok(Filter::new().ids(ids.clone()).map(|_| ids)?)
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[digits.len()..].to_ascii_uppercase()[..] {
+        "" | "B" => Some(1),
+        "K" | "KB" | "KIB" => Some(1 << 10),
+        "M" | "MB" | "MIB" => Some(1 << 20),
+        "G" | "GB" | "GIB" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = digits.parse::<usize>().ok().zip(unit).and_then(|(n, unit)| n.checked_mul(unit));
+    bytes.filter(|&bytes| bytes > 0).ok_or("write a whole number above 0, such as 500K, 64M or 2G")
+}

@@ -1,0 +1,123 @@
+//! Reads a line as a command. Names are never guessed, so a slip cannot resume the program.
+
+use super::help;
+use anyhow::{Context, Error, Result, bail, ensure};
+use probe_agent::protocol::debug::{Condition, Motion, Target};
+use std::str::FromStr;
+
+#[derive(Debug, PartialEq)]
+pub enum Command {
+    Break { wanted: Wanted, is_once: bool },
+    Catch(Target),
+    Breakpoints,
+    Delete(Vec<u32>),
+    Clear,
+    Enable(Vec<u32>, bool),
+    Ignore(u32, u64),
+    Resume(Motion),
+    Backtrace(Option<usize>),
+    Up(usize),
+    Down(usize),
+    Frame(Option<usize>),
+    List(Option<u32>),
+    Where,
+    Probes,
+    Arguments(Option<String>),
+    Error,
+    Help(Option<String>),
+    Quit,
+}
+
+/// What follows `break`.
+#[derive(Debug, PartialEq)]
+pub struct Wanted {
+    pub places: Vec<String>,
+    pub condition: Option<Condition>,
+    /// Whether to keep it for later processes if no present one has the place.
+    pub is_pending: bool,
+}
+
+impl FromStr for Command {
+    type Err = Error;
+
+    fn from_str(line: &str) -> Result<Self> {
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let (topic, rest) = (help::find(word)?, rest.trim());
+        let usage = || format!("write `{}`", topic.usage());
+        let words: Vec<&str> = rest.split_whitespace().collect();
+        Ok(match (topic.name, &words[..]) {
+            ("break" | "catch", []) => Self::Breakpoints,
+            ("break", _) => Self::Break { wanted: rest.parse()?, is_once: false },
+            ("tbreak", [_, ..]) => Self::Break { wanted: rest.parse()?, is_once: true },
+            ("catch", _) => Self::Catch(catch(rest)),
+            ("delete", [_, ..]) => Self::Delete(numbers(&words).with_context(usage)?),
+            ("enable", [_, ..]) => Self::Enable(numbers(&words).with_context(usage)?, true),
+            ("disable", [_, ..]) => Self::Enable(numbers(&words).with_context(usage)?, false),
+            ("ignore", [which, count]) => {
+                Self::Ignore(number(which).with_context(usage)?, number(count).with_context(usage)?)
+            }
+            ("clear", []) => Self::Clear,
+            ("continue", []) => Self::Resume(Motion::Continue),
+            ("step", []) => Self::Resume(Motion::Into),
+            ("next", []) => Self::Resume(Motion::Over),
+            ("finish", []) => Self::Resume(Motion::Out),
+            ("bt", [] | [_]) => Self::Backtrace(optional(&words).with_context(usage)?),
+            ("up", [] | [_]) => Self::Up(optional(&words).with_context(usage)?.unwrap_or(1)),
+            ("down", [] | [_]) => Self::Down(optional(&words).with_context(usage)?.unwrap_or(1)),
+            ("frame", [] | [_]) => Self::Frame(optional(&words).with_context(usage)?),
+            ("list", [] | [_]) => Self::List(optional(&words).with_context(usage)?),
+            ("where", []) => Self::Where,
+            ("probes", []) => Self::Probes,
+            ("args", [] | [_]) => Self::Arguments(words.first().map(ToString::to_string)),
+            ("error", []) => Self::Error,
+            ("help", [] | [_]) => Self::Help(words.first().map(ToString::to_string)),
+            ("quit", []) => Self::Quit,
+            _ => bail!(usage()),
+        })
+    }
+}
+
+impl FromStr for Wanted {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = format!(" {text} ");
+        let (place, condition) = match text.split_once(" if ") {
+            Some((place, condition)) => (place, Some(condition.parse().map_err(Error::msg)?)),
+            None => (&text[..], None),
+        };
+        let pending = place.trim().strip_prefix("--pending");
+        let place = pending.unwrap_or(place).trim();
+        ensure!(
+            !place.is_empty(),
+            "a breakpoint needs a place, such as `file.rs:12` or a function"
+        );
+        // Paths, and the names of trait methods, may have spaces.
+        let places = match place.split_whitespace().all(|it| it.parse::<u32>().is_ok()) {
+            true => place.split_whitespace().map(str::to_owned).collect(),
+            false => vec![place.to_owned()],
+        };
+        Ok(Self { places, condition, is_pending: pending.is_some() })
+    }
+}
+
+pub fn catch(what: &str) -> Target {
+    match what {
+        "panic" => Target::Panic,
+        "error" => Target::Error,
+        "all" => Target::AllEvents,
+        name => Target::Event(name.trim_matches('"').to_owned()),
+    }
+}
+
+fn number<T: FromStr>(word: &str) -> Result<T> {
+    word.parse().ok().with_context(|| format!("`{word}` is not a number"))
+}
+
+fn numbers(words: &[&str]) -> Result<Vec<u32>> {
+    words.iter().map(|word| number(word)).collect()
+}
+
+fn optional<T: FromStr>(words: &[&str]) -> Result<Option<T>> {
+    words.first().map(|word| number(word)).transpose()
+}

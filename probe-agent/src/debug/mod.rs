@@ -1,0 +1,156 @@
+//! The debugged process's side of `cargo probe debug`.
+//!
+//! A thread of ours takes the prompt's orders, so breakpoints change in a process that is running.
+//! Once the prompt hangs up, the program runs on without stops.
+
+mod snapshot;
+mod table;
+
+use crate::protocol::debug::{Motion, Order, Report, Spec, Target};
+use crate::protocol::{Message, Process};
+use crate::{Failure, signals};
+use probe_core::{Tool, without_events};
+use probe_tools::Filter;
+use probe_tools::debugger::{Debugger, Resume, Stop, function_probes};
+use std::io::ErrorKind;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use table::Table;
+
+static LINK: OnceLock<Link> = OnceLock::new();
+
+struct Link {
+    process: u32,
+    debugger: Debugger,
+    socket: UnixStream,
+    /// Keeps a reply and a stop from mixing their bytes.
+    sending: Mutex<()>,
+    table: Mutex<Table>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Stopped,
+    Running(Motion),
+    HungUp,
+}
+
+/// Joins the prompt, and returns once it has set its breakpoints.
+pub fn start(socket: &Path, filter: Filter, process: Process) -> Result<(), Failure> {
+    let socket = match UnixStream::connect(socket) {
+        // The prompt has reached the end of its input.
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        socket => socket?,
+    };
+    let debugger = debugger(filter).with_handler(on_stop);
+    let link = LINK.get_or_init(|| Link {
+        process: process.id,
+        table: Mutex::new(Table::new(debugger.breakpoints())),
+        debugger,
+        socket,
+        sending: Mutex::new(()),
+        state: Mutex::new(State::Stopped),
+        changed: Condvar::new(),
+    });
+    link.debugger.install()?;
+    if !signals::spawn(serve) {
+        link.debugger.dispose()?;
+        return Err("cannot start a thread".into());
+    }
+    // SAFETY: `hold_exit` does not unwind.
+    unsafe { libc::atexit(hold_exit) };
+    link.send(&Report::Started(process));
+    link.wait();
+    Ok(())
+}
+
+/// What this program would reply to a breakpoint on each of `targets`.
+pub fn check(filter: Filter, targets: Vec<Target>) -> Vec<Report> {
+    let debugger = debugger(filter);
+    let mut table = Table::new(debugger.breakpoints());
+    targets.into_iter().map(|target| table.set(&Spec::new(target))).collect()
+}
+
+fn debugger(filter: Filter) -> Debugger {
+    Debugger::new().with_stacks().with_filter(filter)
+}
+
+/// A forked child shares its parent's socket, and has no thread to take orders.
+fn link() -> Option<&'static Link> {
+    LINK.get().filter(|link| link.process == std::process::id())
+}
+
+fn serve() {
+    let Some(link) = link() else { return };
+    without_events(|| {
+        while let Ok(order) = Order::receive(&link.socket) {
+            if let Some(reply) = link.obey(order) {
+                link.send(&reply);
+            }
+        }
+        link.enter(State::HungUp);
+        let _ = link.debugger.dispose();
+    });
+}
+
+fn on_stop(stop: &Stop) -> Resume {
+    let Some(link) = link() else { return Resume::Continue };
+    match &mut *lock(&link.state) {
+        State::HungUp => return Resume::Continue,
+        state => *state = State::Stopped,
+    }
+    let hit = stop.breakpoint_ids().iter().filter_map(|id| lock(&link.table).number(*id)).collect();
+    link.send(&Report::Stopped(Box::new(snapshot::snapshot(stop, hit))));
+    match link.wait() {
+        State::Running(Motion::Into) => Resume::StepInto,
+        State::Running(Motion::Over) => Resume::StepOver,
+        State::Running(Motion::Out) => Resume::StepOut,
+        _ => Resume::Continue,
+    }
+}
+
+/// Another thread must not end the process under the user's hands.
+extern "C" fn hold_exit() {
+    link().map(Link::wait);
+}
+
+impl Link {
+    fn obey(&self, order: Order) -> Option<Report> {
+        match order {
+            Order::Set(spec) => return Some(lock(&self.table).set(&spec)),
+            Order::Hits(number) => return Some(Report::Hits(lock(&self.table).hits(number))),
+            Order::Probes(id) => {
+                let probe = probe_core::probes().into_iter().find(|it| it.id().get() == id);
+                let probes = probe.into_iter().flat_map(function_probes);
+                return Some(Report::Probes(probes.map(Into::into).collect()));
+            }
+            Order::Enable(number, is_enabled) => lock(&self.table).enable(number, is_enabled),
+            Order::Remove(number) => lock(&self.table).remove(number),
+            Order::Resume(motion) => self.enter(State::Running(motion)),
+        }
+        None
+    }
+
+    /// If it fails the prompt is gone, which `serve` finds too.
+    fn send(&self, report: &Report) {
+        let _turn = lock(&self.sending);
+        let _ = report.send(&self.socket);
+    }
+
+    fn enter(&self, state: State) {
+        *lock(&self.state) = state;
+        self.changed.notify_all();
+    }
+
+    fn wait(&self) -> State {
+        let state = self.changed.wait_while(lock(&self.state), |it| *it == State::Stopped);
+        *state.unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
