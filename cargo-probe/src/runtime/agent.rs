@@ -7,12 +7,14 @@ use anyhow::Result;
 use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 /// Not the package's own name, which a dependency of the user's might have.
 pub const CRATE: &str = "cargo_probe_agent";
 
 /// Those of probe-agent, probe-tools and probe-model, by the names of their crates.
-const DEPENDENCIES: [(&str, &str); 8] = [
+const DEPENDENCIES: [(&str, &str); 10] = [
+    ("allocator_api2", "{ package = 'allocator-api2', version = '0.4' }"),
     ("dashmap", "'6'"),
     ("globset", "{ version = '0.4', default-features = false }"),
     ("libc", "'0.2'"),
@@ -20,6 +22,7 @@ const DEPENDENCIES: [(&str, &str); 8] = [
     ("postcard", "{ version = '1', default-features = false, features = ['use-std'] }"),
     ("regex", "{ version = '1', default-features = false, features = ['std', 'unicode'] }"),
     ("serde", "{ version = '1', features = ['derive'] }"),
+    ("spin", "{ version = '0.12', default-features = false, features = ['spin_mutex'] }"),
     ("strsim", "'0.11'"),
 ];
 
@@ -61,6 +64,7 @@ fn build_dependencies(
     let (package, key) = (dependencies(supply, workshop.compiler)?, files::key(&workshop.folder));
     let mut externs = Vec::new();
     for artifact in package.build(supply, workshop.is_optimised)? {
+        let name = DEPENDENCIES.iter().map(|it| it.0).find(|name| *name == artifact.target.name);
         // A newer Cargo may keep the metadata out of the library.
         for extension in ["rmeta", "rlib", DLL_EXTENSION] {
             let Ok(file) = libraries::file_of(&artifact, extension) else { continue };
@@ -68,8 +72,7 @@ fn build_dependencies(
             let stem = file.file_stem().unwrap_or_default().display();
             let own = workshop.folder.join(format!("{stem}-{key}.{extension}"));
             files::replace(&own, &std::fs::read(file)?)?;
-            let name = DEPENDENCIES.iter().find(|(name, _)| *name == artifact.target.name);
-            externs.extend(name.map(|(name, _)| (*name, own)));
+            externs.extend(name.map(|name| (name, own)));
         }
     }
     Ok(externs)
@@ -82,6 +85,6 @@ fn dependencies<'a>(supply: &Supply, compiler: &'a Compiler) -> Result<Package<'
     let manifest = manifest("agent-dependencies", "2024", &format!("[dependencies]\n{list}"));
     files::write_if_changed(&folder.join("Cargo.toml"), &manifest)?;
     files::write_if_changed(&folder.join("src/lib.rs"), "")?;
-    let needs = "regex, globset, dashmap, once_cell, strsim, libc, serde and postcard";
-    Ok(Package { folder, needs, compiler })
+    static NEEDS: LazyLock<String> = LazyLock::new(|| DEPENDENCIES.map(|it| it.0).join(", "));
+    Ok(Package { folder, needs: &NEEDS, compiler })
 }

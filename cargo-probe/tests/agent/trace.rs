@@ -226,5 +226,5 @@ fn a_vendor_folder_need_not_have_the_agents_dependencies() {
     // Without them in Cargo's cache either, the error names them.
     let mut elsewhere = project.command("profile --offline");
     let run = Outcome::of(elsewhere.env("CARGO_HOME", project.top.join("empty")));
-    run.exits(1).says("it needs regex, globset").says("without --offline");
+    run.exits(1).says("it needs ").says("postcard, regex").says("without --offline");
 }

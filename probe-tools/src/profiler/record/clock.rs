@@ -1,4 +1,6 @@
 //! The CPU's counter where it is reliable, else `Instant`.
+//!
+//! quanta is no faster, adds four crates to every build, and uses a counter that Linux has rejected.
 
 use std::hint::black_box;
 use std::sync::OnceLock;

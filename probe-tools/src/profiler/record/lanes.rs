@@ -1,9 +1,10 @@
 //! A value for each thread, found without a lock or a thread-local destructor.
 
 use super::thread;
-use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
+use allocator_api2::boxed::Box;
+use std::alloc::System;
 use std::cell::Cell;
-use std::ptr::{self, NonNull};
+use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -25,13 +26,7 @@ struct Lane<T> {
     next: OnceLock<Link<T>>,
 }
 
-/// A box from the system's allocator.
-struct Link<T>(NonNull<Lane<T>>);
-
-// SAFETY: it owns its lane, as a `Box` does.
-unsafe impl<T: Send> Send for Link<T> {}
-// SAFETY: as above.
-unsafe impl<T: Send + Sync> Sync for Link<T> {}
+type Link<T> = Box<Lane<T>, System>;
 
 impl<T> Lanes<T> {
     pub(super) fn new() -> Self {
@@ -54,7 +49,9 @@ impl<T> Lanes<T> {
         let hash = (seat as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mut slot = &self.buckets[(hash >> (u64::BITS - BUCKET_BITS)) as usize];
         loop {
-            let lane = slot.get_or_init(|| Link::new(seat, new())).lane();
+            let lane = slot.get_or_init(|| {
+                Box::new_in(Lane { seat, value: new(), next: OnceLock::new() }, System)
+            });
             if lane.seat == seat {
                 LAST_USED.set((self.serial, ptr::from_ref(&lane.value).cast()));
                 return &lane.value;
@@ -64,35 +61,7 @@ impl<T> Lanes<T> {
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = &T> {
-        let chain = |first| std::iter::successors(first, |link: &&Link<T>| link.lane().next.get());
-        self.buckets.iter().map(OnceLock::get).flat_map(chain).map(|link| &link.lane().value)
-    }
-}
-
-impl<T> Link<T> {
-    fn new(seat: usize, value: T) -> Self {
-        let layout = Layout::new::<Lane<T>>();
-        // SAFETY: a lane is not of size zero.
-        let place = NonNull::new(unsafe { System.alloc(layout) });
-        let place = place.unwrap_or_else(|| handle_alloc_error(layout)).cast();
-        // SAFETY: the memory is fresh and fits a lane.
-        unsafe { place.write(Lane { seat, value, next: OnceLock::new() }) };
-        Self(place)
-    }
-
-    #[inline]
-    fn lane(&self) -> &Lane<T> {
-        // SAFETY: the lane lives until this link is dropped.
-        unsafe { self.0.as_ref() }
-    }
-}
-
-impl<T> Drop for Link<T> {
-    fn drop(&mut self) {
-        // SAFETY: `new` made the lane in this way, and nothing else owns it.
-        unsafe {
-            self.0.drop_in_place();
-            System.dealloc(self.0.as_ptr().cast(), Layout::new::<Lane<T>>());
-        }
+        let chain = |first| std::iter::successors(first, |lane: &&Link<T>| lane.next.get());
+        self.buckets.iter().map(OnceLock::get).flat_map(chain).map(|lane| &lane.value)
     }
 }

@@ -1,13 +1,10 @@
 //! Suspended calls, which any thread may resume.
 
 use super::recorder::Call;
-use crate::lock;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use dashmap::DashMap;
 
-const SHARDS: usize = 61;
-
-pub(super) struct Parking([Mutex<HashMap<u64, Parked>>; SHARDS]);
+#[derive(Default)]
+pub(super) struct Parking(DashMap<u64, Parked>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Parked {
@@ -17,30 +14,20 @@ pub(super) struct Parked {
 }
 
 impl Parking {
-    pub(super) fn new() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
-    }
-
     /// Parks nested calls, given innermost first.
     pub(super) fn park(&self, calls: &[Call]) {
         let mut inner = None;
         for &call in calls {
-            lock(self.shard(call.id)).insert(call.id, Parked { call, inner });
+            self.0.insert(call.id, Parked { call, inner });
             inner = Some(call.id);
         }
     }
 
     pub(super) fn take(&self, id: u64) -> Option<Parked> {
-        lock(self.shard(id)).remove(&id)
+        self.0.remove(&id).map(|(_, parked)| parked)
     }
 
     pub(super) fn calls(&self) -> Vec<Call> {
-        let mut calls = Vec::new();
-        self.0.iter().for_each(|shard| calls.extend(lock(shard).values().map(|it| it.call)));
-        calls
-    }
-
-    fn shard(&self, id: u64) -> &Mutex<HashMap<u64, Parked>> {
-        &self.0[(id % SHARDS as u64) as usize]
+        self.0.iter().map(|parked| parked.call).collect()
     }
 }

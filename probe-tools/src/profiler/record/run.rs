@@ -47,7 +47,7 @@ impl Run {
             room: limits.zones.map(|zones| Arc::new(zones.into())),
             path_limit: limits.paths,
             lanes: Lanes::new(),
-            parking: Parking::new(),
+            parking: Parking::default(),
         }
     }
 
@@ -57,7 +57,7 @@ impl Run {
         let mut recorders = Vec::new();
         let mut running = HashSet::new();
         for lane in self.lanes.all() {
-            let mut recorder = lane.with(|lane| lane.caught_up(&self.clock).clone());
+            let mut recorder = lane.lock().caught_up(&self.clock).clone();
             running.extend(recorder.open_calls());
             recorder.at(now).close_all();
             recorders.push(recorder);
@@ -77,31 +77,26 @@ impl Run {
     fn record<T>(&self, work: impl FnOnce(&mut Recorder) -> T) -> T {
         let lane = self.own_lane();
         let now = self.clock.now();
-        lane.with(
-            #[inline(always)]
-            |Lane { recorder, backlog }| {
-                let played = backlog.play(recorder, &self.clock);
-                let result = work(recorder.at(now));
-                if played >= MARKS_WORTH_A_PAUSE {
-                    recorder.pause_until(self.clock.now());
-                }
-                result
-            },
-        )
+        let Lane { recorder, backlog } = &mut *lane.lock();
+        let played = backlog.play(recorder, &self.clock);
+        let result = work(recorder.at(now));
+        if played >= MARKS_WORTH_A_PAUSE {
+            recorder.pause_until(self.clock.now());
+        }
+        result
     }
 
     /// The tape for the calling thread's next marks.
     pub(super) fn tape(&self) -> Tape {
-        self.own_lane().with(|Lane { recorder, backlog }| {
-            backlog.open_tape().unwrap_or_else(|| {
-                let room_left = recorder.store.reserve(backlog.waiting().div_ceil(2));
-                if room_left == 0 {
-                    let now = self.clock.now();
-                    backlog.play(recorder, &self.clock);
-                    recorder.at(now).pause_until(self.clock.now());
-                }
-                backlog.add_tape(room_left, &self.clock)
-            })
+        let Lane { recorder, backlog } = &mut *self.own_lane().lock();
+        backlog.open_tape().unwrap_or_else(|| {
+            let room_left = recorder.store.reserve(backlog.waiting().div_ceil(2));
+            if room_left == 0 {
+                let now = self.clock.now();
+                backlog.play(recorder, &self.clock);
+                recorder.at(now).pause_until(self.clock.now());
+            }
+            backlog.add_tape(room_left, &self.clock)
         })
     }
 
@@ -117,11 +112,10 @@ impl Run {
             let recorder = Recorder::new(Store::new(self.room.clone()), self.path_limit);
             SpinLock::new(Lane { recorder, backlog: Backlog::default() })
         });
-        lane.with(|lane| {
-            if lane.recorder.store.owner() != Some(threads::number()) {
-                lane.caught_up(&self.clock).hand_to(Thread::current());
-            }
-        });
+        let mut held = lane.lock();
+        if held.recorder.store.owner() != Some(threads::number()) {
+            held.caught_up(&self.clock).hand_to(Thread::current());
+        }
         lane
     }
 
@@ -158,7 +152,7 @@ impl Run {
             let is_here = lane.recorder.open_calls().any(|open| open == call);
             is_here && lane.caught_up(&self.clock).at(self.clock.now()).leave(call, ending)
         };
-        self.lanes.all().any(|lane| lane.with(leave));
+        self.lanes.all().any(|lane| leave(&mut lane.lock()));
     }
 
     #[inline(never)]

@@ -78,7 +78,7 @@ impl Store {
             return;
         }
         self.notes.push(StoredNote { zone, probe, text: (self.text.len(), text.len()) });
-        self.text.extend(text);
+        self.text.extend_from_slice(text);
     }
 
     /// Reserves room for `zones` that are still on tapes, and returns how much all threads have left.
