@@ -1,7 +1,7 @@
 //! Source text with counts in the margin.
 
 use super::{CoverageReport, FileCoverage, NeededTest, sources};
-use probe_model::SourceSection;
+use probe_core::SourceSection;
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 

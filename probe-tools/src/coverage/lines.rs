@@ -1,7 +1,7 @@
 //! The one rule by which a line ran: it did if anything that starts on it ran.
 
 use super::FileCoverage;
-use probe_model::{NodeKind, Site};
+use probe_core::{NodeKind, Site};
 use std::collections::BTreeMap;
 
 /// A line on which a function, statement or branch point starts.

@@ -5,7 +5,7 @@
 //! every other condition that both evaluate.
 
 use super::Ratio;
-use probe_model::{EvaluationPath, SourceSection};
+use probe_core::{EvaluationPath, SourceSection};
 use std::fmt;
 
 /// Two or more conditions joined by `&&`, `||` and `!`, and the ways in which they were evaluated.

@@ -1,7 +1,7 @@
 //! What never happened, in words.
 
 use super::{Branch, FileCoverage};
-use probe_model::{Outcome, SourceSection};
+use probe_core::{Outcome, SourceSection};
 use std::fmt;
 
 /// One thing that never happened. It displays as words, such as "this `?` never returned early".

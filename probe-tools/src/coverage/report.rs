@@ -2,7 +2,8 @@
 
 use super::{DecisionCoverage, Line, Ratio, Totals, lines};
 use crate::files::{self, FileError};
-use probe_model::{LineLocation, Name, NodeKind, Outcome, SourceSection, Unmeasured};
+use probe_core::{LineLocation, NodeKind, Outcome, SourceSection, Unmeasured};
+use probe_model::Name;
 
 /// What ran, file by file. It displays as a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::{
     Branch, BranchOutcome, Condition, CoverageReport, DecisionCoverage, FileCoverage, Function,
     Line, Statement, lines,
 };
-use probe_model::{
+use probe_core::{
     DecisionSite, NodeKind, Outcome, Site, SourceSection, Unmeasured, UnmeasuredReason,
 };
 use std::collections::BTreeMap;
