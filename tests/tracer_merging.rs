@@ -52,3 +52,14 @@ fn merged_traces_are_in_time_order_and_keep_their_threads_apart() {
     );
     assert_eq!(sum.deepest_nesting().entries().len(), deeper.deepest_nesting().entries().len());
 }
+
+#[test]
+fn merged_counts_are_those_of_the_merged_traces() {
+    let (mut whole, deeper) = (trace(1), trace(3));
+    let mut sum = whole.calls();
+    sum.merge(&deeper.calls());
+    whole.merge(&deeper);
+    assert_eq!(sum, whole.calls());
+    let arguments = sum.groups[0].groups.iter().map(|group| (&*group.key, group.count));
+    assert_eq!(Vec::from_iter(arguments), [("n = 0", 2), ("n = 1", 2), ("n = 2", 1), ("n = 3", 1)]);
+}

@@ -7,7 +7,8 @@ use crate::status;
 use crate::workspace::Workspace;
 use anyhow::Result;
 use probe_agent::protocol::{Recorder, Results};
-use probe_tools::{Trace, Tracer};
+use probe_tools::Tracer;
+use probe_tools::tracer::Groups;
 
 pub fn trace(workspace: &Workspace, options: &cli::Trace, args: &CargoArgs) -> Result<i32> {
     let recorder = Recorder::Tracer {
@@ -20,18 +21,20 @@ pub fn trace(workspace: &Workspace, options: &cli::Trace, args: &CargoArgs) -> R
         workspace,
         &job,
         args,
-        &mut Sections { report: options.report, texts: Vec::new() },
+        &mut Document { report: options.report, ..Document::default() },
     )
 }
 
-/// The processes stay apart, since each trace has its own clock and its own threads.
-struct Sections {
+/// Counts add up. The rest stays apart, since each process has its own clock, threads and caches.
+#[derive(Default)]
+struct Document {
     report: Option<TraceReport>,
-    /// Each under the name of its process.
-    texts: Vec<(String, String)>,
+    counts: Groups,
+    /// Each text under the name of its process.
+    sections: Vec<(String, String)>,
 }
 
-impl Collector for Sections {
+impl Collector for Document {
     fn add(&mut self, process: &agent::NamedProcess, results: Results) {
         let Results::Trace(trace) = results else { return };
         if trace.dropped() > 0 {
@@ -39,25 +42,25 @@ impl Collector for Sections {
                 "{process}: its oldest entries were dropped; raise --memory-limit, or select less"
             ));
         }
-        self.texts.push((process.to_string(), render(&trace, self.report)));
+        let text = match self.report {
+            Some(TraceReport::Calls) => return self.counts.merge(&trace.calls()),
+            Some(TraceReport::Events) => return self.counts.merge(&trace.by_event()),
+            Some(TraceReport::Deepest) => trace.deepest_nesting().to_string(),
+            Some(TraceReport::Repeated) => match trace.repeated_calls() {
+                calls if calls.groups.is_empty() => {
+                    format!("{calls}(no call was repeated with equal arguments)\n")
+                }
+                calls => calls.to_string(),
+            },
+            None => trace.to_string(),
+        };
+        self.sections.push((process.to_string(), text));
     }
 
     fn render(&mut self) -> Result<String> {
-        Ok(output::sections(std::mem::take(&mut self.texts)))
-    }
-}
-
-fn render(trace: &Trace, report: Option<TraceReport>) -> String {
-    match report {
-        None => trace.to_string(),
-        Some(TraceReport::Calls) => trace.calls().to_string(),
-        Some(TraceReport::Events) => trace.by_event().to_string(),
-        Some(TraceReport::Deepest) => trace.deepest_nesting().to_string(),
-        Some(TraceReport::Repeated) => match trace.repeated_calls() {
-            calls if calls.groups.is_empty() => {
-                format!("{calls}(no call was repeated with equal arguments)\n")
-            }
-            calls => calls.to_string(),
-        },
+        Ok(match self.report {
+            Some(TraceReport::Calls | TraceReport::Events) => self.counts.to_string(),
+            _ => output::sections(std::mem::take(&mut self.sections)),
+        })
     }
 }

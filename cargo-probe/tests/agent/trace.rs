@@ -54,11 +54,15 @@ fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
         entries(&project.probe("trace small --lib").succeeds().says("1 filtered out")),
         ["-> calc::small", "  -> calc::fib", "  <- calc::fib", "<- calc::small"]
     );
-    let family = project.probe("trace --test children --report calls").succeeds();
+    let family = project.probe("trace --test children").succeeds();
     let titles =
         family.stdout.lines().filter_map(|line| line.strip_prefix("== ")?.split(' ').next());
     assert_eq!(titles.collect::<Vec<_>>(), ["children", "calc", "calc"]);
-    family.prints("1  children::starts_two").prints("3  calc::fib").prints("5  calc::fib");
+    let sum = project.probe("trace --test children --report calls --function .*(fib|starts_two)");
+    assert_eq!(
+        sum.succeeds().stdout,
+        "8  calc::fib\n6    from calc::fib\n2    (none)\n1  children::starts_two\n"
+    );
 
     let branches = entries(&project.probe("trace --tag branch --function .*fib 2"));
     assert_eq!(branches.len(), 3, "{branches:?}");

@@ -86,6 +86,12 @@ impl Groups {
         Self { groups: group(entries.collect(), levels), dropped }
     }
 
+    /// Adds the counts of `other`, such as the same report of another process.
+    pub fn merge(&mut self, other: &Groups) {
+        add(&mut self.groups, &other.groups);
+        self.dropped += other.dropped;
+    }
+
     /// Keeps the second-level groups of more than one entry.
     pub(super) fn repeated(mut self) -> Self {
         self.groups.retain_mut(|outer| {
@@ -110,6 +116,18 @@ fn group(entries: Vec<&Entry>, levels: &[GroupBy]) -> Vec<Group> {
         .collect();
     groups.sort_by_key(|group| Reverse(group.count));
     groups
+}
+
+fn add(sum: &mut Vec<Group>, others: &[Group]) {
+    let mut by_key: BTreeMap<_, _> = sum.drain(..).map(|it| (it.key.clone(), it)).collect();
+    for Group { key, count, groups } in others {
+        let empty = || Group { key: key.clone(), count: 0, groups: Vec::new() };
+        let own = by_key.entry(key.clone()).or_insert_with(empty);
+        own.count += count;
+        add(&mut own.groups, groups);
+    }
+    sum.extend(by_key.into_values());
+    sum.sort_by_key(|group| Reverse(group.count));
 }
 
 impl fmt::Display for Groups {

@@ -57,7 +57,9 @@ impl<'a> Builder<'a> {
         tags: &[SyntaxTag],
     ) -> Result<Self> {
         if reach.include_build_script {
-            bail!("build scripts cannot be watched; --include-build-script is for coverage");
+            bail!(
+                "build scripts cannot be traced, profiled or debugged; --include-build-script is for coverage"
+            );
         }
         let runner = if args.chooses_tests() { Runner::Test } else { Runner::Run };
         let resolved = workspace.resolve(args)?;

@@ -41,7 +41,7 @@ pub trait Collector {
 pub fn prepare(workspace: &Workspace, args: &CargoArgs) -> Result<(File, Exchange)> {
     ensure!(
         !args.has("--doc"),
-        "doc tests cannot be watched; move the code to a test or an example"
+        "doc tests cannot be traced, profiled or debugged; move the code to a test or an example"
     );
     Ok((workspace.lock()?, Exchange::open(workspace)?))
 }
