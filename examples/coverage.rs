@@ -43,7 +43,7 @@ fn five_parcels_cover_shipping() {
 #[test]
 fn the_report_shows_what_three_parcels_miss() {
     let report = report();
-    for part in ["6/7 (85.7%)", "this operand was never true", "15 | 0 ! |         _ => 20,"] {
+    for part in ["6/7 (85.7%)", "this operand was never true", "14 | 0 ! |         _ => 20,"] {
         assert!(report.contains(part), "no `{part}` in\n{report}");
     }
 }

@@ -47,10 +47,10 @@ fn main() {
 #[test]
 fn it_shows_that_2000_is_taken_for_a_common_year() {
     let expected = [
-        "debugger::is_leap(year = 2000) at examples/debugger.rs:9",
-        "debugger::days(first = 1970, last = 2030) at examples/debugger.rs:18",
-        "If on line 10",
-        "Return on line 11",
+        "debugger::is_leap(year = 2000) at examples/debugger.rs:8",
+        "debugger::days(first = 1970, last = 2030) at examples/debugger.rs:17",
+        "If on line 9",
+        "Return on line 10",
         "returned false",
     ];
     assert_eq!(session(), expected);

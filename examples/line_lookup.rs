@@ -26,7 +26,7 @@ fn describe(line: u32) -> Result<String, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let line = std::env::args().nth(1).map_or(Ok(10), |line| line.parse());
+    let line = std::env::args().nth(1).map_or(Ok(9), |line| line.parse());
     print!("{}", describe(line.map_err(|_| "the argument must be a line number")?)?);
     Ok(())
 }
@@ -34,12 +34,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn a_line_with_a_question_mark_has_three_probes() {
     let expected = "\
-Line 10 is in line_lookup::first_word:
-  Let at examples/line_lookup.rs:10:5 in line_lookup::first_word
-  Unwrapped at examples/line_lookup.rs:10:29 in line_lookup::first_word
-  Propagated at examples/line_lookup.rs:10:29 in line_lookup::first_word
+Line 9 is in line_lookup::first_word:
+  Let at examples/line_lookup.rs:9:5 in line_lookup::first_word
+  Unwrapped at examples/line_lookup.rs:9:29 in line_lookup::first_word
+  Propagated at examples/line_lookup.rs:9:29 in line_lookup::first_word
 ";
-    assert_eq!(describe(10).unwrap().replace('\\', "/"), expected);
+    assert_eq!(describe(9).unwrap().replace('\\', "/"), expected);
 }
 
 #[test]
@@ -47,9 +47,9 @@ fn a_line_without_probes_gets_the_whole_map() {
     let expected = "\
 Line 12 has no probe. These have:
 examples/line_lookup.rs
-   9 | 1 Function
-  10 | 5 Let, 29 Unwrapped, 29 Propagated
-  11 | 5 Call
+   8 | 1 Function
+   9 | 5 Let, 29 Unwrapped, 29 Propagated
+  10 | 5 Call
 ";
     assert_eq!(describe(12).unwrap().replace('\\', "/"), expected);
 }
