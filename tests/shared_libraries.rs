@@ -110,3 +110,27 @@ fn a_static_executable_counts_on_every_thread() {
     silently(folder.rustc("main", "2024", &main).args(flags));
     assert_eq!(silently(&mut folder.program("main")), COUNTED);
 }
+
+#[test]
+fn the_probes_of_a_rust_dylib_outlast_its_dlclose() {
+    let folder = Folder::new();
+    let dylib = ["--crate-type=dylib", "-Cprefer-dynamic"];
+    silently(folder.rustc("shared", "2024", "pub use probe_core::*;").args(dylib));
+    let library = format!("use shared as _; {LIBRARY}");
+    silently(folder.rustc("library", "2024", &library).args(dylib).arg("--extern=shared"));
+    let main = format!(
+        r#"{LOADER}
+        fn main() {{
+            let (library, work, _) = open();
+            work(4);
+            assert_eq!(dlclose(library), 0);
+            let (entry, count) = shared::Scope::process().counts().iter().next().unwrap();
+            print!("{{}} {{count}}", entry.function());
+        }}"#
+    );
+    silently(folder.rustc("main", "2024", &main).args(["--extern=shared", "-Cprefer-dynamic"]));
+    let standard = silently(folder.rustc("main", "2024", &main).arg("--print=target-libdir"));
+    let mut program = folder.program("main");
+    program.current_dir(folder.path()).env("LD_LIBRARY_PATH", format!(".:{}", standard.trim()));
+    assert_eq!(silently(&mut program), "library::work 1");
+}

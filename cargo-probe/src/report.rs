@@ -64,7 +64,7 @@ pub enum Runner {
     },
     /// Any of the doc tests: their programs do not know their names.
     DocTests,
-    /// A thread that a test of this binary spawned, or without one, some other process.
+    /// A thread of this binary that is no known test's, or without one, some other process.
     Unattributed {
         binary: Option<String>,
     },

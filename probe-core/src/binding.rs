@@ -1,6 +1,6 @@
 //! What keeps a listener attached.
 
-use crate::fork::Era;
+use crate::era::Era;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Decisions and their evaluation paths, from which MC/DC is worked out.
 
+use crate::counting::UnitRef;
 use crate::leaked::Leaked;
-use crate::unit::UnitRef;
 use probe_model::DecisionSite;
 use std::hash::{Hash, Hasher};
 use std::{fmt, ptr};

@@ -38,31 +38,43 @@
 
 #![debugger_visualizer(gdb_script_file = "probe_views.py")]
 
-mod armed;
-mod binding;
-mod capture;
-mod counters;
-mod decision;
-mod events;
-mod fork;
-mod generated;
+// From the bottom up. Each group uses only those before it.
+
+mod counting;
 mod leaked;
-mod probe;
-mod recording;
-mod registry;
-mod scope;
 mod sys;
-mod tally;
+
+mod recording;
+
+mod threads;
+
+mod binding;
+mod era;
+mod guarded;
+mod mute;
+
+mod counts;
+mod decision;
+mod probe;
+mod registry;
+
+mod event_kind;
+mod scope;
 mod tape;
+
+mod events;
+
+mod generated;
+mod guest;
+mod tally;
 mod tool;
-mod unit;
 
 pub use binding::Binding;
-pub use counters::Counts;
+pub use counts::Counts;
 pub use decision::Decision;
-pub use events::{
-    Call, CallId, Event, EventKind, ExecutionListener, Value, events_are_off, without_events,
-};
+pub use event_kind::EventKind;
+pub use events::{Call, CallId, Event, ExecutionListener, Value};
+pub use mute::{events_are_off, without_events};
 pub use probe::{Probe, ProbeId};
 pub use probe_model::{
     DecisionSite, EvaluationPath, LineLocation, NodeKind, Outcome, Site, SourceSection, SyntaxTag,
@@ -86,22 +98,16 @@ pub use probe_macros::{event_off as event, event_span_off as event_span, probe_o
 pub mod __private {
     pub use crate::__probe_before_constructors as before_constructors;
     pub use crate::__probe_unit as unit;
+    #[cfg(target_os = "linux")]
+    pub use crate::__probe_watch_spawning as watch_spawning;
+    pub use crate::counting::{Storage, UnitRef};
+    pub use crate::generated::no_span;
     pub use crate::recording::format as recording;
+    #[cfg(target_os = "linux")]
+    pub use crate::threads::recorded::spawning;
     #[cfg(unix)]
-    pub use crate::recording::listing::list_tests;
-    pub use crate::unit::{Storage, UnitRef};
-
-    /// The guard of a span that is compiled out.
-    #[inline]
-    pub fn no_span() -> crate::Call {
-        crate::Call::unheard()
-    }
+    pub use crate::threads::recorded::{start_program, start_tests};
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-}
-
-/// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
-fn lock<T: ?Sized>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,11 +1,11 @@
 //! The handle to one probe.
 
-use crate::events::{Call, Listeners, Value};
+use crate::counting::UnitRef;
 use crate::leaked::Leaked;
-use crate::unit::UnitRef;
 use crate::{NodeKind, Site, SourceSection, SyntaxTag};
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::{cmp, fmt};
 
 /// A probe's number. Ids count up from 0 without gaps, and mean nothing to another process.
@@ -38,6 +38,37 @@ pub(crate) struct ProbeData {
     pub(crate) unit: UnitRef,
     pub(crate) slot: u32,
     pub(crate) listeners: Listeners,
+}
+
+/// Where events keep a probe's listeners.
+#[derive(Default)]
+pub(crate) struct Listeners {
+    /// Null, or a boxed list that is not empty.
+    pub(crate) list: AtomicPtr<()>,
+    pub(crate) next_serial: AtomicU32,
+}
+
+/// What a unit points at once the registry has read its table.
+struct UnitProbes {
+    sorted_by_slot: Box<[Probe]>,
+}
+
+impl UnitRef {
+    /// Only the registry calls this, once.
+    pub(crate) fn set_probes(self, sorted_by_slot: Box<[Probe]>) {
+        self.probes.store(Box::into_raw(Box::new(UnitProbes { sorted_by_slot })).cast(), Release);
+    }
+
+    /// The probes that share `slot`, in the order in which they run.
+    #[inline]
+    pub(crate) fn probes_in(self, slot: u32) -> &'static [Probe] {
+        // SAFETY: it is null, or the box of `set_probes`, which is never freed.
+        let probes = unsafe { self.probes.load(Acquire).cast::<UnitProbes>().as_ref() };
+        let probes = probes.map_or(&[][..], |probes| &probes.sorted_by_slot);
+        let start = if slot == 0 { 0 } else { probes.partition_point(|it| it.0.slot < slot) };
+        let length = probes[start..].iter().take_while(|probe| probe.0.slot == slot).count();
+        &probes[start..start + length]
+    }
 }
 
 impl Probe {
@@ -74,57 +105,6 @@ impl Probe {
     /// Whether every execution was counted. If not, [`unmeasured`](crate::unmeasured) lists it.
     pub fn is_measured(self) -> bool {
         !self.0.unit.counts_lost.load(Relaxed)
-    }
-
-    /// Records one execution of a probe that was [inserted at run time](crate::insert_probe).
-    /// For a function, listeners hear a call that returns at once.
-    ///
-    /// # Panics
-    ///
-    /// If `#[probe]` made the probe: only its own code may count it.
-    #[inline]
-    #[track_caller]
-    pub fn hit(self) {
-        if self.kind() == NodeKind::Function {
-            drop(self.enter());
-        } else {
-            self.run_time_unit().frame().hit::<0>();
-        }
-    }
-
-    /// Like [`hit`](Self::hit), for a function of a guest language: listeners hear that the call
-    /// has ended when the returned guard is dropped.
-    ///
-    /// # Panics
-    ///
-    /// If `#[probe]` made the probe.
-    #[inline]
-    #[track_caller]
-    pub fn enter(self) -> Call {
-        self.run_time_unit().enter()
-    }
-
-    /// Like [`enter`](Self::enter), with arguments for listeners to see.
-    ///
-    /// # Panics
-    ///
-    /// If `#[probe]` made the probe.
-    #[track_caller]
-    pub fn enter_with(self, arguments: &[Value<'_>]) -> Call {
-        let unit = self.run_time_unit();
-        if unit.frame().count_heard_entry() {
-            unit.announce_call(arguments)
-        } else {
-            Call::unheard()
-        }
-    }
-
-    #[inline]
-    #[track_caller]
-    fn run_time_unit(self) -> UnitRef {
-        let unit = self.0.unit;
-        assert!(unit.table.is_empty(), "only a probe from `insert_probe` can be hit by hand");
-        unit
     }
 }
 

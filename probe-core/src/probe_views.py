@@ -456,9 +456,11 @@ class Unit:
         return self.value["first_slot"].number()
 
     def site_of_registry(self) -> Value | None:
-        if self.value["probes"].number() == 0:
+        address = self.value["probes"].number()
+        if address == 0:
             return None
-        probes = self.value["probes"].follow().slice()
+        known = self.value.named_at("probe_core::probe::UnitProbes", address)
+        probes = known["sorted_by_slot"].slice()
         return probes[0].follow()["site"] if len(probes) else None
 
     def function(self) -> str:
@@ -515,10 +517,10 @@ class Slots:
     @staticmethod
     def units(near: Value) -> Iterator[Unit]:
         seen = set()
-        address = near.static("probe_core::unit::NEWEST").number()
+        address = near.static("probe_core::counting::unit::NEWEST").number()
         while address and address not in seen:
             seen.add(address)
-            unit = near.named_at("probe_core::unit::Unit", address)
+            unit = near.named_at("probe_core::counting::unit::Unit", address)
             yield Unit(unit)
             address = unit["older"].number()
         # Only the registry knows those of run-time probes, which tend to come last.
@@ -544,7 +546,7 @@ class Slots:
         return f"[{slot}: {attempt(lambda: self.describe(slot))}]"
 
 
-@shows("probe_core::unit::UnitRef")
+@shows("probe_core::counting::unit::UnitRef")
 def unit_ref(value: Value) -> View:
     unit = Unit(value.follow())
     place = f" at {unit.sites[0][0][1]}" if 0 in unit.sites else ""
@@ -552,12 +554,12 @@ def unit_ref(value: Value) -> View:
     return View(f"{unit.function()}{place}, slots={unit.slots}{lost}")
 
 
-@shows("probe_core::counters::hot::version::Frame")
+@shows("probe_core::counting::machine::version::Frame")
 def frame(value: Value) -> View:
     start = value["counters"]
     address = Items(start.pointee_at, (start.scalar() - 8) % (1 << 64), 1, 1).numbers()[0]
     value.memory(address, 1)
-    unit = Unit(value.named_at("probe_core::unit::Unit", address))
+    unit = Unit(value.named_at("probe_core::counting::unit::Unit", address))
     words = Items(start.pointee_at, start.scalar(), unit.slots, unit.slots).numbers()
     counts = [word % ARMED_BIT for word in words]
     return View(
@@ -566,14 +568,14 @@ def frame(value: Value) -> View:
     )
 
 
-@shows("probe_core::counters::counts::Counts")
+@shows("probe_core::counts::Counts")
 def counts(value: Value) -> View:
     ran = [(slot, count) for slot, count in enumerate(value["by_slot"].vec().numbers()) if count]
     slots = Slots(value)
     return View(f"size={len(ran)}", lambda: ((slots.name(slot), count) for slot, count in ran))
 
 
-@shows("probe_core::counters::block::Extent")
+@shows("probe_core::counting::ledger::Extent")
 def extent(value: Value) -> View:
     words, used = value["words"].slice().numbers(), value["used"].number()
     if used > len(words):

@@ -4,16 +4,15 @@
 //! call, after unlocking, so a listener hears of a probe exactly once.
 
 use crate::binding::{self, Gate};
-use crate::counters::thread;
+use crate::counting::{self, Storage, UnitRef};
 use crate::decision::{Decision, DecisionData};
-use crate::events::Listeners;
+use crate::guarded::Guarded;
 use crate::leaked::Leaked;
-use crate::probe::ProbeData;
-use crate::unit::{self, Storage, UnitRef};
-use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, lock, without_events};
+use crate::probe::{Listeners, ProbeData};
+use crate::{Binding, Probe, ProbeId, Site, Unmeasured, UnmeasuredReason, without_events};
 use probe_model::table::{self, Table};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 
 /// Hears of every probe in the process. Closures that take a [`Probe`] are listeners too.
 pub trait ProbeListener: Send + Sync + 'static {
@@ -50,7 +49,7 @@ pub(crate) fn subscribe(gate: Arc<Gate>, subscriber: Subscriber) -> Binding {
     without_events(|| subscriber(&existing));
     // The binding's copy outlives the lock, so that the listener's destructor runs unlocked.
     Binding::new(gate, move || {
-        lock(&REGISTRY).subscribers.retain(|other| !Arc::ptr_eq(other, &subscriber));
+        REGISTRY.lock().subscribers.retain(|other| !Arc::ptr_eq(other, &subscriber));
         drop(subscriber);
     })
 }
@@ -89,7 +88,7 @@ pub fn unmeasured() -> Vec<Unmeasured> {
 /// Call [`Probe::hit`] or [`Probe::enter`] each time that the code runs; tools treat it like any
 /// other probe. A probe is never freed, so insert one for each place, not for each execution.
 pub fn insert_probe(site: Site) -> Probe {
-    let unit = Box::leak(Box::new(Storage::<1>::new("", &[], unit::no_constructor))).unit();
+    let unit = Box::leak(Box::new(Storage::<1>::new("", &[], counting::no_constructor))).unit();
     unit.number("");
     with_registry_then_tell(|registry| registry.add(unit, vec![(site, 0)]));
     unit.probes_in(0)[0]
@@ -97,28 +96,13 @@ pub fn insert_probe(site: Site) -> Probe {
 
 /// Announces the units of a library that is loaded while listeners are attached.
 pub(crate) fn unit_registered() {
-    // A function that runs before its constructor registers while it gets its counters, where
-    // nothing may lock or allocate. The constructor announces it later.
-    if HAS_HAD_LISTENERS.load(SeqCst) && !thread::is_busy() {
+    if HAS_HAD_LISTENERS.load(SeqCst) {
         with_registry_then_tell(|_| ());
     }
 }
 
-/// Keeps every other thread out of the registry.
-#[cfg(unix)]
-pub(crate) struct Frozen(
-    #[expect(dead_code, reason = "it is only held")] std::sync::MutexGuard<'static, Registry>,
-);
-
-#[cfg(unix)]
-impl Frozen {
-    pub(crate) fn new() -> Self {
-        Self(lock(&REGISTRY))
-    }
-}
-
 static HAS_HAD_LISTENERS: AtomicBool = AtomicBool::new(false);
-static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+static REGISTRY: Guarded<Registry> = Guarded::new(Registry {
     probes: Vec::new(),
     decisions: Vec::new(),
     unmeasured: Vec::new(),
@@ -136,15 +120,14 @@ struct Registry {
 
 fn with_registry<T>(read: impl FnOnce(&mut Registry) -> T) -> T {
     with_registry_then_tell(|_| ());
-    without_events(|| read(&mut lock(&REGISTRY)))
+    without_events(|| read(&mut REGISTRY.lock()))
 }
 
 /// Reads the units that have registered since the last call, lets `add` add more, and announces
 /// all the new probes.
 fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
-    crate::fork::watch();
     without_events(|| {
-        let mut registry = lock(&REGISTRY);
+        let mut registry = REGISTRY.lock();
         let known = registry.probes.len();
         registry.read_new_units();
         add(&mut registry);
@@ -163,7 +146,7 @@ fn with_registry_then_tell(add: impl FnOnce(&mut Registry)) {
 
 impl Registry {
     fn read_new_units(&mut self) {
-        let new = unit::registered().take_while(|&unit| Some(unit) != self.newest_read);
+        let new = counting::registered().take_while(|&unit| Some(unit) != self.newest_read);
         let newest = new.clone().next();
         let mut tables = Vec::new();
         for unit in new.filter(|unit| !table::is_spliced(unit.table)) {

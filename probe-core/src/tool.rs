@@ -1,6 +1,7 @@
 //! The life cycle that every tool shares.
 
-use crate::{Scope, lock, without_events};
+use crate::sys::lock;
+use crate::{Scope, without_events};
 use std::fmt;
 use std::sync::Mutex;
 

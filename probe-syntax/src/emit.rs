@@ -4,15 +4,62 @@
 //! macro's, which keeps lints quiet and its locals out of the user's sight. The names are unlikely
 //! as well, because a user's constant of the same name would turn a `let` into a pattern.
 
+use crate::options::Options;
 use crate::position;
 use crate::tokens::is_word;
-use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::{Block, Expr, ExprBlock, ExprParen, Stmt, token};
 
 /// The span of generated code that errors should show at `place`.
 pub fn generated(place: Span) -> Span {
     Span::mixed_site().located_at(place)
+}
+
+/// Names the two items that a unit adds to a body.
+///
+/// Stable Rust has no hygiene for items, so a fixed name would shadow a user's item. These end in a
+/// hash of the function's name, which unlike its position outlasts an edit above it.
+#[derive(Clone, Copy)]
+pub struct UnitName(u32);
+
+impl UnitName {
+    pub fn new(options: &Options) -> Self {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        Self(hasher.hash_one((&options.functions, &options.labels)) as u32)
+    }
+
+    /// The constant whose methods generated code calls.
+    pub fn constant(self, span: Span) -> Ident {
+        Ident::new(&format!("__PROBE_{:08X}", self.0), span)
+    }
+
+    pub fn constructor(self, span: Span) -> Ident {
+        Ident::new(&format!("__probe_{:08x}", self.0), span)
+    }
+
+    /// A call of one of the unit's `unsafe` methods, through which any slot could be hit. What it
+    /// returns must stay out of the user's reach, in a temporary or a local of a generated span.
+    pub fn trusted(self, call: TokenStream, place: Span) -> TokenStream {
+        let unit = self.constant(generated(place));
+        quote_spanned!(generated(place)=> (unsafe { #unit.#call }))
+    }
+
+    /// An expression for the current thread's counters.
+    pub fn frame(self, place: Span) -> TokenStream {
+        self.trusted(quote_spanned!(generated(place)=> frame()), place)
+    }
+
+    /// Turns `operand` into `UNIT.method(operand, arguments)`.
+    ///
+    /// The call has the span of the operand's first token, because an expression that starts with
+    /// the call reports that span when it panics.
+    pub fn adapt(self, operand: &mut Expr, start: Span, method: Ident, arguments: impl ToTokens) {
+        shield(operand, start);
+        let unit = self.constant(start);
+        *operand = Expr::Verbatim(quote_spanned!(start=> #unit.#method(#operand, #arguments)));
+    }
 }
 
 /// The end of a method call, `method(arguments)`, that a native debugger shows at `place`. With a
@@ -23,7 +70,7 @@ pub fn call_at(
     slot: Option<usize>,
     arguments: TokenStream,
 ) -> TokenStream {
-    let (method, slot) = (syn::Ident::new(method, place), slot.map(number).into_iter());
+    let (method, slot) = (Ident::new(method, place), slot.map(number).into_iter());
     quote_spanned!(place=> #method #(::<#slot>)* (#arguments))
 }
 
@@ -99,13 +146,4 @@ pub fn shield(expr: &mut Expr, place: Span) {
     } else if matches!(expr, Expr::Paren(_) | Expr::Block(_)) {
         *expr = parenthesised(take(expr), generated(place));
     }
-}
-
-/// Turns `operand` into `__PROBE.method(operand, arguments)`.
-///
-/// The call has the span of the operand's first token, because an expression that starts with the
-/// call reports that span when it panics.
-pub fn adapt(operand: &mut Expr, start: Span, method: syn::Ident, arguments: impl ToTokens) {
-    shield(operand, start);
-    *operand = Expr::Verbatim(quote_spanned!(start=> __PROBE.#method(#operand, #arguments)));
 }

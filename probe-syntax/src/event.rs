@@ -1,12 +1,12 @@
 //! `event!` and `event_span!`: a probe that the user places and names.
 
-use crate::body::values;
-use crate::emit::generated;
+use crate::emit::{UnitName, generated};
 use crate::options::Options;
 use crate::position::Section;
+use crate::rewrite::body::values;
 use crate::table::Table;
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
@@ -84,13 +84,14 @@ pub fn expand_event(
     let section = Section::between(Span::call_site(), Span::call_site());
     table.event(format!("{}:{}", category.value(), name.value()), &section);
     let declaration = table.declaration(&options);
-    let value =
-        value.map(|value| values::value(value, "", false, category.span())).into_token_stream();
+    let (name, place) = (UnitName::new(&options), category.span());
+    let (unit, frame) = (name.constant(span), name.frame(place));
+    let value = value.map(|value| values::value(name, value, "", false, place));
     let announce = match form {
-        EventForm::Moment => quote_spanned!(span=> { __PROBE.announce_event(&[#value]); }),
+        EventForm::Moment => quote_spanned!(span=> { #unit.announce_event(&[#value]); }),
         EventForm::Span => {
-            quote_spanned!(span=> { __PROBE.announce_span(&[#value]) } else { __PROBE.unheard() })
+            quote_spanned!(span=> { #unit.announce_span(&[#value]) } else { #unit.unheard() })
         }
     };
-    quote_spanned!(span=> { #declaration if __PROBE.frame().count_heard_entry() #announce })
+    quote_spanned!(span=> { #declaration if #frame.count_heard_entry() #announce })
 }

@@ -8,23 +8,20 @@
 #![doc(hidden)]
 
 pub mod attributes;
-mod body;
-mod constants;
 mod emit;
 mod event;
 mod fragments;
-mod function;
 pub mod item;
 mod keywords;
 mod options;
 mod position;
+mod rewrite;
 mod table;
 pub mod tokens;
-mod walk;
 
-pub use body::values::argument_names;
 pub use event::{EventForm, expand_event};
 pub use options::Declared;
+pub use rewrite::body::values::argument_names;
 
 use options::Options;
 use proc_macro2::TokenStream;
@@ -45,7 +42,7 @@ pub enum Mode {
 /// the only one and editors go on working.
 pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStream {
     let rewritten = syn::parse2::<Options>(arguments)
-        .and_then(|options| walk::annotated_item(item.clone(), options, mode));
+        .and_then(|options| rewrite::annotated_item(item.clone(), options, mode));
     match rewritten {
         Ok(rewritten) => rewritten.unwrap_or(item),
         Err(error) => TokenStream::from_iter([error.into_compile_error(), item]),
@@ -56,7 +53,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStr
 pub fn tables(arguments: TokenStream, item: TokenStream) -> Vec<Declared> {
     let Ok(options) = syn::parse2::<Options>(arguments) else { return Vec::new() };
     let declared = options.declared.clone();
-    let _ = walk::annotated_item(item, options, Mode::On);
+    let _ = rewrite::annotated_item(item, options, Mode::On);
     let mut declared = declared.take();
     declared.sort_by_key(|it| it.table.entries.first().map(|entry| entry.place.start));
     declared

@@ -1,5 +1,6 @@
 //! Builds a function's site table, and the statement that declares its unit.
 
+use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::Section;
 use probe_model::table::{self, Entry, Place, Subject};
@@ -107,7 +108,11 @@ impl Table {
         let slots = Literal::usize_unsuffixed(self.slots);
         let functions = options.functions.clone();
         options.declared.borrow_mut().push(Declared { functions, table: self.table });
-        quote_spanned!(Span::mixed_site()=> #runtime::__private::unit!(#slots #text #(#cfgs),*);)
+        let (name, span) = (UnitName::new(options), Span::mixed_site());
+        let (unit, constructor) = (name.constant(span), name.constructor(span));
+        quote_spanned! {span=>
+            #runtime::__private::unit!(#unit #constructor #slots #text #(#cfgs),*);
+        }
     }
 
     fn add(&mut self, section: &Section, subject: Subject<String>) {

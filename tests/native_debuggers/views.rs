@@ -63,9 +63,7 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
     // No tool has read the site tables yet.
     session.run_to("app::in_a_probed_function").up().label("locals");
     session.either("info locals", "frame variable");
-    session.run_to("probe_core::counters::block::Block::counters").label("extent");
-    session
-        .either("print *(*self).last_extent.p.value", "frame variable *self->last_extent.p.value");
+    session.run_to("probe_core::counting::ledger::Extent::filled").print_as("extent", "*self");
     session.run_to("probe_core::events::plain::deliver_entry").print("unit");
     session.run_to("probe_core::tape::writer::write_or_ask").print("route");
     session
@@ -108,15 +106,15 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
 fn garbage_is_shown_as_such(debugger: Debugger) {
     let types = [
         "probe_core::probe::Probe",
-        "probe_core::site::Site",
-        "probe_core::source::SourceSection",
+        "probe_model::site::Site",
+        "probe_model::source::SourceSection",
         "probe_core::registry::Registry",
         "probe_core::decision::Decision",
-        "probe_core::decision::EvaluationPath",
-        "probe_core::unit::UnitRef",
-        "probe_core::counters::hot::version::Frame",
-        "probe_core::counters::counts::Counts",
-        "probe_core::counters::block::Extent",
+        "probe_model::decision::EvaluationPath",
+        "probe_core::counting::unit::UnitRef",
+        "probe_core::counting::machine::version::Frame",
+        "probe_core::counts::Counts",
+        "probe_core::counting::ledger::Extent",
         "probe_core::tape::Tape",
         "probe_core::tape::Mark",
         "probe_tools::profiler::zone::Packed",

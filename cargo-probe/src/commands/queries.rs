@@ -24,7 +24,9 @@ pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {
         runners.into_iter().partition(|runner| matches!(runner, Runner::Test { .. }));
     let code = print(&tests.iter().map(|test| format!("{test}\n")).collect::<String>());
     for other in others {
-        status::note(format_args!("{} was run by {other}", options.place));
+        let is_unattributed = matches!(other, Runner::Unattributed { .. });
+        let hint = if is_unattributed { "; `cargo probe nextest` would know the test" } else { "" };
+        status::note(format_args!("{} was run by {other}{hint}", options.place));
     }
     code
 }

@@ -1,13 +1,13 @@
 //! Decodes one process's file of counters, and one program's map of units.
 
 use super::run_file::REMEDY;
-use super::runners::Identity;
+use super::runners::{Child, Fork, Identity};
 use super::unit::Unit;
 use anyhow::{Context, Result, anyhow, bail};
 use probe_core::__private::recording as format;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// From a unit's first slot in its process to its first slot in the run and its number of slots.
 pub type Slots = HashMap<usize, (u32, u32)>;
@@ -34,9 +34,6 @@ pub fn read_words(path: &Path) -> Result<Vec<u64>> {
 #[derive(Default)]
 pub struct Process<'a> {
     pub identity: Identity,
-    pub run: Option<PathBuf>,
-    pub maps: Vec<String>,
-    pub test_list: Option<String>,
     pub only_lists: bool,
     /// Each record of counters, with its owner.
     counters: Vec<(u64, &'a [u64])>,
@@ -45,24 +42,30 @@ pub struct Process<'a> {
 impl<'a> Process<'a> {
     pub fn read(words: &'a [u64]) -> Option<Self> {
         let mut process = Self::default();
-        let file_name = |words| Some(text(words)).filter(|it| u64::from_str_radix(it, 16).is_ok());
+        let Identity { id, parent, start, fork, launch, maps, threads } = &mut process.identity;
         for record in format::records(&words[format::ALIGNMENT..], |word| *word) {
             let (kind, owner, contents) = record?;
+            let &[first, second, third] = contents.first_chunk()?;
             match kind {
                 format::COUNTERS => process.counters.push((owner, contents)),
-                format::PROGRAM => process.identity.program = text(contents).into(),
-                format::THREAD => drop(process.identity.thread_names.insert(owner, text(contents))),
-                format::NEXTEST_BINARY => process.identity.nextest_binary = Some(text(contents)),
-                format::NEXTEST_TEST => process.identity.nextest_test = Some(text(contents)),
-                format::PROCESS_IDS => {
-                    let mut ids = contents.iter().map(|&id| id as u32);
-                    (process.identity.id, process.identity.parent) = (ids.next(), ids.next());
-                }
-                format::IN_BUILD_SCRIPT => process.identity.is_in_build_script = true,
                 format::ONLY_LISTS => process.only_lists = true,
-                format::RUN => process.run = Some(text(contents).into()),
-                format::MAP => process.maps.push(file_name(contents)?),
-                format::TEST_LIST => process.test_list = Some(file_name(contents)?),
+                format::PROGRAM => launch.program = text(contents).into(),
+                format::RUN => launch.run = Some(text(contents).into()),
+                format::IN_BUILD_SCRIPT => launch.is_in_build_script = true,
+                format::NEXTEST_BINARY => launch.nextest_binary = Some(text(contents)),
+                format::NEXTEST_TEST => launch.nextest_test = Some(text(contents)),
+                format::TEST_LIST => launch.test_list = Some(first),
+                format::MAP => maps.push(first),
+                format::PROCESS => (*id, *parent, *start) = (first, second, third),
+                format::FORK => {
+                    let parent = u128::from(first) << 64 | u128::from(second);
+                    *fork = Some(Fork { parent, owner, maps: third as usize });
+                }
+                format::THREAD => drop(threads.names.insert(owner, text(contents))),
+                format::RUNNING_HELPERS if first == 0 => threads.ended_helpers.push(owner),
+                format::CHILD => {
+                    threads.children.push(Child { owner, id: first, life: second..=third });
+                }
                 _ => {}
             }
         }

@@ -4,13 +4,13 @@ use super::compiled::{self, Placer};
 use super::merge::Sum;
 use super::process::{Process, Slots, damaged, read_map, read_words};
 use super::run::Run;
-use super::runners::Runners;
+use super::runners::{Identity, Runners};
 use crate::files;
 use crate::imprint::{Imprint, Role};
 use crate::report::Runner;
 use anyhow::Result;
 use probe_core::__private::recording as format;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -56,9 +56,9 @@ impl Recordings {
         }
         let (mut maps, mut runners) = (Maps::default(), Runners::default());
         let processes = self.introduce(&mut maps, &mut runners)?;
-        let names: BTreeSet<&String> = processes.iter().flat_map(|(_, maps)| maps).collect();
+        let names: BTreeSet<u64> = processes.values().flat_map(|it| &it.maps).copied().collect();
         let imprints =
-            names.iter().flat_map(|name| &maps.imprints_of[*name]).collect::<BTreeSet<_>>();
+            names.iter().flat_map(|name| &maps.imprints_of[name]).collect::<BTreeSet<_>>();
         let imprints: Vec<Imprint> =
             imprints.iter().map(|&&at| maps.imprints[at].clone()).collect();
         compiled::amend(&mut run.inventory, &imprints)?;
@@ -68,16 +68,16 @@ impl Recordings {
         for name in names {
             slots.insert(name, self.place_map(name, &mut placer, &mut sum)?);
         }
-        for (path, names) in &processes {
-            let words = read_words(path)?;
-            let mut process = Process::read(&words).ok_or_else(|| damaged(path))?;
-            runners.vet(&mut process.identity);
+        for (&name, identity) in &processes {
+            let path = self.folder.join(format!("{name}.counts"));
+            let words = read_words(&path)?;
             run.is_incomplete |= words[format::LOST_WORD] != 0;
-            let slots: Vec<&Slots> = names.iter().map(|name| &slots[name]).collect();
-            for (owner, hits) in process.hits(&slots).ok_or_else(|| damaged(path))? {
-                let runner = runners.of(&process.identity, owner);
-                if !hits.is_empty() || matches!(runner, Runner::Test { .. }) {
-                    sum.add_counts(runner, hits);
+            let slots: Vec<&Slots> = identity.maps.iter().map(|name| &slots[name]).collect();
+            let hits = Process::read(&words).and_then(|process| process.hits(&slots));
+            let cast = runners.cast(name, identity);
+            for (owner, hits) in hits.ok_or_else(|| damaged(&path))? {
+                if !hits.is_empty() || matches!(cast.of(owner), Runner::Test { .. }) {
+                    sum.add_counts(cast.of(owner).clone(), hits);
                 }
             }
         }
@@ -86,45 +86,55 @@ impl Recordings {
         Ok(())
     }
 
-    /// Learns what each program is. Returns the file and the maps of each process that counts.
+    /// Learns what each program is. Returns the processes that count, by the names of their files,
+    /// which is the order in which they started.
     fn introduce(
         &self,
         maps: &mut Maps,
         runners: &mut Runners,
-    ) -> Result<Vec<(PathBuf, Vec<String>)>> {
-        let mut processes = Vec::new();
-        for path in super::files_in(&self.folder, "counts")? {
-            let words = read_words(&path)?;
-            let process = Process::read(&words).ok_or_else(|| damaged(&path))?;
-            // An earlier run into the same folder may have left it behind, with older code.
-            let is_foreign =
-                |own: &PathBuf| *own != self.seal && own.parent() == Some(&self.folder);
-            if process.only_lists || process.run.as_ref().is_some_and(is_foreign) {
-                continue;
+    ) -> Result<BTreeMap<u128, Identity>> {
+        let mut processes = self.identities()?;
+        // An earlier run into the same folder may have left it behind, with older code.
+        let is_foreign = |own: &PathBuf| *own != self.seal && own.parent() == Some(&self.folder);
+        processes.retain(|_, process| !process.launch.run.as_ref().is_some_and(is_foreign));
+        for Identity { launch, maps: names, .. } in processes.values() {
+            let program = runners.programs.entry(launch.program.clone()).or_default();
+            for &name in names {
+                let roles = maps.load(name, &self.file(name, "map"))?.map(|imprint| &imprint.role);
+                let role = roles.filter(|it| **it != Role::Library).last();
+                program.role = role.cloned().or(program.role.take());
             }
-            let program = runners.programs.entry(process.identity.program.clone()).or_default();
-            for name in &process.maps {
-                let roles = maps.load(&self.folder, name)?.map(|imprint| &imprint.role);
-                program.role = roles
-                    .filter(|it| **it != Role::Library)
-                    .last()
-                    .cloned()
-                    .or(program.role.take());
+            if let Some(name) = launch.test_list.filter(|_| program.tests.is_empty()) {
+                let list = files::read(&self.file(name, "tests"))?;
+                let tests = list.lines().filter_map(|line| line.strip_suffix(": test"));
+                program.tests.extend(tests.map(Into::into));
             }
-            if let Some(name) = process.test_list.as_ref().filter(|_| program.tests.is_empty()) {
-                let list = files::read(&self.folder.join(name).with_extension("tests"))?;
-                program.tests.extend(
-                    list.lines().filter_map(|it| it.strip_suffix(": test")).map(Into::into),
-                );
-            }
-            processes.push((path, process.maps, process.identity));
         }
-        processes.retain(|(_, _, identity)| !runners.is_part_of_the_build(identity));
-        Ok(processes.into_iter().map(|(path, maps, _)| (path, maps)).collect())
+        processes.retain(|_, process| !runners.is_part_of_the_build(&process.launch));
+        Ok(processes)
     }
 
-    fn place_map(&self, name: &str, placer: &mut Placer, sum: &mut Sum) -> Result<Slots> {
-        let (path, mut slots) = (self.folder.join(name).with_extension("map"), Slots::new());
+    fn identities(&self) -> Result<BTreeMap<u128, Identity>> {
+        let mut recorded = BTreeMap::new();
+        for path in super::files_in(&self.folder, "counts")? {
+            let words = read_words(&path)?;
+            let name = path.file_stem().and_then(|name| name.to_str()?.parse().ok());
+            let (name, process) = name.zip(Process::read(&words)).ok_or_else(|| damaged(&path))?;
+            recorded.extend((!process.only_lists).then_some((name, process.identity)));
+        }
+        let mut whole = BTreeMap::new();
+        while let Some((name, process)) = recorded.pop_first() {
+            complete(name, process, &mut recorded, &mut whole);
+        }
+        Ok(whole)
+    }
+
+    fn file(&self, name: u64, extension: &str) -> PathBuf {
+        self.folder.join(format!("{name:016x}.{extension}"))
+    }
+
+    fn place_map(&self, name: u64, placer: &mut Placer, sum: &mut Sum) -> Result<Slots> {
+        let (path, mut slots) = (self.file(name, "map"), Slots::new());
         for (first_in_process, mut unit) in read_map(&path)? {
             if !Imprint::is_table(&unit.table) {
                 placer.place(&mut unit)?;
@@ -138,28 +148,48 @@ impl Recordings {
     }
 }
 
+/// Adds a process to `whole`, with what it has from its parent if it is a fork. The fork of a
+/// process that recorded for an earlier run is left out.
+fn complete(
+    name: u128,
+    mut process: Identity,
+    recorded: &mut BTreeMap<u128, Identity>,
+    whole: &mut BTreeMap<u128, Identity>,
+) {
+    if let Some(fork) = process.fork {
+        // The parent comes later only if the clock was set back.
+        if let Some(parent) = recorded.remove(&fork.parent) {
+            complete(fork.parent, parent, recorded, whole);
+        }
+        let Some(parent) = whole.get(&fork.parent) else { return };
+        process.launch = parent.launch.clone();
+        process.maps.splice(..0, parent.maps.iter().copied().take(fork.maps));
+    }
+    whole.insert(name, process);
+}
+
 /// The imprints of all programs, each once.
 #[derive(Default)]
 struct Maps {
     imprints: Vec<Imprint>,
     indices: HashMap<String, usize>,
-    imprints_of: HashMap<String, Vec<usize>>,
+    imprints_of: HashMap<u64, Vec<usize>>,
 }
 
 impl Maps {
-    fn load(&mut self, folder: &Path, name: &str) -> Result<impl Iterator<Item = &Imprint>> {
-        if !self.imprints_of.contains_key(name) {
-            let (path, mut own) = (folder.join(name).with_extension("map"), Vec::new());
-            let tables = read_map(&path)?.into_iter().map(|(_, unit)| unit.table);
+    fn load(&mut self, name: u64, path: &Path) -> Result<impl Iterator<Item = &Imprint> + use<'_>> {
+        if !self.imprints_of.contains_key(&name) {
+            let mut own = Vec::new();
+            let tables = read_map(path)?.into_iter().map(|(_, unit)| unit.table);
             for table in tables.filter(|table| Imprint::is_table(table)) {
                 if !self.indices.contains_key(&table) {
                     self.indices.insert(table.clone(), self.imprints.len());
-                    self.imprints.push(Imprint::from_table(&table).ok_or_else(|| damaged(&path))?);
+                    self.imprints.push(Imprint::from_table(&table).ok_or_else(|| damaged(path))?);
                 }
                 own.push(self.indices[&table]);
             }
-            self.imprints_of.insert(name.to_owned(), own);
+            self.imprints_of.insert(name, own);
         }
-        Ok(self.imprints_of[name].iter().map(|&index| &self.imprints[index]))
+        Ok(self.imprints_of[&name].iter().map(|&index| &self.imprints[index]))
     }
 }

@@ -1,23 +1,62 @@
-//! Tells which test a recorded thread belongs to.
+//! Tells which test a recorded thread or process worked for.
 //!
 //! libtest names each test's thread after the test. Any thread can have a name, so one counts as a
 //! test's only if its program lists a test of that name and no other thread has it.
 
 use crate::imprint::Role;
 use crate::report::Runner;
+use probe_core::__private::recording::HELPERS;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-/// What a process says of itself.
-#[derive(Clone, Default)]
+/// What a process says of itself. Times are those of the recording.
+#[derive(Default)]
 pub struct Identity {
+    pub id: u64,
+    pub parent: u64,
+    pub start: u64,
+    pub fork: Option<Fork>,
+    pub launch: Launch,
+    pub maps: Vec<u64>,
+    pub threads: Threads,
+}
+
+/// How a program was started. A fork has that of its parent.
+#[derive(Clone, Default)]
+pub struct Launch {
     pub program: PathBuf,
-    pub id: Option<u32>,
-    pub parent: Option<u32>,
+    pub run: Option<PathBuf>,
     pub is_in_build_script: bool,
     pub nextest_binary: Option<String>,
     pub nextest_test: Option<String>,
-    pub thread_names: HashMap<u64, String>,
+    pub test_list: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Fork {
+    /// The name of the parent's recording.
+    pub parent: u128,
+    /// Of the thread that forked.
+    pub owner: u64,
+    /// How many of its maps the parent had by then.
+    pub maps: usize,
+}
+
+/// What is known of each owner of counts in one process.
+#[derive(Default)]
+pub struct Threads {
+    pub names: HashMap<u64, String>,
+    /// The owners whose helpers have all ended. One that lives on, as in a pool, may serve any test.
+    pub ended_helpers: Vec<u64>,
+    pub children: Vec<Child>,
+}
+
+/// A process that a thread started and waited for.
+pub struct Child {
+    pub owner: u64,
+    pub id: u64,
+    pub life: RangeInclusive<u64>,
 }
 
 /// What is known of a program from all its processes. A library that has its own copy of the
@@ -29,59 +68,59 @@ pub struct Program {
     pub tests: BTreeSet<String>,
 }
 
+/// Who ran what the owners of one process counted.
+pub struct Cast {
+    tests: HashMap<u64, Runner>,
+    rest: Runner,
+    /// If the whole process is one test's: until when what it starts is that test's too.
+    claimed_until: Option<u64>,
+}
+
+impl Cast {
+    pub fn of(&self, owner: u64) -> &Runner {
+        self.tests.get(&owner).unwrap_or(&self.rest)
+    }
+}
+
 #[derive(Default)]
 pub struct Runners {
     pub programs: HashMap<PathBuf, Program>,
-    /// The processes seen so far, by id. A parent is seen before its children.
-    processes: HashMap<u32, Identity>,
+    /// By the name of the recording.
+    casts: HashMap<u128, Cast>,
+    /// By id, when a process and its children worked for which test. The system reuses ids.
+    claims: HashMap<u64, Vec<(RangeInclusive<u64>, Runner)>>,
+    /// By id, the program that a process last ran.
+    running: HashMap<u64, PathBuf>,
 }
 
 impl Runners {
     /// Whether it is a build script that is not measured, or a compiler running a procedural macro.
     /// What those run depends on what was already built, and no test ran it.
-    pub fn is_part_of_the_build(&self, process: &Identity) -> bool {
-        let is_compiler = ["rustc", "rustdoc"].iter().any(|name| process.program.ends_with(name));
-        match self.role(process) {
+    pub fn is_part_of_the_build(&self, launch: &Launch) -> bool {
+        let is_compiler = ["rustc", "rustdoc"].iter().any(|name| launch.program.ends_with(name));
+        match self.role(launch) {
             Some(Role::BuildScript) => false,
-            role => process.is_in_build_script || role.is_none() && is_compiler,
+            role => launch.is_in_build_script || role.is_none() && is_compiler,
         }
     }
 
-    /// Corrects what a process says of itself. Call it for each in the order in which they started.
-    pub fn vet(&mut self, process: &mut Identity) {
-        if let Some(parent) = process.parent.and_then(|id| self.processes.get(&id)) {
-            // A test that starts its own program to run a helper test is the one that does the work.
-            if parent.program == process.program {
-                process.thread_names.clear();
-            }
-            // A child with a cleared environment does not know its test.
-            if process.nextest_test.is_none() {
-                process.nextest_binary.clone_from(&parent.nextest_binary);
-                process.nextest_test.clone_from(&parent.nextest_test);
-            }
-        }
-        self.processes.extend(process.id.map(|id| (id, process.clone())));
-
-        let mut uses = HashMap::<String, usize>::new();
-        process.thread_names.values().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
-        process.thread_names.retain(|_, name| uses[name] == 1);
-    }
-
-    /// Who ran what `owner` counted in `process`.
-    pub fn of(&self, process: &Identity, owner: u64) -> Runner {
-        if let (Some(binary), Some(name)) = (&process.nextest_binary, &process.nextest_test) {
-            return Runner::Test { binary: binary.clone(), name: name.clone() };
-        }
-        let binary = match self.role(process) {
-            Some(Role::Tests(binary)) => binary.clone(),
-            None if process.program.ends_with("rust_out") => return Runner::DocTests,
-            _ => return Runner::Unattributed { binary: None },
+    /// Call it for each process in the order in which they started.
+    pub fn cast(&mut self, name: u128, process: &Identity) -> &Cast {
+        let cast = match self.claimant(process) {
+            Some((rest, claimed_until)) => Cast { tests: HashMap::new(), rest, claimed_until },
+            None => self.by_threads(process),
         };
-        let tests = &self.programs[&process.program].tests;
-        match process.thread_names.get(&owner).filter(|name| tests.contains(*name)) {
-            Some(name) => Runner::Test { binary, name: name.clone() },
-            None => Runner::Unattributed { binary: Some(binary) },
+        let mut claim = |id, during, test: &Runner| {
+            self.claims.entry(id).or_default().push((during, test.clone()));
+        };
+        if let Some(end) = cast.claimed_until {
+            claim(process.id, process.start..=end, &cast.rest);
         }
+        for Child { owner, id, life } in &process.threads.children {
+            cast.tests.get(owner).inspect(|test| claim(*id, life.clone(), test));
+        }
+        self.running.insert(process.id, process.launch.program.clone());
+        self.casts.entry(name).insert_entry(cast).into_mut()
     }
 
     /// Every test of the programs, also those that ran no probe.
@@ -94,7 +133,55 @@ impl Runners {
         })
     }
 
-    fn role(&self, process: &Identity) -> Option<&Role> {
-        self.programs.get(&process.program)?.role.as_ref()
+    /// Who has all that the process counted, and until when that holds for what it starts.
+    fn claimant(&self, process: &Identity) -> Option<(Runner, Option<u64>)> {
+        let Launch { nextest_binary, nextest_test, .. } = &process.launch;
+        if let Some((binary, name)) = nextest_binary.clone().zip(nextest_test.clone()) {
+            return Some((Runner::Test { binary, name }, Some(u64::MAX)));
+        }
+        let claims = [process.id, process.parent].map(|id| self.claims.get(&id));
+        let mut claims = claims.into_iter().flatten().flat_map(|claims| claims.iter().rev());
+        if let Some((during, test)) = claims.find(|(during, _)| during.contains(&process.start)) {
+            return Some((test.clone(), Some(*during.end())));
+        }
+        let fork = process.fork?;
+        Some((self.casts.get(&fork.parent)?.of(fork.owner).clone(), None))
+    }
+
+    fn by_threads(&self, process: &Identity) -> Cast {
+        let Identity { launch, threads, .. } = process;
+        let mut cast = Cast {
+            tests: HashMap::new(),
+            rest: Runner::Unattributed { binary: None },
+            claimed_until: None,
+        };
+        let Some(Role::Tests(binary)) = self.role(launch) else {
+            if self.role(launch).is_none() && launch.program.ends_with("rust_out") {
+                cast.rest = Runner::DocTests;
+            }
+            return cast;
+        };
+        cast.rest = Runner::Unattributed { binary: Some(binary.clone()) };
+        // A test that starts its own program to run a helper test is the one that does the work.
+        if self.running.get(&process.parent) == Some(&launch.program) {
+            return cast;
+        }
+        let mut uses = HashMap::<&String, usize>::new();
+        threads.names.values().for_each(|name| *uses.entry(name).or_default() += 1);
+        for (&owner, name) in &threads.names {
+            if uses[name] == 1 && self.programs[&launch.program].tests.contains(name) {
+                cast.tests
+                    .insert(owner, Runner::Test { binary: binary.clone(), name: name.clone() });
+            }
+        }
+        for owner in &threads.ended_helpers {
+            let test = cast.tests.get(owner).cloned();
+            cast.tests.extend(test.map(|test| (owner | HELPERS, test)));
+        }
+        cast
+    }
+
+    fn role(&self, launch: &Launch) -> Option<&Role> {
+        self.programs.get(&launch.program)?.role.as_ref()
     }
 }

@@ -42,10 +42,10 @@ impl Compiler {
         command
     }
 
-    /// Whether programs for its target can record, and talk to the command.
-    pub fn targets_unix(&self) -> Result<bool> {
+    /// Whether its target has the configuration `option`, such as `unix`.
+    pub fn has_cfg(&self, option: &str) -> Result<bool> {
         let options = cargo::stdout(self.command().arg("--print=cfg"))?;
-        Ok(options.lines().any(|option| option == "unix"))
+        Ok(options.lines().any(|line| line == option))
     }
 
     /// A path that means this compiler in any folder. rustup chooses one by the folder.

@@ -17,9 +17,9 @@ unsafe extern "C" {
 }
 
 #[inline(never)]
-pub fn list_tests() {
+pub fn start_tests() {
     // SAFETY: the wrapper has only programs with libtest's harness call this, before `main`.
-    unsafe { probe_core::__private::list_tests(main) }
+    unsafe { probe_core::__private::start_tests(main) }
 }
 "#;
 

@@ -50,6 +50,7 @@ pub struct Runtime {
     /// The root of a crate that passes probe-core on. Each build of the runtime gives it a new
     /// name, so a crate that lists it among its sources is rebuilt with the runtime.
     pub facade: PathBuf,
+    pub is_linux: bool,
 }
 
 impl Runtime {
@@ -67,7 +68,8 @@ impl Runtime {
         let _lock = files::lock(&folder)?;
         let description = folder.join("runtime.json");
         if !description.exists() {
-            let built = compiler.targets_unix()?.then(|| {
+            // Elsewhere programs can neither record nor talk to the command.
+            let built = compiler.has_cfg("unix")?.then(|| {
                 let workshop = Workshop::new(folder.join("built"), compiler, is_optimised);
                 Self::build(workshop, recipe, supply).context("cannot build the probes' runtime")
             });
@@ -110,6 +112,7 @@ impl Runtime {
             core: [core].iter().chain(&dylib).map(|file| here(file)).collect(),
             companion: here(&companion),
             facade,
+            is_linux: workshop.compiler.has_cfg("target_os=\"linux\"")?,
             folder,
         })
     }

@@ -15,7 +15,7 @@ pub fn check(rustc: &Path, args: &CargoArgs) -> Result<()> {
         let target = target.to_string_lossy();
         let compiler = Compiler::new(rustc, Some(target.to_string()), Vec::new())?;
         // A target that the compiler does not know is for Cargo to explain.
-        if compiler.targets_unix().is_ok_and(|is_unix| !is_unix) {
+        if compiler.has_cfg("unix").is_ok_and(|is_unix| !is_unix) {
             return Err(refusal(&target));
         }
     }

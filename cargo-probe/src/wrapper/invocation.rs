@@ -170,6 +170,22 @@ impl Invocation {
         self.arguments.push(Argument { name: name.to_owned(), value, words });
     }
 
+    /// Has the linker send calls of each of the `symbols` to `__wrap_SYMBOL`, and returns whether it
+    /// will. It does not if the user wraps one, or if no C compiler starts the linker.
+    pub fn wrap(&mut self, symbols: &[&str]) -> bool {
+        // rustc, too, tells a linker from a compiler by the name of the program.
+        let name = self.codegen("linker").and_then(|it| Path::new(it).file_stem()?.to_str());
+        let is_bare = name.is_some_and(|name| {
+            name.split(['-', '.']).any(|word| ["ld", "lld", "link"].contains(&word))
+        });
+        let is_taken = self.values("-C").any(|it| symbols.iter().any(|symbol| it.contains(symbol)));
+        if is_bare || is_taken || self.codegen("linker-flavor").is_some_and(|it| it != "gcc") {
+            return false;
+        }
+        symbols.iter().for_each(|symbol| self.add("-C", format!("link-arg=-Wl,--wrap={symbol}")));
+        true
+    }
+
     /// Removes the flags `name` for whose value `test` holds.
     pub fn remove(&mut self, name: &str, test: impl Fn(&str) -> bool) {
         self.arguments.retain(|argument| argument.name != name || !test(&argument.value));
@@ -194,6 +210,22 @@ mod tests {
 
     fn parse(line: &str) -> Invocation {
         Invocation::parse(&line.split(' ').map(String::from).collect::<Vec<_>>()).unwrap()
+    }
+
+    #[test]
+    fn symbols_are_wrapped_only_through_a_c_compiler() {
+        for (flags, is_wrapped) in [
+            ("--test", true),
+            ("-C linker=/opt/bin/aarch64-linux-gnu-gcc -Clink-arg=-fuse-ld=lld", true),
+            ("-C linker=rust-lld", false),
+            ("-C linker=ld.bfd", false),
+            ("-C linker=own -C linker-flavor=ld.lld", false),
+            ("-C link-args=-Wl,--wrap,waitpid", false),
+        ] {
+            let mut invocation = parse(flags);
+            assert_eq!(invocation.wrap(&["waitpid"]), is_wrapped, "{flags}");
+            assert_eq!(invocation.words().any(|it| it.ends_with("--wrap=waitpid")), is_wrapped);
+        }
     }
 
     #[test]

@@ -144,19 +144,29 @@ impl Compilation<'_> {
     ) -> Result<String> {
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
-        let mut ending = format!("\nconst _: () = {{ {private}::unit!(0 {table:?}); }};\n");
-        let records = order.recipe.recordings.is_some();
-        let (companion, call) = if !records && imprint.role != Role::Library {
-            (agent::CRATE, format!("answer_question({:?})", files::utf8(&order.exchange)?))
-        } else if self.invocation.has_libtest() && !source::replaces_libtest(root_text) {
-            (lister::CRATE, "list_tests()".to_owned())
-        } else {
-            return Ok(ending);
+        let is_libtest = self.invocation.has_libtest() && !source::replaces_libtest(root_text);
+        let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?});");
+        let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
+        let mut companion = |name: &str| {
+            self.set_extern(name, std::slice::from_ref(&runtime.companion))?;
+            anyhow::Ok(if private.starts_with("::") { format!("::{name}") } else { name.into() })
         };
-        self.set_extern(companion, std::slice::from_ref(&runtime.companion))?;
-        let start = if target.runtime.starts_with("::") { "::" } else { "" };
-        ending += &format!("{private}::before_constructors! {{ {start}{companion}::{call}; }}\n");
-        Ok(ending)
+        let start = match order.recipe.recordings {
+            _ if imprint.role == Role::Library => return Ok(ending),
+            None => {
+                let exchange = files::utf8(&order.exchange)?;
+                format!("{}::answer_question({exchange:?})", companion(agent::CRATE)?)
+            }
+            Some(_) if is_libtest => {
+                let start = format!("{}::start_tests()", companion(lister::CRATE)?);
+                if runtime.is_linux && self.invocation.wrap(&["pthread_create", "waitpid"]) {
+                    ending += &format!("{private}::watch_spawning!();\n");
+                }
+                start
+            }
+            Some(_) => format!("{private}::start_program()"),
+        };
+        Ok(ending + &format!("{private}::before_constructors! {{ {start}; }}\n"))
     }
 
     /// How the plain build would spell paths. Ours must be remapped everywhere, so a narrower scope

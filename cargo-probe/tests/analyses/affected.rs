@@ -115,12 +115,10 @@ fn a_widened_list_has_the_tests_that_ran_no_probe() {
 
 #[test]
 fn unattributed_code_selects_whatever_may_have_run_it() {
-    for old in ["43", "44", "46"] {
-        for found in both_ways(FILTER, replacing("src/lib.rs", old, "0")) {
-            assert_eq!(found.says("ran unattributed").stdout, "binary_id(=bank::spawning)\n");
-        }
+    for found in both_ways(FILTER, replacing("src/lib.rs", "51", "0")) {
+        assert_eq!(found.says("ran unattributed").stdout, "binary_id(=bank::spawning)\n");
     }
-    assert_selects_all("ran unattributed", replacing("src/lib.rs", "45", "0"));
+    assert_selects_all("ran unattributed", replacing("src/lib.rs", "52", "0"));
 }
 
 #[test]

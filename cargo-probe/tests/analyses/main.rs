@@ -9,5 +9,7 @@ mod diff;
 mod expressions;
 mod line_rule;
 mod mcdc;
+#[cfg(target_os = "linux")]
+mod owners;
 mod shards;
 mod who;

@@ -24,23 +24,27 @@ fn doc_tests_are_noted_beside_the_named_tests() {
     assert_eq!(found.stdout, "bank tests::deposits\nbank::api charges\n");
 }
 
+/// Who ran the lines that tests reach through other threads and processes.
+const INDIRECT: [(&str, &str); 6] = [
+    ("twice!(21)", "bank::spawning threads\nbank::spawning worker\n"),
+    ("43", "bank::spawning threads\n"),
+    // Its thread has the name of another test.
+    ("44", "bank::spawning threads\n"),
+    ("45", "bank::spawning bare_child\nbank::spawning child\n"),
+    // It ran as the test `helper`, but for `restarts`.
+    ("46", "bank::spawning restarts\n"),
+    ("calls + 47", "bank::forking forks\n"),
+];
+
 #[test]
-fn spawned_threads_and_children_count_but_go_to_no_test() {
+#[cfg(target_os = "linux")]
+fn spawned_threads_and_children_go_to_their_test() {
     let bank = bank::measured();
-    let coverage = bank.coverage();
-    for (text, count, by) in [
-        ("43", 1, "unattributed threads of bank::spawning"),
-        // Its thread has the name of another test.
-        ("44", 1, "unattributed threads of bank::spawning"),
-        ("45", 2, "unattributed processes"),
-        // It ran as the test `helper`, but for `restarts`.
-        ("46", 1, "unattributed threads of bank::spawning"),
-    ] {
-        assert_eq!(who(&bank, text).says(by).stdout, "", "{text}");
-        assert_eq!(coverage.count("src/lib.rs", line_of(&bank, "src/lib.rs", text)), count);
+    for (text, tests) in INDIRECT {
+        assert_eq!(who(&bank, text).omits("note:").stdout, tests);
     }
-    // A thread with this test's name might have been either.
-    assert_eq!(who(&bank, "twice!(21)").says("unattributed threads").stdout, "");
+    let count = |text| bank.coverage().count("src/lib.rs", line_of(&bank, "src/lib.rs", text));
+    assert_eq!(["43", "44", "45", "46"].map(count), [1, 1, 2, 1]);
 }
 
 #[test]
@@ -86,14 +90,7 @@ fn a_place_without_an_answer_says_why() {
 fn under_nextest_every_line_has_its_test_and_the_filter_selects_just_those() {
     let bank = bank::unmeasured();
     bank.probe("nextest --no-report").succeeds();
-    for (text, tests) in [
-        ("twice!(21)", "bank::spawning threads\nbank::spawning worker\n"),
-        ("43", "bank::spawning threads\n"),
-        ("44", "bank::spawning threads\n"),
-        ("45", "bank::spawning bare_child\nbank::spawning child\n"),
-        ("46", "bank::spawning restarts\n"),
-        ("calls + 47", "bank::forking forks\n"),
-    ] {
+    for (text, tests) in INDIRECT {
         assert_eq!(who(&bank, text).omits("note:").stdout, tests);
     }
     assert!(list(&json(&bank, "")["tests"]).iter().all(|test| test["kind"] == "test"));

@@ -5,6 +5,8 @@
 mod common;
 mod damage;
 mod format_1;
+#[cfg(target_os = "linux")]
+mod growth;
 mod limits;
 mod merging;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]

@@ -103,3 +103,45 @@ fn a_separate_build_folder_is_shared_too() {
     assert_eq!(Lcov::parse(&run.stdout).count("src/lib.rs", 1), 1);
     assert!(products(&project) == plain);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_plugins_of_one_shape_keep_their_own_counts() {
+    let plugin = |name: &str, calls: u32| {
+        format!(
+            r#"
+//- {name}/Cargo.toml
+package = {{ name = "{name}", edition = "2021" }}
+lib.crate-type = ["cdylib"]
+dependencies.api.path = "../api"
+//- {name}/src/lib.rs
+#[no_mangle]
+pub extern "C" fn {name}() {{ api::call() }} //= {calls}"#
+        )
+    };
+    let host = r#"
+//- Cargo.toml
+package = { name = "host", edition = "2021" }
+dependencies = { a.path = "a", b.path = "b" }
+workspace = {}
+//- api/Cargo.toml
+package = { name = "api", edition = "2021" }
+//- api/src/lib.rs
+pub fn call() {} //= 53
+//- src/main.rs
+// probe: skip-file
+use std::ffi::c_char;
+extern "C" {
+    fn dlopen(path: *const c_char, flags: i32) -> usize;
+    fn dlsym(library: usize, name: *const c_char) -> extern "C" fn();
+}
+fn main() {
+    for (file, name, calls) in [(c"liba.so", c"a", 3), (c"libb.so", c"b", 50)] {
+        let plugin = unsafe { dlsym(dlopen(file.as_ptr(), 2), name.as_ptr()) };
+        (0..calls).for_each(|_| plugin());
+    }
+}"#;
+    let project = Project::new(".", &format!("{host}{}{}", plugin("a", 3), plugin("b", 50)));
+    project.probe("run --no-report").succeeds();
+    project.assert_counts(&project.coverage(), &["a/src/lib.rs", "api/src/lib.rs", "b/src/lib.rs"]);
+}

@@ -1,7 +1,7 @@
 //! Threads that take, hold, fill and give up blocks.
 
-use crate::counters::hot::{self, Frame};
-use crate::counters::{Block, end_thread, thread};
+use crate::counting::machine::{self, Frame};
+use crate::threads::{self, Block, end_thread};
 use loom::thread::spawn;
 use std::check;
 
@@ -16,7 +16,7 @@ fn a_block_passes_to_one_thread_at_a_time_with_its_counts() {
         // Without the instruction's lock, which would order the threads.
         let life = move || {
             // SAFETY: the unit has a slot.
-            let counter = unsafe { &*Frame::of(unit).counters };
+            let counter = unsafe { &(*Frame::of(unit).counters).0 };
             let relaxed = std::sync::atomic::Ordering::Relaxed;
             counter.store(counter.load(relaxed) + 1, relaxed);
             end_thread();
@@ -33,23 +33,23 @@ fn a_block_passes_to_one_thread_at_a_time_with_its_counts() {
 #[test]
 fn a_held_block_is_free_only_when_its_thread_and_its_hold_have_gone() {
     check(3, || {
-        let block = thread::block().unwrap();
+        let block = threads::block().unwrap();
         let (early, late) = (block.hold(), block.hold());
         let other = spawn(move || {
             drop(early);
-            assert!(!std::ptr::eq(thread::block().unwrap(), block));
+            assert!(!std::ptr::eq(threads::block().unwrap(), block));
         });
         end_thread();
         other.join().unwrap();
         drop(late);
-        assert!(std::ptr::eq(thread::block().unwrap(), block));
+        assert!(std::ptr::eq(threads::block().unwrap(), block));
     });
 }
 
 #[test]
-fn a_reader_sees_chunks_in_order_and_without_gaps() {
+fn a_reader_sees_whole_chunks_and_all_earlier_counts() {
     check(2, || {
-        hot::interrupt();
+        machine::interrupt();
         // The second fits in the first extent, and the third does not.
         let units = [crate::unit!(1), crate::unit!(2), crate::unit!(121)];
         let first_slots = units.map(|unit| unit.first_slot() as usize);
@@ -58,9 +58,9 @@ fn a_reader_sees_chunks_in_order_and_without_gaps() {
         units[1..].iter().for_each(|&unit| _ = Frame::of(unit));
         let seen = reader.join().unwrap();
         assert_eq!(first_slots, [0, 1, 3]);
-        assert!(
-            !seen.is_empty() && [(0, 1), (1, 0), (2, 0), (3, 0)].starts_with(&seen),
-            "{seen:?}"
-        );
+        let slots: Vec<usize> = seen.iter().map(|&(slot, _)| slot).collect();
+        let whole: [&[usize]; 4] = [&[0], &[0, 1, 2], &[0, 1, 2, 3], &[0, 3, 4, 5]];
+        assert!(whole.contains(&&*slots), "{slots:?}");
+        assert!(seen.iter().all(|&(slot, count)| count == u64::from(slot == 0)));
     });
 }

@@ -1,6 +1,6 @@
 //! Units that register on several threads, one of them twice.
 
-use crate::unit::registered;
+use crate::counting::registered;
 use loom::thread::spawn;
 
 #[test]

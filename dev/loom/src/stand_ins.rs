@@ -1,8 +1,7 @@
 //! The least that probe-core's files need from the rest of that crate.
 
-use crate::events::Listeners;
-use crate::unit::UnitRef;
-use std::sync::{Mutex, MutexGuard};
+use crate::counting::UnitRef;
+use probe::Listeners;
 
 #[derive(Clone, Copy)]
 pub struct Probe(pub &'static ProbeData);
@@ -23,8 +22,43 @@ pub enum EventKind {
     Unwind,
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock()
+pub mod probe {
+    use super::{Probe, UnitRef};
+    use std::sync::atomic::Ordering::{Acquire, Release};
+    use std::sync::atomic::{AtomicPtr, AtomicU32};
+
+    #[derive(Default)]
+    pub struct Listeners {
+        pub list: AtomicPtr<()>,
+        pub next_serial: AtomicU32,
+    }
+
+    impl UnitRef {
+        pub fn set_probe(self, only: Probe) {
+            self.probes.store(Box::into_raw(Box::new(only)).cast(), Release);
+        }
+
+        pub fn probes_in(self, _slot: u32) -> &'static [Probe] {
+            // SAFETY: the models set the probe first.
+            std::slice::from_ref(unsafe { &*self.probes.load(Acquire).cast() })
+        }
+    }
+}
+
+pub mod guarded {
+    pub use std::sync::Mutex as Guarded;
+
+    pub type Guard<T> = std::sync::MutexGuard<'static, T>;
+}
+
+pub mod mute {
+    thread_local! {
+        pub static MUTED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    }
+}
+
+pub mod era {
+    pub fn at_new_era(_: fn()) {}
 }
 
 pub fn without_events(work: impl FnOnce()) {
@@ -37,31 +71,8 @@ pub mod binding {
     }
 }
 
-pub mod registry {
-    pub fn unit_registered() {}
-}
-
-#[path = "../../../probe-core/src/recording"]
 pub mod recording {
-    pub mod format;
-
     pub const IS_ON: bool = false;
-
-    pub fn note_loss() {}
-
-    pub fn note_use(_: super::UnitRef) {}
-
-    pub fn inherited_count(_: &std::sync::atomic::AtomicU64) -> u64 {
-        0
-    }
-
-    pub fn thread_owner() -> u64 {
-        0
-    }
-
-    pub fn counter_words(_: usize, _: u64) -> Option<&'static [std::sync::atomic::AtomicU64]> {
-        None
-    }
 }
 
 pub mod sys {
@@ -77,6 +88,12 @@ pub mod sys {
 
     pub fn zeroed(layout: std::alloc::Layout) -> Option<NonNull<u8>> {
         Some(std::zeroed_atomics(layout.size()))
+    }
+
+    pub unsafe fn zeroed_slice<T>(length: usize) -> Option<&'static [T]> {
+        let start = std::zeroed_atomics(length * size_of::<T>()).cast();
+        // SAFETY: there is room for so many, and the caller vouches for zeros.
+        Some(unsafe { NonNull::slice_from_raw_parts(start, length).as_ref() })
     }
 
     pub fn leak<T>(value: T) -> Option<&'static T> {

@@ -17,7 +17,7 @@ fn a_reader_sees_only_whole_marks() {
         writer::write_or_ask(route, Step::Enter, &|| tape.clone());
         assert!(writer::try_write(route, Step::Unwind));
         assert!(!writer::try_write(route, Step::Enter));
-        writer::release();
+        crate::threads::end_thread();
         let whole = [EventKind::Enter, EventKind::Unwind].map(|kind| (ProbeId(9), kind, TIME));
         assert!(whole.starts_with(&reader.join().unwrap()));
     });

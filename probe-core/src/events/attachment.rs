@@ -3,9 +3,10 @@
 use super::listeners::{Editor, Entry};
 use super::{Event, EventKind, ExecutionListener};
 use crate::binding::Gate;
+use crate::sys::lock;
 use crate::tape::writer::{self, Route};
 use crate::tape::{Step, Tape};
-use crate::{Binding, Probe, Scope, lock, registry};
+use crate::{Binding, Probe, Scope, registry};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -43,7 +44,58 @@ impl Attachment {
     }
 }
 
-pub(crate) fn attach(
+impl Scope {
+    /// Attaches `listener` to the probes that `select` chooses, until the binding is dropped.
+    ///
+    /// `select` is asked once for each probe, present or future; the others stay on the fast path.
+    /// Statements of calls already running are heard at once, but not the end of those calls.
+    pub fn add_execution_listener(
+        &self,
+        select: impl Fn(Probe) -> bool + Send + Sync + 'static,
+        listener: impl ExecutionListener,
+    ) -> Binding {
+        attach(self.clone(), select, Box::new(listener), None)
+    }
+
+    /// Like [`add_execution_listener`](Self::add_execution_listener), but the entries and exits of
+    /// plain functions are written to [`Tape`]s, which costs little more than reading a clock. A
+    /// plain function is compiled, not `async`, and has no `values`. All other events go to
+    /// `listener`.
+    ///
+    /// `next_tape` is called as a listener is, whenever a thread needs a tape: for its first mark,
+    /// when its tape is full, and after it has left a scope or written another listener's tape. It
+    /// must return a tape with room that no other thread writes. A thread holds on to its last
+    /// tape until it gets another or ends, and may still mark the exits of running calls there
+    /// after the binding is dropped.
+    ///
+    /// ```
+    /// use probe_core::{Event, EventKind, NodeKind, Scope, Tape, probe};
+    ///
+    /// #[probe]
+    /// fn work() {}
+    ///
+    /// let tape = Tape::new(100, || 7);
+    /// let shared = tape.clone();
+    /// let _binding = Scope::current_thread().add_tape_listener(
+    ///     |probe| probe.kind() == NodeKind::Function,
+    ///     |_: &Event| {},
+    ///     move || shared.clone(),
+    /// );
+    /// work();
+    /// let marks: Vec<_> = tape.marks_after(0).map(|mark| (mark.kind(), mark.time())).collect();
+    /// assert_eq!(marks, [(EventKind::Enter, 7), (EventKind::Return, 7)]);
+    /// ```
+    pub fn add_tape_listener(
+        &self,
+        select: impl Fn(Probe) -> bool + Send + Sync + 'static,
+        listener: impl ExecutionListener,
+        next_tape: impl Fn() -> Tape + Send + Sync + 'static,
+    ) -> Binding {
+        attach(self.clone(), select, Box::new(listener), Some(Box::new(next_tape)))
+    }
+}
+
+fn attach(
     scope: Scope,
     select: impl Fn(Probe) -> bool + Send + Sync + 'static,
     listener: Box<dyn ExecutionListener>,

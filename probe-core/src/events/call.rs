@@ -1,7 +1,7 @@
 //! The events of one call of a function.
 
 use super::{Event, EventKind, Value, attachment, delivering, enter_each};
-use crate::unit::UnitRef;
+use crate::counting::UnitRef;
 use crate::{NodeKind, Probe};
 use std::cell::Cell;
 use std::fmt::Debug;

@@ -6,14 +6,15 @@
 
 use super::attachment::Attachment;
 use super::fence;
-use crate::counters::{Block, arming, thread};
+use crate::counting::{UnitRef, Word, arming};
+use crate::guarded::{Guard, Guarded};
+use crate::probe::Listeners;
 use crate::tape::writer::Route;
-use crate::unit::UnitRef;
-use crate::{Probe, binding, lock};
+use crate::threads::{self, Block};
+use crate::{Probe, binding};
 use std::ptr::{self, NonNull};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 type List = Vec<Entry>;
@@ -25,13 +26,6 @@ pub(super) struct Entry {
     pub(super) attachment: Arc<Attachment>,
 }
 
-#[derive(Default)]
-pub(crate) struct Listeners {
-    /// Null, or a boxed list that is not empty.
-    list: AtomicPtr<List>,
-    next_serial: AtomicU32,
-}
-
 impl Listeners {
     #[inline(always)]
     pub(super) fn read(&self, visit: impl FnOnce(&[Entry])) {
@@ -39,10 +33,10 @@ impl Listeners {
         if list.is_null() {
             return;
         }
-        let Some(block) = thread::block() else { return };
+        let Some(block) = threads::block() else { return };
         let mut showed_retired = false;
         loop {
-            fence::store(&block.listeners_in_use, list.cast());
+            fence::store(&block.listeners_in_use, list);
             let shown = std::mem::replace(&mut list, self.list.load(SeqCst));
             if shown == list {
                 break;
@@ -50,7 +44,7 @@ impl Listeners {
             showed_retired = true;
         }
         // SAFETY: the list was still current after this thread showed it, so it is not freed.
-        if let Some(entries) = unsafe { list.as_ref() } {
+        if let Some(entries) = unsafe { list.cast::<List>().as_ref() } {
             visit(entries);
         }
         // Fenced, so that either the editor sees this or this sees the edit.
@@ -73,24 +67,18 @@ struct Retired(NonNull<List>);
 // SAFETY: it owns its list, whose attachments are `Send` and `Sync`.
 unsafe impl Send for Retired {}
 
-static RETIRED: Mutex<Vec<Retired>> = Mutex::new(Vec::new());
+static RETIRED: Guarded<Vec<Retired>> = Guarded::new(Vec::new());
 
 /// The sole right to change lists. Dropping it arms the slots that have gained a listener, and
 /// frees the retired lists that nobody reads.
-pub(crate) struct Editor {
-    retired: Option<MutexGuard<'static, Vec<Retired>>>,
+pub(super) struct Editor {
+    retired: Option<Guard<Vec<Retired>>>,
     newly_armed: Vec<(UnitRef, u32)>,
 }
 
 impl Editor {
-    pub(crate) fn new() -> Self {
-        Self { retired: Some(lock(&RETIRED)), newly_armed: Vec::new() }
-    }
-
-    /// Gives up the right without freeing anything, which would run a listener's destructor.
-    #[cfg(unix)]
-    pub(crate) fn leave_unchanged(mut self) {
-        self.retired = None;
+    pub(super) fn new() -> Self {
+        Self { retired: Some(RETIRED.lock()), newly_armed: Vec::new() }
     }
 
     pub(super) fn add(&mut self, probe: Probe, attachment: Arc<Attachment>) {
@@ -108,7 +96,7 @@ impl Editor {
         let mut list = self.entries(probe).to_vec();
         edit(&mut list);
         let new = if list.is_empty() { ptr::null_mut() } else { Box::into_raw(Box::new(list)) };
-        let old = NonNull::new(current.swap(new, SeqCst));
+        let old = NonNull::new(current.swap(new.cast(), SeqCst).cast());
         if let Some(retired) = &mut self.retired {
             retired.extend(old.map(Retired));
         }
@@ -130,13 +118,16 @@ impl Editor {
 
     fn entries(&self, probe: Probe) -> &[Entry] {
         // SAFETY: only an editor retires a list, and this is the only editor.
-        unsafe { probe.0.listeners.list.load(Relaxed).as_ref() }.map_or(&[], Vec::as_slice)
+        unsafe { probe.0.listeners.list.load(Relaxed).cast::<List>().as_ref() }
+            .map_or(&[], Vec::as_slice)
     }
 }
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        arming::arm(&self.newly_armed, || {
+        let counters = |&(unit, slot)| Block::all().filter_map(move |it| it.counter(unit, slot));
+        let counters: Vec<&Word> = self.newly_armed.iter().flat_map(counters).collect();
+        arming::arm(&counters, || {
             // An increment that is under way ends within microseconds, fenced or not.
             if !fence::interrupt_every_thread() {
                 std::thread::sleep(Duration::from_millis(1));

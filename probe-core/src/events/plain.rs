@@ -3,9 +3,9 @@
 
 use super::{Call, CallId, Event, EventKind, attachment, call, delivering};
 use crate::Probe;
+use crate::counting::UnitRef;
 use crate::tape::Step;
 use crate::tape::writer::{self, Route};
-use crate::unit::UnitRef;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 

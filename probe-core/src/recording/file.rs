@@ -1,145 +1,151 @@
 //! One process's file of counters.
 
 use super::format::{self, ALIGNMENT, RECORD_HEADER};
-use super::inherited;
 use super::output::{Output, create_whole, unique_name};
+use crate::counting::{Extent, Word};
 use crate::sys::{self, StackText};
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 pub(super) type Words = &'static [AtomicU64];
 
-/// Segments grow by half, so this many are never reached.
-pub(super) const MAX_SEGMENTS: usize = 64;
+const WORD: usize = size_of::<AtomicU64>();
 
 /// The file grows by segments, each mapped on its own. It is open only while it grows, because the
 /// program may count on the numbers of its descriptors, or close them all.
 pub(super) struct CountsFile {
-    path: StackText,
-    segments: [Words; MAX_SEGMENTS],
-    count: usize,
+    pub(super) folder: &'static str,
+    pub(super) name: u128,
+    header: Words,
+    size: usize,
     /// The part of the last segment that no record has.
     free: Words,
 }
 
 impl CountsFile {
-    pub(super) fn create(folder: &str) -> io::Result<Self> {
-        let path = new_path(folder)?;
-        let mut file = Self { path, segments: [&[]; MAX_SEGMENTS], count: 0, free: &[] };
-        create_whole(file.path.clone().as_str(), |mut output| {
-            output.append_zeros(sys::page_size())?;
-            file.push(sys::map_shared(&output.file, 0, sys::page_size(), None)?);
-            let header;
-            (header, file.free) = file.free.split_at(ALIGNMENT);
+    pub(super) fn create(folder: &'static str) -> io::Result<Self> {
+        let (name, size, mut path) = (unique_name(), sys::page_size(), StackText::EMPTY);
+        create_whole(path.set(format_args!("{folder}/{name}.counts"))?, |mut output| {
+            output.append_zeros(size)?;
+            let (header, free) = sys::map_shared(&output.file, 0, size)?.split_at(ALIGNMENT);
             header[0].store(format::MAGIC, Relaxed);
             header[1].store(format::VERSION, Relaxed);
-            Ok(())
-        })?;
-        Ok(file)
+            header[format::LENGTH_WORD].store(size as u64, Relaxed);
+            Ok(Self { folder, name, header, size, free })
+        })
     }
 
-    /// Appends a record and returns its contents: at least `length` zeroed words.
-    pub(super) fn append(&mut self, kind: u64, owner: u64, length: usize) -> io::Result<Words> {
+    /// Appends a record of at least `length` zeroed words, and returns them.
+    pub(super) fn append_counters(
+        &mut self,
+        owner: u64,
+        length: usize,
+    ) -> io::Result<&'static [Word]> {
         let record = self.reserve(length)?;
+        // SAFETY: nothing keeps the record.
+        Ok(unsafe { Word::take_over(publish(record, format::COUNTERS, owner)) })
+    }
+
+    /// Appends a record, and returns its contents.
+    pub(super) fn append(
+        &mut self,
+        kind: u64,
+        owner: u64,
+        words: impl IntoIterator<Item = u64, IntoIter: ExactSizeIterator>,
+    ) -> io::Result<Words> {
+        let words = words.into_iter();
+        let record = self.reserve(words.len())?;
+        record[RECORD_HEADER..].iter().zip(words).for_each(|(to, word)| to.store(word, Relaxed));
         Ok(publish(record, kind, owner))
     }
 
     pub(super) fn append_text(&mut self, kind: u64, owner: u64, text: &[u8]) -> io::Result<()> {
-        let record = self.reserve(text.len().div_ceil(8))?;
-        for (word, bytes) in record[RECORD_HEADER..].iter().zip(text.chunks(8)) {
-            let mut padded = [0; 8];
+        let words = text.chunks(WORD).map(|bytes| {
+            let mut padded = [0; WORD];
             padded[..bytes.len()].copy_from_slice(bytes);
-            word.store(u64::from_ne_bytes(padded), Relaxed);
-        }
-        publish(record, kind, owner);
-        Ok(())
-    }
-
-    pub(super) fn segments(&self) -> &[Words] {
-        &self.segments[..self.count]
+            u64::from_ne_bytes(padded)
+        });
+        self.append(kind, owner, words).map(drop)
     }
 
     pub(super) fn note_loss(&self) {
-        self.segments[0][format::LOST_WORD].store(1, Relaxed);
+        self.header[format::LOST_WORD].store(1, Relaxed);
     }
 
-    /// Moves a forked child's counters to a file of its own and zeroes them. They keep their
+    pub(super) fn has_lost(&self) -> bool {
+        self.header[format::LOST_WORD].load(Relaxed) != 0
+    }
+
+    /// In a forked child: moves extents into this file, without their counts. They keep their
     /// addresses, which running functions hold.
-    pub(super) fn part_from_parent(&mut self, folder: &str) -> io::Result<()> {
-        self.path = new_path(folder)?;
-        let path = self.path.clone();
-        create_whole(path.as_str(), |mut output| {
-            let mut offset = 0;
-            for &segment in self.segments() {
-                let mut buffer = [0; 4096];
-                for words in segment.chunks(buffer.len() / 8) {
-                    for (bytes, word) in buffer.chunks_mut(8).zip(words) {
-                        bytes.copy_from_slice(&word.load(Relaxed).to_ne_bytes());
-                    }
-                    output.append(&buffer[..size_of_val(words)])?;
-                }
-                sys::map_shared(&output.file, offset, size_of_val(segment), Some(segment))?;
-                offset += size_of_val(segment);
+    ///
+    /// # Safety
+    ///
+    /// The extents must be records of the parent's file, in order, and nothing else on their pages
+    /// may be used again.
+    pub(super) unsafe fn take_over(
+        &mut self,
+        owner: u64,
+        mut extents: impl Iterator<Item = &'static Extent> + Clone,
+    ) -> io::Result<()> {
+        while let Some(first) = extents.clone().next() {
+            // Extents that share a page move together.
+            let mut pages = pages_of(first);
+            let joins = |next: &Range<usize>| {
+                pages.contains(&next.start).then(|| pages.end = next.end).is_some()
+            };
+            let count = extents.clone().map(pages_of).take_while(joins).count();
+            let offset = self.size;
+            let file = self.grow(pages.len())?;
+            let copy = self.free;
+            for extent in extents.by_ref().take(count) {
+                let (record, placed) = (record_of(extent), copy.len() - self.free.len());
+                self.pad((record.start - pages.start) / WORD - placed);
+                extent.copy_layout(self.append_counters(owner, extent.words.len())?);
             }
-            // The parent has gone on writing while its file was copied.
-            self.segments[0][format::LENGTH_WORD].store(offset as u64, Relaxed);
-            self.free.iter().for_each(|word| word.store(0, Relaxed));
-            self.restart_counters();
-            Ok(())
-        })
-    }
-
-    fn restart_counters(&self) {
-        let read: fn(&AtomicU64) -> u64 = |word| word.load(Relaxed);
-        for (number, segment) in self.segments.iter().enumerate() {
-            let records =
-                format::records(&segment[if number == 0 { ALIGNMENT } else { 0 }..], read);
-            for (_, _, contents) in records.flatten().filter(|(kind, ..)| *kind == format::COUNTERS)
-            {
-                let counters = format::chunks(contents, read).flat_map(|(_, counters)| counters);
-                counters.for_each(inherited::restart);
-            }
+            self.pad(self.free.len());
+            // SAFETY: the caller vouches for the pages.
+            unsafe { sys::map_shared_at(&file, offset, pages.len(), Some(pages.start)) }?;
         }
+        Ok(())
     }
 
     fn reserve(&mut self, length: usize) -> io::Result<Words> {
         let length = (RECORD_HEADER + length).next_multiple_of(ALIGNMENT);
         if self.free.len() < length {
-            self.grow(length * 8)?;
+            self.grow((length * WORD).max(self.size / 2).next_multiple_of(sys::page_size()))?;
         }
         let record;
         (record, self.free) = self.free.split_at(length);
         Ok(record)
     }
 
-    fn grow(&mut self, at_least: usize) -> io::Result<()> {
-        let old_size = self.size();
-        let file = File::options().read(true).append(true).open(self.path.as_str())?;
-        if self.count == MAX_SEGMENTS || file.metadata()?.len() != old_size as u64 {
+    fn pad(&mut self, length: usize) {
+        let padding;
+        (padding, self.free) = self.free.split_at(length);
+        if length > 0 {
+            publish(padding, format::PADDING, 0);
+        }
+    }
+
+    /// Adds a segment of whole pages, which becomes the free part.
+    fn grow(&mut self, size: usize) -> io::Result<File> {
+        let mut path = StackText::EMPTY;
+        let path = path.set(format_args!("{}/{}.counts", self.folder, self.name))?;
+        let file = File::options().read(true).append(true).open(path)?;
+        if file.metadata()?.len() != self.size as u64 {
             return Err(io::ErrorKind::StorageFull.into());
         }
-        let size = at_least.max(old_size / 2).next_multiple_of(sys::page_size());
-        let mut output = Output::new(file, old_size);
+        let mut output = Output::new(file, self.size);
         output.append_zeros(size)?;
-        let segment = sys::map_shared(&output.file, old_size, size, None)?;
-        if !self.free.is_empty() {
-            publish(self.free, format::PADDING, 0);
-        }
-        self.push(segment);
-        Ok(())
-    }
-
-    fn push(&mut self, segment: Words) {
-        self.segments[self.count] = segment;
-        self.count += 1;
-        self.free = segment;
-        self.segments[0][format::LENGTH_WORD].store(self.size() as u64, Relaxed);
-    }
-
-    fn size(&self) -> usize {
-        self.segments.iter().map(|segment| size_of_val(*segment)).sum()
+        let segment = sys::map_shared(&output.file, self.size, size)?;
+        self.pad(self.free.len());
+        (self.free, self.size) = (segment, self.size + size);
+        self.header[format::LENGTH_WORD].store(self.size as u64, Relaxed);
+        Ok(output.file)
     }
 }
 
@@ -150,6 +156,13 @@ fn publish(record: Words, kind: u64, owner: u64) -> Words {
     &record[RECORD_HEADER..]
 }
 
-fn new_path(folder: &str) -> io::Result<StackText> {
-    StackText::format(format_args!("{folder}/{}.counts", unique_name()))
+/// The addresses of the record that holds `extent`.
+fn record_of(extent: &Extent) -> Range<usize> {
+    let Range { start, end } = extent.words.as_ptr_range();
+    start.addr() - RECORD_HEADER * WORD..end.addr()
+}
+
+fn pages_of(extent: &Extent) -> Range<usize> {
+    let (Range { start, end }, page) = (record_of(extent), sys::page_size());
+    start - start % page..end.next_multiple_of(page)
 }

@@ -5,10 +5,9 @@
 
 use super::output::{Output, create_whole};
 use super::{FOLDER, maps, process};
-use crate::sys::{self, StackText};
+use crate::sys::StackText;
 use std::ffi::{c_char, c_int, c_uint};
 use std::fs::{self, File};
-use std::hash::Hasher;
 use std::io;
 use std::os::fd::AsRawFd;
 
@@ -26,28 +25,33 @@ unsafe extern "C" {
     safe fn _exit(code: c_int) -> !;
 }
 
+pub(crate) struct TestList {
+    pub(crate) name: u64,
+    /// Whether probes run under libtest's own code, as those of a global allocator do.
+    pub(crate) harness_runs_probes: bool,
+}
+
 /// Writes the list of this program's tests, unless an earlier process has. Without a list, what
-/// the tests count is only unattributed.
+/// the tests count is only unattributed. `has_counted` tells whether its thread has run a probe.
 ///
 /// # Safety
 ///
 /// `main` must be that of a program with libtest's harness, and must not have been called.
-pub unsafe fn list_tests(main: Main) {
-    let Some(folder) = FOLDER else { return };
-    let _ = sys::keeping_errno(|| {
-        let key = maps::program_key(sys::program_path(&mut [0; 4096])).finish();
-        let name = StackText::format(format_args!("{key:016x}"))?;
-        let path = StackText::format(format_args!("{folder}/{}.tests", name.as_str()))?;
-        if !fs::exists(path.as_str())? {
-            // SAFETY: the caller vouches for `main`.
-            create_whole(path.as_str(), |output| unsafe { list_in_child(main, &output) })?;
-        }
-        process::note_test_list(name.as_str());
-        io::Result::Ok(())
-    });
+pub(crate) unsafe fn list_tests(main: Main, has_counted: fn() -> bool) -> io::Result<TestList> {
+    let (folder, name) = (FOLDER.ok_or(io::ErrorKind::Unsupported)?, maps::program_key());
+    let [mut path, mut marker] = [StackText::EMPTY; 2];
+    let path = path.set(format_args!("{folder}/{name:016x}.tests"))?;
+    let marker = marker.set(format_args!("{path}.counted"))?;
+    if !fs::exists(path)? {
+        let finish = || !has_counted() || File::create(marker).is_ok();
+        // SAFETY: the caller vouches for `main`.
+        create_whole(path, |output| unsafe { list_in_child(main, &output, finish) })?;
+    }
+    Ok(TestList { name, harness_runs_probes: fs::exists(marker)? })
 }
 
-unsafe fn list_in_child(main: Main, output: &Output) -> io::Result<()> {
+/// The child calls `finish` last, and fails if that does.
+unsafe fn list_in_child(main: Main, output: &Output, finish: impl Fn() -> bool) -> io::Result<()> {
     let nowhere = File::options().write(true).open("/dev/null")?;
     // SAFETY: the child only lists, and ends without returning.
     let child = unsafe { fork() };
@@ -63,7 +67,8 @@ unsafe fn list_in_child(main: Main, output: &Output) -> io::Result<()> {
             }
             #[cfg(target_vendor = "apple")]
             replace_arguments(words.len() as c_int, arguments.as_ptr());
-            _exit(main(words.len() as c_int, arguments.as_ptr()));
+            let has_listed = main(words.len() as c_int, arguments.as_ptr()) == 0;
+            _exit(if has_listed && finish() { 0 } else { 1 });
         }
     }
     let mut status = 0;

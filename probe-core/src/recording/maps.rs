@@ -1,31 +1,42 @@
-//! Describes a program's units once, however many of its processes run.
+//! Describes a set of units once, however many processes have it.
 
 use super::output::{Output, create_whole, unique_name};
-use crate::sys::StackText;
-use crate::unit::UnitRef;
+use crate::counting::UnitRef;
+use crate::sys::{self, StackText};
 use std::ffi::OsStr;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
+/// How a map gets its name.
+#[derive(Clone, Copy)]
+pub(crate) enum Naming {
+    /// For the units that an executable starts with. Their tables need not be read.
+    ByProgram,
+    ByContents,
+}
+
 /// Makes sure that a map of `units` exists, and returns its name.
 pub(super) fn describe(
     folder: &str,
-    program: &[u8],
+    naming: Naming,
     units: impl Iterator<Item = UnitRef> + Clone,
-) -> io::Result<StackText> {
-    let mut key = program_key(program);
-    // These tell apart the libraries that one program loads.
-    units.clone().count().hash(&mut key);
-    if let Some(unit) = units.clone().next() {
-        (unit.type_name(), unit.first_slot(), unit.table).hash(&mut key);
+) -> io::Result<u64> {
+    let mut key = DefaultHasher::new();
+    match naming {
+        Naming::ByProgram => {
+            program_key().hash(&mut key);
+            units.clone().for_each(|unit| unit.first_slot().hash(&mut key));
+        }
+        Naming::ByContents => units.clone().for_each(|unit| {
+            (unit.first_slot(), unit.slots, unit.type_name(), unit.table, unit.cfgs).hash(&mut key);
+        }),
     }
-
-    let name = StackText::format(format_args!("{:016x}", key.finish()))?;
-    let path = StackText::format(format_args!("{folder}/{}.map", name.as_str()))?;
-    if !fs::exists(path.as_str())? {
-        create_whole(path.as_str(), |mut output| {
+    let (name, mut path) = (key.finish(), StackText::EMPTY);
+    let path = path.set(format_args!("{folder}/{name:016x}.map"))?;
+    if !fs::exists(path)? {
+        create_whole(path, |mut output| {
             units.into_iter().try_for_each(|unit| write_unit(&mut output, unit))?;
             output.append(b"end\n")
         })?;
@@ -33,9 +44,11 @@ pub(super) fn describe(
     Ok(name)
 }
 
-/// What all processes of `program` share. Hashing the tables would slow every start.
-pub(super) fn program_key(program: &[u8]) -> DefaultHasher {
-    let mut key = DefaultHasher::new();
+/// What all processes of this executable share.
+#[inline(never)]
+pub(super) fn program_key() -> u64 {
+    let (mut key, mut buffer) = (DefaultHasher::new(), [0; 4096]);
+    let program = sys::program_path(&mut buffer);
     match fs::metadata(OsStr::from_bytes(program))
         .and_then(|file| Ok((file.len(), file.modified()?)))
     {
@@ -43,14 +56,15 @@ pub(super) fn program_key(program: &[u8]) -> DefaultHasher {
         // A program that cannot be told shares nothing.
         Err(_) => unique_name().hash(&mut key),
     }
-    key
+    key.finish()
 }
 
 fn write_unit(output: &mut Output, unit: UnitRef) -> io::Result<()> {
     let (name, first_slot) = (unit.type_name(), unit.first_slot());
     let (slots, name_bytes, table_bytes) = (unit.slots, name.len(), unit.table.len());
-    let line = StackText::format(format_args!("{first_slot} {slots} {name_bytes} {table_bytes} "))?;
-    output.append(line.as_str().as_bytes())?;
+    let mut line = StackText::EMPTY;
+    let line = line.set(format_args!("{first_slot} {slots} {name_bytes} {table_bytes} "))?;
+    output.append(line.as_bytes())?;
     for &holds in unit.cfgs {
         output.append(if holds { b"1" } else { b"0" })?;
     }

@@ -10,8 +10,6 @@ pub mod format;
 #[cfg(unix)]
 mod file;
 #[cfg(unix)]
-mod inherited;
-#[cfg(unix)]
 pub(crate) mod listing;
 #[cfg(unix)]
 mod maps;
@@ -23,36 +21,10 @@ mod process;
 mod seal;
 
 #[cfg(unix)]
-pub(crate) use inherited::inherited_count;
+pub(crate) use maps::Naming;
 #[cfg(unix)]
-pub(crate) use process::{counter_words, note_loss, note_use, thread_owner};
+pub(crate) use process::{Frozen, counter_words, describe_new_units, note, note_loss, note_text};
 
 const FOLDER: Option<&str> = option_env!("PROBE_RECORD_DIR");
 
 pub(crate) const IS_ON: bool = FOLDER.is_some();
-
-#[cfg(not(unix))]
-mod unsupported {
-    const _: () = assert!(!super::IS_ON, "`cargo probe` records only on Unix");
-
-    pub(crate) fn counter_words(
-        _: usize,
-        _: u64,
-    ) -> Option<&'static [std::sync::atomic::AtomicU64]> {
-        None
-    }
-
-    pub(crate) fn inherited_count(_: &std::sync::atomic::AtomicU64) -> u64 {
-        0
-    }
-
-    pub(crate) fn note_use(_: crate::unit::UnitRef) {}
-
-    pub(crate) fn note_loss() {}
-
-    pub(crate) fn thread_owner() -> u64 {
-        0
-    }
-}
-#[cfg(not(unix))]
-pub(crate) use unsupported::*;

@@ -3,7 +3,6 @@
 use crate::sys::{self, StackText};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 /// A file that grows at its end, and never past `RLIMIT_FSIZE`: that would kill the process.
 pub(super) struct Output {
@@ -31,17 +30,17 @@ impl Output {
 
 /// A name that no other process has, nor another copy of probe-core in this one.
 pub(super) fn unique_name() -> u128 {
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    time << 32 | u128::from(std::process::id())
+    u128::from(sys::now()) << 32 | u128::from(std::process::id())
 }
 
 /// Gives a file its name only once `fill` has written it.
-pub(super) fn create_whole(
+pub(super) fn create_whole<T>(
     path: &str,
-    fill: impl FnOnce(Output) -> io::Result<()>,
-) -> io::Result<()> {
-    let draft = StackText::format(format_args!("{path}.{}.draft", unique_name()))?;
-    let file = File::options().read(true).write(true).create_new(true).open(draft.as_str())?;
-    fill(Output::new(file, 0))?;
-    fs::rename(draft.as_str(), path)
+    fill: impl FnOnce(Output) -> io::Result<T>,
+) -> io::Result<T> {
+    let mut draft = StackText::EMPTY;
+    let draft = draft.set(format_args!("{path}.{}.draft", unique_name()))?;
+    let file = File::options().read(true).write(true).create_new(true).open(draft)?;
+    let filled = fill(Output::new(file, 0))?;
+    fs::rename(draft, path).map(|()| filled)
 }

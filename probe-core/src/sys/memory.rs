@@ -37,6 +37,15 @@ pub(crate) fn zeroed(layout: Layout) -> Option<NonNull<u8>> {
     NonNull::new(start)
 }
 
+/// # Safety
+///
+/// A `T` whose bytes are all zero must be valid.
+pub(crate) unsafe fn zeroed_slice<T>(length: usize) -> Option<&'static [T]> {
+    let start = zeroed(Layout::array::<T>(length).ok()?)?;
+    // SAFETY: the memory is large enough, aligned and never freed.
+    Some(unsafe { std::slice::from_raw_parts(start.cast().as_ptr(), length) })
+}
+
 /// Moves `value` into memory from [`zeroed`].
 pub(crate) fn leak<T>(value: T) -> Option<&'static T> {
     let place = zeroed(Layout::new::<T>())?.cast::<T>();

@@ -2,17 +2,27 @@
 //!
 //! The few C functions are declared here so that probe-core adds no dependency to a user's build.
 
+#[cfg(target_os = "linux")]
+mod linux;
 mod memory;
 #[cfg(unix)]
 mod unix;
 
-pub(crate) use memory::{leak, zeroed};
+#[cfg(target_os = "linux")]
+pub(crate) use linux::*;
+pub(crate) use memory::{leak, zeroed, zeroed_slice};
 #[cfg(unix)]
 pub(crate) use unix::*;
 
 use std::ptr::NonNull;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) const LARGE_PAGE: usize = 2 << 20;
+
+/// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Asks for whole pages of memory to be backed by large ones, which are far cheaper to fault in.
 pub(crate) fn prefer_large_pages(_start: NonNull<u8>, _size: usize) {

@@ -3,7 +3,8 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
 use std::{fmt, io, ptr};
 
 const PROT_READ_WRITE: c_int = 3;
@@ -46,8 +47,6 @@ unsafe extern "C" {
         parent: extern "C" fn(),
         child: extern "C" fn(),
     ) -> c_int;
-    safe fn pthread_self() -> usize;
-    fn pthread_getname_np(thread: usize, name: *mut c_char, size: usize) -> c_int;
 }
 
 pub(crate) fn page_size() -> usize {
@@ -63,8 +62,9 @@ pub(crate) fn file_size_limit() -> u64 {
 }
 
 /// Cuts a file to no bytes without opening it. `path` ends in a zero byte.
-pub(crate) fn empty_file(path: &StackText) -> io::Result<()> {
-    let path = CStr::from_bytes_until_nul(&path.bytes).map_err(|_| io::ErrorKind::InvalidInput)?;
+pub(crate) fn empty_file(path: &str) -> io::Result<()> {
+    let path =
+        CStr::from_bytes_with_nul(path.as_bytes()).map_err(|_| io::ErrorKind::InvalidInput)?;
     // SAFETY: `path` is a C string.
     if unsafe { truncate(path.as_ptr(), 0) } == 0 {
         Ok(())
@@ -80,18 +80,30 @@ pub(super) fn map_zeroed(size: usize, anonymous: c_int) -> Option<ptr::NonNull<u
     ptr::NonNull::new(start.cast()).filter(|_| start as isize != -1)
 }
 
-/// Maps `size` bytes of `file` for good, in place of the earlier mapping `over` if that is given.
+/// Maps `size` bytes of `file` for good.
 pub(crate) fn map_shared(
     file: &File,
     offset: usize,
     size: usize,
-    over: Option<&'static [AtomicU64]>,
 ) -> io::Result<&'static [AtomicU64]> {
-    let (at, flags) = match over.filter(|over| size_of_val(*over) == size) {
-        Some(over) => (over.as_ptr().cast_mut().cast(), MAP_SHARED | MAP_FIXED),
-        None => (ptr::null_mut(), MAP_SHARED),
-    };
-    // SAFETY: a fixed mapping replaces only atomics, whose values may change at any time.
+    // SAFETY: the system chooses a place that is not in use.
+    unsafe { map_shared_at(file, offset, size, None) }
+}
+
+/// Like [`map_shared`], in place of what lies at the address `over`.
+///
+/// # Safety
+///
+/// Only words whose values may change at any time may lie there.
+pub(crate) unsafe fn map_shared_at(
+    file: &File,
+    offset: usize,
+    size: usize,
+    over: Option<usize>,
+) -> io::Result<&'static [AtomicU64]> {
+    let at = ptr::without_provenance_mut(over.unwrap_or(0));
+    let flags = if over.is_some() { MAP_SHARED | MAP_FIXED } else { MAP_SHARED };
+    // SAFETY: the caller vouches for the place.
     let start =
         unsafe { mmap(at, size, PROT_READ_WRITE, flags, file.as_raw_fd(), offset as Offset) };
     if start as isize == -1 {
@@ -101,8 +113,25 @@ pub(crate) fn map_shared(
     Ok(unsafe { std::slice::from_raw_parts(start.cast(), size / size_of::<AtomicU64>()) })
 }
 
-pub(crate) fn at_fork(before: extern "C" fn(), parent: extern "C" fn(), child: extern "C" fn()) {
-    pthread_atfork(before, parent, child);
+/// Not a `Once`, for which a forked child could wait for ever.
+pub(crate) struct ForkHandlers(AtomicBool);
+
+impl ForkHandlers {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
+    /// Repeats do nothing.
+    pub(crate) fn install(
+        &self,
+        before: extern "C" fn(),
+        in_parent: extern "C" fn(),
+        in_child: extern "C" fn(),
+    ) {
+        if !self.0.load(Relaxed) && !self.0.swap(true, Relaxed) {
+            pthread_atfork(before, in_parent, in_child);
+        }
+    }
 }
 
 /// Reads an environment variable. Call it only before `main`, when no thread can change one.
@@ -111,14 +140,9 @@ pub(crate) fn with_variable<T>(name: &CStr, read: impl FnOnce(&[u8]) -> T) -> Op
     unsafe { getenv(name.as_ptr()).as_ref().map(|value| read(CStr::from_ptr(value).to_bytes())) }
 }
 
-pub(crate) const THREAD_NAME_BYTES: usize = 64;
-
-/// The system's name for this thread, which a new thread inherits and which may be cut short.
-pub(crate) fn thread_name() -> [u8; THREAD_NAME_BYTES] {
-    let mut name = [0; THREAD_NAME_BYTES];
-    // SAFETY: the buffer has the size given.
-    unsafe { pthread_getname_np(pthread_self(), name.as_mut_ptr().cast(), name.len()) };
-    name
+/// Nanoseconds since 1970.
+pub(crate) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
 }
 
 /// The path of the running program, or nothing.
@@ -143,18 +167,21 @@ pub(crate) fn program_path(buffer: &mut [u8]) -> &[u8] {
     CStr::from_bytes_until_nul(buffer).map_or(&[], CStr::to_bytes)
 }
 
-/// A path or other short text, formatted without allocating.
-#[derive(Clone)]
+/// A path or other short text, formatted without allocating. It is filled in place, because a
+/// thread with little stack may fork.
 pub(crate) struct StackText {
     bytes: [u8; 1024],
     length: usize,
 }
 
 impl StackText {
-    pub(crate) fn format(text: fmt::Arguments<'_>) -> io::Result<Self> {
-        let mut cursor = io::Cursor::new([0; 1024]);
+    pub(crate) const EMPTY: Self = Self { bytes: [0; 1024], length: 0 };
+
+    pub(crate) fn set(&mut self, text: fmt::Arguments<'_>) -> io::Result<&str> {
+        let mut cursor = io::Cursor::new(&mut self.bytes[..]);
         io::Write::write_fmt(&mut cursor, text)?;
-        Ok(Self { length: cursor.position() as usize, bytes: cursor.into_inner() })
+        self.length = cursor.position() as usize;
+        Ok(self.as_str())
     }
 
     pub(crate) fn as_str(&self) -> &str {

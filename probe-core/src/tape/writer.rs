@@ -1,8 +1,8 @@
 //! The tape that the current thread is writing.
 
 use super::{Step, Tape};
-use crate::ProbeId;
-use crate::events::MUTED;
+use crate::mute::MUTED;
+use crate::{ProbeId, era, threads};
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
@@ -56,6 +56,8 @@ pub(crate) fn try_write(route: Route, step: Step) -> bool {
 pub(crate) fn write_or_ask(route: Route, step: Step, next_tape: &dyn Fn() -> Tape) {
     if !write(route, step) {
         let tape = next_tape();
+        threads::at_exit(release);
+        era::at_new_era(interrupt);
         WRITER.with(|writer| {
             writer.tape.set(Some(tape));
             writer.listener.set(route.listener());
@@ -80,6 +82,6 @@ pub(crate) fn interrupt() {
 }
 
 /// Gives up the tape of a thread that is ending.
-pub(crate) fn release() {
+fn release() {
     crate::without_events(|| WRITER.with(|writer| drop(writer.tape.take())));
 }

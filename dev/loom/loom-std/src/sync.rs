@@ -2,7 +2,6 @@
 
 pub use std::sync::Arc;
 
-use atomic::{AtomicPtr, Ordering};
 use std::ops::{Deref, DerefMut};
 
 pub mod atomic {
@@ -155,25 +154,6 @@ pub mod atomic {
                 }
             }
         }
-    }
-}
-
-/// For one writer, which is all that the modelled files need.
-pub struct OnceLock<T>(AtomicPtr<T>);
-
-impl<T> OnceLock<T> {
-    #[expect(clippy::new_without_default, reason = "nothing needs it")]
-    pub const fn new() -> Self {
-        Self(AtomicPtr::new(std::ptr::null_mut()))
-    }
-
-    pub fn get(&self) -> Option<&T> {
-        // SAFETY: it is null or a leaked box.
-        unsafe { self.0.load(Ordering::Acquire).as_ref() }
-    }
-
-    pub fn get_or_init(&self, value: impl FnOnce() -> T) {
-        assert!(self.0.swap(Box::into_raw(Box::new(value())), Ordering::Release).is_null());
     }
 }
 

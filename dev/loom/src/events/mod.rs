@@ -4,12 +4,6 @@
 mod listeners;
 mod models;
 
-pub(crate) use listeners::Listeners;
-
-thread_local! {
-    pub static MUTED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
-
 mod attachment {
     use crate::tape::writer::Route;
     use loom::cell::UnsafeCell;
@@ -49,7 +43,7 @@ mod fence {
     }
 
     pub fn interrupt_every_thread() -> bool {
-        crate::counters::hot::interrupt();
+        crate::counting::machine::interrupt();
         true
     }
 }

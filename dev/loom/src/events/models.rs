@@ -5,9 +5,9 @@
 use super::attachment::Attachment;
 use super::listeners::Editor;
 use crate::Probe;
-use crate::counters::hot::{self, Frame};
-use crate::counters::{Block, thread};
+use crate::counting::machine::{self, Frame};
 use crate::stand_ins::ProbeData;
+use crate::threads::{self, Block};
 use loom::thread::spawn;
 use std::check;
 use std::sync::Arc;
@@ -18,8 +18,8 @@ fn new_probe() -> Probe {
     let (unit, listeners) = (crate::unit!(1), Default::default());
     let probe = Probe(Box::leak(Box::new(ProbeData { unit, slot: 0, listeners })));
     unit.first_slot();
-    unit.set_probes([probe].into());
-    hot::interrupt();
+    unit.set_probe(probe);
+    machine::interrupt();
     probe
 }
 
@@ -35,7 +35,7 @@ fn a_list_is_freed_after_its_last_reader_and_no_later() {
         let probe = new_probe();
         let (leaving, staying) = (attach(probe), attach(probe));
         let (gone, kept) = (Arc::downgrade(&leaving), Arc::as_ptr(&staying));
-        thread::block().unwrap();
+        threads::block().unwrap();
         let editor = spawn(move || Editor::new().remove(probe, &leaving));
         let mut heard = Vec::new();
         probe.0.listeners.read(|entries| {

@@ -1,0 +1,55 @@
+//! The instructions that run at every probe.
+//!
+//! There are two versions with one meaning. The portable one increments with relaxed atomics and
+//! then reads the slot's flag. On x86-64 Linux one `inc` does both, because the counter's sign bit
+//! [mirrors the flag](super::arming). `--cfg probe_portable` picks the first.
+//!
+//! They are macros, because an unoptimised build copies the arguments even of an inlined function:
+//!
+//! - `frame!(unit, counters)` makes a [`Frame`].
+//! - `increment!(frame, SLOT)` counts a slot that no listener can choose.
+//! - `increment!(frame, const SLOT, cold)` and `increment!(frame, slot, cold)` count a slot, and
+//!   evaluate `cold` if it may be armed. That is the only way out of this layer.
+//! - `increment_first!(frame)` counts slot 0, and gives whether it may be armed.
+//!
+//! To increment is unsafe: the frame must be this thread's, and its unit must have the slot.
+
+#[cfg(all(
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(any(probe_portable, miri))
+))]
+#[path = "x86_64.rs"]
+mod version;
+#[cfg(not(all(
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(any(probe_portable, miri))
+)))]
+#[path = "portable.rs"]
+mod version;
+
+pub use version::Frame;
+pub(crate) use version::{TESTS_SIGN, frame, increment, increment_first};
+
+use core::sync::atomic::AtomicU64;
+
+/// A counter, or another word of a chunk. It is reached only through the methods of a version.
+#[repr(transparent)]
+pub(crate) struct Word(AtomicU64);
+
+impl Word {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicU64::new(0))
+    }
+
+    /// # Safety
+    ///
+    /// Nothing may read or write `words` as atomics again.
+    pub(crate) unsafe fn take_over(words: &[AtomicU64]) -> &[Self] {
+        // SAFETY: the types have one layout.
+        unsafe { core::slice::from_raw_parts(words.as_ptr().cast(), words.len()) }
+    }
+}

@@ -1,0 +1,85 @@
+//! The version for any processor.
+
+use super::super::UnitRef;
+use super::Word;
+use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+
+pub(crate) const TESTS_SIGN: bool = false;
+
+/// The current thread's counters for one function. It must not leave the thread, so a closure
+/// makes its own and async code makes one for each probe.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Frame {
+    pub(crate) counters: *const Word,
+    pub(crate) unit: UnitRef,
+}
+
+impl Frame {
+    /// # Safety
+    ///
+    /// Only the other version needs anything.
+    #[inline(always)]
+    pub(crate) unsafe fn unit(self) -> UnitRef {
+        self.unit
+    }
+
+    /// # Safety
+    ///
+    /// The unit must have the slot.
+    #[inline(always)]
+    pub(crate) unsafe fn count_and_test(self, slot: usize) -> bool {
+        // SAFETY: there is a counter and a flag for each slot.
+        let (Word(counter), flag) =
+            unsafe { (&*self.counters.add(slot), self.unit.armed_unchecked(slot)) };
+        counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
+        flag.load(Relaxed)
+    }
+}
+
+impl Word {
+    #[inline]
+    pub(crate) fn get(&self) -> u64 {
+        self.0.load(SeqCst)
+    }
+
+    pub(crate) fn set(&self, value: u64) {
+        self.0.store(value, Release);
+    }
+
+    pub(crate) fn set_bits(&self, bits: u64) {
+        self.0.fetch_or(bits, SeqCst);
+    }
+
+    pub(crate) fn clear_bits(&self, bits: u64) {
+        self.0.fetch_and(!bits, SeqCst);
+    }
+}
+
+macro_rules! frame {
+    ($unit:expr, $counters:expr) => {
+        $crate::counting::Frame { counters: $counters, unit: $unit }
+    };
+}
+
+macro_rules! increment {
+    ($frame:expr, $slot:ident) => {
+        _ = $frame.count_and_test($slot)
+    };
+    ($frame:expr, const $slot:ident, $cold:expr) => {
+        $crate::counting::machine::increment!($frame, $slot, $cold)
+    };
+    ($frame:expr, $slot:ident, $cold:expr) => {
+        if $frame.count_and_test($slot) {
+            $cold
+        }
+    };
+}
+
+macro_rules! increment_first {
+    ($frame:expr) => {
+        $frame.count_and_test(0)
+    };
+}
+
+pub(crate) use {frame, increment, increment_first};

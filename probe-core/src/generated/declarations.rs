@@ -1,0 +1,75 @@
+//! Declares a function's unit, and registers it before `main`.
+
+use crate::counting::UnitRef;
+use crate::{registry, threads};
+
+impl UnitRef {
+    /// # Safety
+    ///
+    /// Only the unit's constructor may call it.
+    pub unsafe fn register(self, type_name: &'static str) {
+        self.number(type_name);
+        // A function that runs before its constructor registers while it gets its counters, where
+        // nothing may lock or allocate. The constructor does the rest later.
+        if !threads::is_busy() {
+            // Probes point into the unit, and live as long as the process.
+            #[cfg(target_os = "linux")]
+            crate::sys::keep_loaded(self.0.addr());
+            registry::unit_registered();
+        }
+    }
+}
+
+/// Declares a function's unit and the constructor that registers it.
+///
+/// This is a `macro_rules!` of probe-core so that the user's lints, `forbid(unsafe_code)` among
+/// them, see it as outside code.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_unit {
+    ($unit:ident $constructor:ident $slots:literal $table:literal $($cfg:meta),*) => {
+        const $unit: $crate::__private::UnitRef = {
+            static __PROBE_STORAGE: $crate::__private::Storage<$slots> =
+                $crate::__private::Storage::new($table, &[$(::core::cfg!($cfg)),*], $constructor);
+            #[used]
+            #[cfg_attr(windows, unsafe(link_section = ".CRT$XCT"))]
+            #[cfg_attr(
+                target_vendor = "apple",
+                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+            )]
+            // The priority puts this before the program's own constructors.
+            #[cfg_attr(
+                not(any(windows, target_vendor = "apple")),
+                unsafe(link_section = ".init_array.00200")
+            )]
+            static __PROBE_CONSTRUCTOR: extern "C" fn() = $constructor;
+            __PROBE_STORAGE.unit()
+        };
+        // Side by side, the constructors spare start-up from paging in all the program's code.
+        #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.startup"))]
+        extern "C" fn $constructor() {
+            unsafe { $unit.register(::core::any::type_name_of_val(&$constructor)) };
+        }
+    };
+}
+
+/// Runs these statements once the units have registered. Where constructors have priorities, as in
+/// ELF, that is before the program's own.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_before_constructors {
+    ($($statements:tt)*) => {
+        const _: () = {
+            #[used]
+            #[cfg_attr(
+                target_vendor = "apple",
+                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+            )]
+            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array.00201"))]
+            static __PROBE_EARLY: extern "C" fn() = __probe_early;
+            extern "C" fn __probe_early() {
+                $($statements)*
+            }
+        };
+    };
+}

@@ -1,0 +1,15 @@
+//! All that generated code calls.
+//!
+//! It calls methods of [`UnitRef`](crate::counting::UnitRef) and [`Frame`](crate::counting::Frame),
+//! which take `self` by value so that no trait in the user's scope can take their place.
+
+mod declarations;
+mod frame;
+mod operands;
+mod values;
+
+/// The guard of a span that is compiled out.
+#[inline]
+pub fn no_span() -> crate::Call {
+    crate::Call::unheard()
+}

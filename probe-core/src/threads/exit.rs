@@ -1,0 +1,76 @@
+//! Learns when a thread ends, so that its block can go to another.
+
+pub(super) use version::watch;
+
+/// A pthread key's destructor runs after Rust's thread-local ones, and allocates nothing.
+#[cfg(unix)]
+mod version {
+    use crate::sys::pthread::{Key, pthread_key_create, pthread_key_delete, pthread_setspecific};
+    use std::ffi::c_void;
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    const UNMADE: usize = usize::MAX;
+    const DELETED: usize = usize::MAX - 1;
+
+    /// Not a `OnceLock`, for which a forked child could wait for ever.
+    static KEY: AtomicUsize = AtomicUsize::new(UNMADE);
+
+    /// Threads that outlive an unloaded library must not call into it. Apple's systems never
+    /// unload one that has thread-locals.
+    #[cfg(not(target_vendor = "apple"))]
+    #[used]
+    #[unsafe(link_section = ".fini_array")]
+    static DESTRUCTOR: extern "C" fn() = {
+        extern "C" fn unload() {
+            let key = KEY.swap(DELETED, SeqCst);
+            if key < DELETED {
+                // SAFETY: the key is this module's.
+                unsafe { pthread_key_delete(key as Key) };
+            }
+        }
+        unload
+    };
+
+    extern "C" fn thread_ends(_: *mut c_void) {
+        crate::threads::attachment::detach();
+    }
+
+    /// Returns whether the thread may take a block.
+    pub(in crate::threads) fn watch() -> bool {
+        let mut new = 0;
+        // SAFETY: `new` is valid for the write, and is deleted only if no thread has seen it.
+        unsafe {
+            if KEY.load(SeqCst) == UNMADE
+                && pthread_key_create(&mut new, thread_ends) == 0
+                && KEY.compare_exchange(UNMADE, new as usize, SeqCst, SeqCst).is_err()
+            {
+                pthread_key_delete(new);
+            }
+        }
+        let key = KEY.load(SeqCst);
+        // SAFETY: nothing follows the key's value, which must not be null.
+        let is_set =
+            key < DELETED && unsafe { pthread_setspecific(key as Key, std::ptr::dangling()) } == 0;
+        // A process that is exiting needs no blocks back.
+        is_set || KEY.load(SeqCst) == DELETED
+    }
+}
+
+#[cfg(not(unix))]
+mod version {
+    struct Watch;
+
+    impl Drop for Watch {
+        fn drop(&mut self) {
+            crate::threads::attachment::detach();
+        }
+    }
+
+    thread_local!(static WATCH: Watch = const { Watch });
+
+    pub(in crate::threads) fn watch() -> bool {
+        // A thread that attaches after its watch has gone keeps its block for good.
+        let _ = WATCH.try_with(|_| ());
+        true
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds the current thread's counters for a unit, which every call of a probed function does.
+
+use super::attachment::{FIRST_PAGE, counters_of};
+use crate::counting::{UnitRef, Word};
+use std::sync::atomic::Ordering::Relaxed;
+
+pub(crate) use version::look_up;
+pub(super) use version::prepare;
+
+#[inline(always)]
+pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
+    let index = unit.fast_index.load(Relaxed) as usize;
+    // SAFETY: a page is never freed, and a fast index is always within the first.
+    let counters = unsafe { (*FIRST_PAGE.get()).get_unchecked(index).load(Relaxed) };
+    if counters.is_null() { counters_of(unit) } else { counters }
+}
+
+/// An unoptimised build makes a call of each atomic or thread-local access, so it uses assembly.
+#[cfg(all(
+    debug_assertions,
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(any(probe_portable, miri))
+))]
+pub(crate) mod version {
+    use super::{FIRST_PAGE, Relaxed, UnitRef, Word};
+
+    /// Tells the assembly where each thread keeps its first page, if that is the same for all.
+    pub(crate) fn prepare(unit: UnitRef) {
+        let address = FIRST_PAGE.with(|page| page.as_ptr().addr());
+        unit.page_offset.store(crate::sys::offset_in_every_thread(address).unwrap_or(0), Relaxed);
+    }
+
+    pub(crate) extern "C" fn by_call(unit: UnitRef) -> *const Word {
+        super::in_table(unit)
+    }
+
+    macro_rules! look_up {
+        ($unit:expr) => {{
+            let mut counters: *const $crate::counting::Word;
+            // SAFETY: this is the start of `in_table`. It yields null if the page's place is unknown.
+            unsafe {
+                std::arch::asm!(
+                    "movsxd {found}, dword ptr [{unit} + {page_offset}]",
+                    "test {found}, {found}",
+                    "jz 2f",
+                    "mov {found}, fs:[{found}]",
+                    "movzx {unit:e}, word ptr [{unit} + {fast_index}]",
+                    "mov {found}, [{found} + {unit} * 8]",
+                    "2:",
+                    page_offset = const std::mem::offset_of!($crate::counting::Unit, page_offset),
+                    fast_index = const std::mem::offset_of!($crate::counting::Unit, fast_index),
+                    unit = inout(reg) $unit.0 => _,
+                    found = out(reg) counters,
+                    options(nostack),
+                );
+            }
+            if counters as usize == 0 {
+                counters = $crate::threads::look_up::version::by_call($unit);
+            }
+            counters
+        }};
+    }
+    pub(crate) use look_up;
+}
+
+#[cfg(not(all(
+    debug_assertions,
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_pointer_width = "64",
+    not(any(probe_portable, miri))
+)))]
+mod version {
+    pub(crate) fn prepare(_: super::UnitRef) {}
+
+    macro_rules! look_up {
+        ($unit:expr) => {
+            $crate::threads::look_up::in_table($unit)
+        };
+    }
+    pub(crate) use look_up;
+}

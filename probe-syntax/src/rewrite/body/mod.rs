@@ -1,0 +1,282 @@
+//! Inserts the probes into a function's body.
+//!
+//! Sites with no user code between them share a counter: a function and its first statement, a
+//! branch's outcome and the first statement of its block, or the unwritten `else` of
+//! `if c { return }` and the next statement. Nothing else is shared, because any statement may
+//! panic or never end.
+
+mod branches;
+mod decisions;
+mod matches;
+mod paths;
+mod statements;
+mod suspensions;
+pub mod values;
+
+use super::constants::Constant;
+use crate::attributes;
+use crate::emit::{self, UnitName, call_at, generated};
+use crate::item::Item;
+use crate::options::{Kind, Options};
+use crate::position::{Section, first_token, leftmost};
+use crate::table::{Slot, Table};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr};
+
+pub struct Rewriter<'a> {
+    options: &'a Options,
+    unit: UnitName,
+    table: Table,
+    context: Context,
+    hides_suspensions: bool,
+    /// How many `else if`s lead to the code being visited.
+    else_if_depth: usize,
+    obstacle: Option<Obstacle>,
+}
+
+/// Why a body must stay as it is written.
+pub enum Obstacle {
+    /// It holds an earlier expansion, from a `#[probe]` that was imported under another name.
+    ProbedAlready,
+    LongChain,
+}
+
+/// The innermost function, closure or async block.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    /// It stays on one thread, so it looks up the thread's counters once, if it needs them.
+    Sync { uses_frame: bool },
+    /// It can change thread at any `.await`, even one inside a macro, so each probe looks up the
+    /// counters. `has_call` says that it is a function whose suspensions are announced.
+    Async { has_call: bool },
+}
+
+impl Context {
+    fn new(is_async: bool) -> Self {
+        if is_async { Self::Async { has_call: false } } else { Self::Sync { uses_frame: false } }
+    }
+}
+
+/// What runs when control reaches a place, before any of the user's code there.
+#[derive(Default)]
+struct Arrival {
+    code: TokenStream,
+    /// A slot that counts exactly these arrivals.
+    slot: Option<Slot>,
+}
+
+impl<'a> Rewriter<'a> {
+    /// Rewrites `body` and returns its sites. After an error, `body` is of no use.
+    pub fn function(
+        body: &mut Block,
+        section: &Section,
+        function: &Item,
+        options: &'a Options,
+    ) -> Result<Table, Obstacle> {
+        let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
+        let mut rewriter = Rewriter {
+            options,
+            unit: UnitName::new(options),
+            table: Table::new(options),
+            context: Context::new(is_async),
+            hides_suspensions: false,
+            else_if_depth: 0,
+            obstacle: None,
+        };
+        let entry = rewriter.entry(section, body.brace_token.span.open());
+        rewriter.block(body, entry);
+        if let Some(skipped) = options.captured_values() {
+            let mut capture = values::Capture::new(rewriter.unit, function, skipped);
+            if is_async != function.has_qualifier("async") {
+                capture.infer_return_type();
+            }
+            let frame = rewriter.frame(body.brace_token.span.open());
+            rewriter.hides_suspensions &=
+                !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
+        }
+        body.stmts
+            .insert(0, emit::statements(rewriter.frame_declaration(body.brace_token.span.open())));
+        if rewriter.hides_suspensions {
+            rewriter.table.mark_hidden_suspensions();
+        }
+        rewriter.obstacle.map_or(Ok(rewriter.table), Err)
+    }
+
+    /// The function's own probe. Its guard is the first local, so it is dropped last.
+    fn entry(&mut self, section: &Section, place: Span) -> Arrival {
+        if !self.options.inserts(Kind::Functions) {
+            return Arrival::default();
+        }
+        let slot = self.table.new_slots(1);
+        self.table.site(probe_model::NodeKind::Function, slot, section);
+        let code = if self.options.recorded {
+            self.hit(slot, place)
+        } else if self.options.captured_values().is_some() {
+            if let Context::Async { has_call } = &mut self.context {
+                *has_call = true;
+            }
+            // The capture makes the guard, once it has the finished body.
+            TokenStream::new()
+        } else if let Context::Async { has_call } = &mut self.context {
+            *has_call = true;
+            let enter = self.unit.trusted(call_at(place, "enter", None, quote!()), place);
+            quote_spanned!(generated(place)=> let __probe_call = #enter;)
+        } else {
+            // Left unset, the guard costs a flag test on the way out rather than a call.
+            let frame = self.frame(place);
+            let announce = call_at(place, "announce_entry", None, quote!());
+            quote_spanned! {generated(place)=>
+                let __probe_call;
+                if #frame.count_entry() { __probe_call = #frame.#announce; }
+            }
+        };
+        Arrival { code, slot: Some(slot) }
+    }
+
+    /// An expression for the current thread's counters.
+    fn frame(&mut self, place: Span) -> TokenStream {
+        if let Context::Sync { uses_frame } = &mut self.context {
+            *uses_frame = true;
+            quote_spanned!(generated(place)=> __probe_frame)
+        } else {
+            self.unit.frame(place)
+        }
+    }
+
+    fn frame_declaration(&self, place: Span) -> TokenStream {
+        if self.context == (Context::Sync { uses_frame: true }) {
+            let frame = self.unit.frame(place);
+            quote_spanned!(generated(place)=> let __probe_frame = #frame;)
+        } else {
+            TokenStream::new()
+        }
+    }
+
+    fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
+        let method = if self.options.recorded { "count" } else { "hit" };
+        let (frame, call) = (self.frame(place), call_at(place, method, Some(slot), quote!()));
+        quote_spanned!(generated(place)=> #frame.#call;)
+    }
+
+    /// The slot that counts `arrival`, made now if it has none.
+    fn slot_for(&mut self, arrival: &mut Arrival, place: Span) -> Slot {
+        *arrival.slot.get_or_insert_with(|| {
+            let slot = self.table.new_slots(1);
+            arrival.code.extend(self.hit(slot, place));
+            slot
+        })
+    }
+
+    /// Runs `visit` on code that exists only if the `cfg`s among `attributes` hold.
+    fn under_cfg<T>(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.table.enter_cfg(&attributes::cfg_predicates(attributes));
+        let result = visit(self);
+        self.table.leave_cfg(outer);
+        result
+    }
+
+    /// Gives a closure's body counters of its own, so that it captures nothing new.
+    fn closure(&mut self, closure: &mut syn::ExprClosure) {
+        let outer = std::mem::replace(&mut self.context, Context::new(closure.asyncness.is_some()));
+        let place = closure.inputs_end.span;
+        if is_parenthesised(&closure.body) {
+            emit::shield(&mut closure.body, place);
+        }
+        self.expr_as_block(&mut closure.body, Arrival::default(), |this| {
+            this.frame_declaration(place)
+        });
+        self.context = outer;
+    }
+
+    /// Visits `expr`, whose `cfg`s are in force already.
+    fn expr(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::If(_) => _ = self.if_expr(expr),
+            Expr::While(_) => self.while_loop(expr),
+            Expr::ForLoop(inner) => self.for_loop(inner),
+            Expr::Match(_) => self.match_expr(expr),
+            Expr::Try(inner) => self.question_mark(inner),
+            Expr::Await(inner) => self.await_expr(inner),
+            Expr::Closure(inner) => self.closure(inner),
+            Expr::Async(inner) => {
+                let outer = std::mem::replace(&mut self.context, Context::new(true));
+                self.block(&mut inner.block, Arrival::default());
+                self.context = outer;
+            }
+            Expr::Const(inner) => Constant::new(self.options).visit_block_mut(&mut inner.block),
+            Expr::Repeat(inner) => self.visit_expr_mut(&mut inner.expr),
+            Expr::Binary(inner) if decisions::is_lazy(inner) => self.decision_as_value(expr),
+            Expr::Binary(inner) => {
+                self.left_operand(&mut inner.left);
+                self.visit_expr_mut(&mut inner.right);
+            }
+            Expr::Index(inner) => {
+                self.left_operand(&mut inner.expr);
+                self.visit_expr_mut(&mut inner.index);
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    /// An operator panics at its first token, so that token must keep the user's span.
+    fn left_operand(&mut self, operand: &mut Expr) {
+        let may_get_braces = matches!(leftmost(operand), Expr::If(_) | Expr::Match(_));
+        let start = may_get_braces.then(|| first_token(operand).span);
+        self.visit_expr_mut(operand);
+        if let (Some(start), Expr::Block(_)) = (start, leftmost(operand)) {
+            *operand = emit::parenthesised(emit::take(operand), start);
+        }
+    }
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let attributes = attributes::of_expr(expr).cloned().unwrap_or_default();
+        self.under_cfg(&attributes, |this| this.expr(expr));
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        self.under_cfg(&field.attrs, |this| this.visit_expr_mut(&mut field.expr));
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.block(block, Arrival::default());
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
+        if names.next().is_some_and(|name| name == "unit")
+            && names.next().is_some_and(|module| module == "__private")
+        {
+            self.obstacle = Some(Obstacle::ProbedAlready);
+        }
+        let has_values = self.options.captured_values().is_some();
+        self.hides_suspensions |= self.context == (Context::Async { has_call: true })
+            && suspensions::may_await(call, has_values);
+    }
+
+    // Any expression inside these is a constant.
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+    fn visit_pat_mut(&mut self, _: &mut syn::Pat) {}
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+fn is_parenthesised(expr: &Expr) -> bool {
+    match expr {
+        Expr::Group(fragment) => is_parenthesised(&fragment.expr),
+        _ => matches!(expr, Expr::Paren(_)),
+    }
+}
+
+/// Turns `expr` into `{ declaration; expr }`, with its outer attributes on the block.
+fn declare_around(expr: &mut Expr, declaration: TokenStream, place: Span) {
+    let is_outer = |attribute: &mut Attribute| matches!(attribute.style, syn::AttrStyle::Outer);
+    let outer = attributes::of_expr(expr).map(|all| all.extract_if(.., is_outer).collect());
+    emit::prefix(expr, declaration, place);
+    if let Expr::Block(block) = expr {
+        block.attrs = outer.unwrap_or_default();
+    }
+}

@@ -1,0 +1,106 @@
+//! Rewrites one function. Its signature and attributes are never touched.
+
+use super::body::{Obstacle, Rewriter};
+use super::constants::Constant;
+use crate::item::{self, Item};
+use crate::options::Options;
+use crate::position::Section;
+use crate::table::Table;
+use crate::tokens::is_word;
+use crate::{attributes, emit, fragments, keywords};
+use probe_model::UnmeasuredReason;
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, Expr, Meta, Stmt, token};
+
+/// The new contents of the function's braces, or `None` if they stay as they are.
+pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<TokenStream> {
+    if emit::declares_unit(body.stream()) {
+        return None;
+    }
+    let section = Section::between(function.head.first()?.span(), body.span_close());
+    let unmeasured = |reason| Table::unmeasured(reason, &section).declaration(options);
+
+    let is_naked = |token: &_| is_word(token, &["naked"]);
+    if function.attributes.iter().any(|attribute| attribute.mentions(is_naked)) {
+        return Some(prepend(unmeasured(UnmeasuredReason::Naked), body));
+    }
+    let tokens = fragments::protect_deep(body.stream());
+    let as_written = parse(tokens.clone());
+    let is_2015 = as_written.is_none();
+    let Some((attributes, stmts)) = as_written.or_else(|| parse(keywords::modernise(tokens)))
+    else {
+        return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
+    };
+    let mut block = Block { brace_token: token::Brace(body.span()), stmts };
+    let declaration = if may_be_const(function) {
+        Constant::already_listed(options).visit_block_mut(&mut block);
+        unmeasured(UnmeasuredReason::ConstFn)
+    } else {
+        let declared_before = options.declared.borrow().len();
+        let table = Rewriter::function(&mut block, &section, function, options);
+        let table =
+            match table.inspect_err(|_| options.declared.borrow_mut().truncate(declared_before)) {
+                Ok(table) => table,
+                Err(Obstacle::ProbedAlready) => return None,
+                Err(Obstacle::LongChain) => {
+                    return Some(prepend(unmeasured(UnmeasuredReason::LongChain), body));
+                }
+            };
+        if !function.has_return_type() {
+            separate_last_call(&mut block);
+        }
+        if table.has_slots() { table.declaration(options) } else { TokenStream::new() }
+    };
+    let statements = block.stmts;
+    let contents = quote!(#(#attributes)* #declaration #(#statements)*);
+    Some(if is_2015 { keywords::restore(contents) } else { contents })
+}
+
+/// An attribute that expands after ours can add the `const`, as `#[rustversion::attr(.., const)]`
+/// and `#[const_fn]` do.
+fn may_be_const(function: &Item) -> bool {
+    let adds_const = |meta: &Meta| {
+        let is_last = |last: TokenTree| is_word(&last, &["const"]);
+        meta.path().segments.last().is_some_and(|name| name.ident == "const_fn")
+            || matches!(meta, Meta::List(list) if list.tokens.clone().into_iter().last().is_some_and(is_last))
+    };
+    let mut is_const = function.has_qualifier("const");
+    for attribute in &function.attributes {
+        if attribute.mentions(|token| is_word(token, &["const", "const_fn"]))
+            && let Some(meta) = attribute.meta()
+        {
+            attributes::each_applied(&meta, &mut |_, meta| is_const |= adds_const(meta));
+        }
+    }
+    is_const
+}
+
+/// Turns a last `call();` into `match () { () => { call(); } }`. If the call's type is uninhabited,
+/// `unreachable_code` reports what follows it up to the next jump, which would be the drop of the
+/// function's guard. An arm ends in a jump.
+fn separate_last_call(body: &mut Block) {
+    let Some(last) = body.stmts.last_mut() else { return };
+    if let Stmt::Expr(call @ (Expr::Call(_) | Expr::MethodCall(_)), Some(semicolon)) = last
+        && attributes::of_expr(call).is_some_and(|attributes| attributes.is_empty())
+    {
+        let span = emit::generated(semicolon.span);
+        *last = emit::statements(quote_spanned!(span=> match () { () => { #last } }));
+    }
+}
+
+fn parse(body: TokenStream) -> Option<(Vec<Attribute>, Vec<Stmt>)> {
+    let contents =
+        |input: ParseStream| Ok((Attribute::parse_inner(input)?, Block::parse_within(input)?));
+    contents.parse2(body).ok()
+}
+
+/// Puts `declaration` at the start of a body without parsing it.
+fn prepend(declaration: TokenStream, body: &Group) -> TokenStream {
+    let tokens: Vec<TokenTree> = body.stream().into_iter().collect();
+    let (attributes, rest) = tokens.split_at(item::inner_attributes_length(&tokens));
+    let rest = fragments::protect_shallow(rest);
+    quote!(#(#attributes)* #declaration #rest)
+}
