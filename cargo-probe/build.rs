@@ -11,7 +11,7 @@ fn main() -> io::Result<()> {
         ("AGENT", probe_agent::SOURCE_FOLDER),
         ("CORE", probe_core::__private::SOURCE_FOLDER),
         ("MACROS", probe_macros::source_folder!()),
-        ("MODEL", probe_model::SOURCE_FOLDER),
+        ("MODEL", probe_core::__private::model::SOURCE_FOLDER),
         ("SYNTAX", probe_syntax::SOURCE_FOLDER),
         ("TOOLS", probe_tools::SOURCE_FOLDER),
     ];

@@ -107,6 +107,7 @@ pub mod __private {
     pub use crate::threads::recorded::spawning;
     #[cfg(unix)]
     pub use crate::threads::recorded::{start_program, start_tests};
+    pub use probe_model as model;
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

@@ -1,18 +1,16 @@
 //! Decisions and their evaluation paths, from which MC/DC is worked out.
 
-use crate::{Name, SourceSection};
+use crate::SourceSection;
 use alloc::vec::Vec;
 
 /// Two to sixteen conditions joined by `&&`, `||` and `!`, as plain data.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DecisionSite {
     /// The whole expression.
     pub section: SourceSection,
     /// The qualified name of its function.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    pub function: Name,
+    pub function: &'static str,
     /// Its operands, from left to right.
     pub conditions: Vec<SourceSection>,
     /// Every way in which it can be evaluated.
@@ -21,7 +19,6 @@ pub struct DecisionSite {
 
 /// One way through a decision: the value of each condition that is evaluated, and the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EvaluationPath {
     pub(crate) evaluated: u32,
     pub(crate) values: u32,

@@ -1,6 +1,6 @@
 //! What a probe stands for, as plain data.
 
-use crate::{Name, SourceSection};
+use crate::SourceSection;
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
@@ -9,7 +9,6 @@ use core::fmt;
 /// What syntax a probe stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum NodeKind {
     /// The entry of a function or method.
     Function,
@@ -50,7 +49,6 @@ impl fmt::Display for NodeKind {
 /// What a probe is for. A probe can have several tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum SyntaxTag {
     /// A function's entry.
     Function,
@@ -67,8 +65,7 @@ pub enum SyntaxTag {
     /// The user's own event. Its category is its label.
     Event,
     /// A label from `#[probe(label = "...")]` or [`Site::with_label`].
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    Label(Name),
+    Label(&'static str),
 }
 
 impl fmt::Display for SyntaxTag {
@@ -85,7 +82,6 @@ impl fmt::Display for SyntaxTag {
 /// The outcomes of one branch share a [`SourceSection`], and sort in source order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     /// An `if` ran its first block.
     Then,
@@ -132,18 +128,14 @@ pub enum Outcome {
 /// assert!(site.is_tagged(SyntaxTag::Statement));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Site {
     pub(crate) kind: NodeKind,
     pub(crate) outcome: Option<Outcome>,
     pub(crate) section: SourceSection,
     pub(crate) pattern: Option<Box<SourceSection>>,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    pub(crate) function: Name,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    pub(crate) labels: Vec<Name>,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    pub(crate) event_name: Option<Name>,
+    pub(crate) function: &'static str,
+    pub(crate) labels: Vec<&'static str>,
+    pub(crate) event_name: Option<&'static str>,
     pub(crate) hides_suspensions: bool,
 }
 
@@ -184,6 +176,18 @@ impl Site {
     pub fn with_label(mut self, label: &'static str) -> Self {
         self.labels.push(label);
         self
+    }
+
+    /// Sets what [`event_name`](Self::event_name) gives.
+    #[must_use]
+    pub fn with_event_name(self, event_name: Option<&'static str>) -> Self {
+        Self { event_name, ..self }
+    }
+
+    /// Sets what [`hides_suspensions`](Self::hides_suspensions) gives.
+    #[must_use]
+    pub fn with_hidden_suspensions(self, hides_suspensions: bool) -> Self {
+        Self { hides_suspensions, ..self }
     }
 
     /// What syntax this is.

@@ -1,6 +1,5 @@
 //! Places in source files.
 
-use crate::Name;
 use alloc::borrow::{Cow, ToOwned};
 use core::fmt;
 use core::panic::Location;
@@ -10,10 +9,8 @@ use core::panic::Location;
 /// Lines and columns start at 1 and columns count characters. The end is the position just after
 /// the last character. Sections sort by file, then start, then end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SourceSection {
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    file: Name,
+    file: &'static str,
     start: (u32, u32),
     end: (u32, u32),
 }

@@ -1,18 +1,16 @@
 //! Code that has no counts, and why.
 
-use crate::{Name, SourceSection};
+use crate::SourceSection;
 use core::fmt;
 
 /// Annotated code whose executions are not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Unmeasured {
     /// Where it is.
     pub section: SourceSection,
     /// The qualified name of the function, constant or static.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::deserialize_interned"))]
-    pub function: Name,
+    pub function: &'static str,
     /// Why it has no counts.
     pub reason: UnmeasuredReason,
 }
@@ -27,7 +25,6 @@ impl Unmeasured {
 /// Why code has no counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum UnmeasuredReason {
     /// A `const fn` cannot call the runtime.
     ConstFn,

@@ -10,8 +10,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Captured {
     /// The argument's name. It is empty for other values.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
-    pub name: probe_model::Name,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
+    pub name: crate::Name,
     /// What its `Debug` wrote, ending in `…` if that was cut, or a placeholder.
     pub text: String,
     /// Whether `text` is all that its `Debug` writes.

@@ -33,6 +33,8 @@ mod names;
 pub mod profiler;
 #[cfg(feature = "serde")]
 mod site_table;
+#[cfg(feature = "serde")]
+pub mod stored;
 mod threads;
 pub mod tracer;
 
@@ -58,3 +60,6 @@ pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// A name that lasts as long as the process. serde would take a written `&str` for a borrow.
+type Name = &'static str;

@@ -8,7 +8,10 @@ use std::sync::Mutex;
 /// The sites that a stored trace or profile names, by their ids in the process that wrote it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct SiteTable(BTreeMap<u32, Site>);
+pub(crate) struct SiteTable(BTreeMap<u32, StoredSite>);
+
+#[derive(Serialize, Deserialize)]
+struct StoredSite(#[serde(with = "crate::stored")] Site);
 
 /// The probe of this process for each id in a [`SiteTable`].
 pub(crate) struct LocalProbes(BTreeMap<u32, Probe>);
@@ -17,7 +20,7 @@ impl SiteTable {
     /// Returns the id under which `probe` is stored.
     pub(crate) fn add(&mut self, probe: Probe) -> u32 {
         let id = probe.id().get();
-        self.0.entry(id).or_insert_with(|| probe.site().clone());
+        self.0.entry(id).or_insert_with(|| StoredSite(probe.site().clone()));
         id
     }
 
@@ -28,7 +31,7 @@ impl SiteTable {
         let _turn = crate::lock(&INSERTING);
         let all = probe_core::probes();
         let mut by_site: HashMap<_, _> = all.iter().map(|&probe| (probe.site(), probe)).collect();
-        let find = |(id, site): (u32, Site)| {
+        let find = |(id, StoredSite(site))| {
             // A macro can give several probes equal sites. In the same program, the id tells which.
             let same = all.get(id as usize).filter(|probe| *probe.site() == site);
             let probe = same.or_else(|| by_site.get(&site)).copied();

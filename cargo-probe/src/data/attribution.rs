@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::report::{Attribution, Report, Runner};
 use anyhow::{Context, Result, bail};
-use probe_model::Site;
+use probe_core::Site;
 use probe_tools::coverage::{CoverageReport, Line};
 use std::collections::BTreeMap;
 

@@ -3,7 +3,7 @@
 use crate::git::Changes;
 use crate::report::Report;
 use anyhow::Result;
-use probe_model::SourceSection;
+use probe_core::SourceSection;
 use probe_tools::coverage::FileCoverage;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Range, RangeInclusive};

@@ -4,7 +4,7 @@ use super::Selection;
 use super::placing::Files;
 use crate::source::{Survey, Treatment, Why};
 use anyhow::{Context, Result, ensure};
-use probe_model::{NodeKind, Site, SourceSection};
+use probe_core::{NodeKind, Site, SourceSection};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -18,7 +18,7 @@ pub fn list(root: &Path, survey: &Survey, selection: &Selection) -> Result<Strin
     let filter = selection.probes.filter();
     // What has no probes has no name or tag either, so only its place can pass.
     let passes = |path: &str, line| {
-        let section = SourceSection::new(probe_model::intern(path), (line, 1), (line, 1));
+        let section = SourceSection::new(probe_tools::stored::intern(path), (line, 1), (line, 1));
         filter.matches_site(&Site::new(NodeKind::Let, "").with_section(section))
     };
     let (mut probes, mut others) = (String::new(), String::new());

@@ -1,10 +1,11 @@
 //! Turns a unit's table into sites in the user's files, without those that are left out.
 
 use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
+use probe_core::__private::model::function_name;
+use probe_core::__private::model::table::{Sites, Table};
 use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
-use probe_model::table::Sites;
-use probe_model::{function_name, intern};
 use probe_tools::Filter;
+use probe_tools::stored::intern;
 use std::collections::{HashMap, HashSet};
 
 /// The measured files that a report wants.
@@ -74,8 +75,8 @@ impl<'a> Files<'a> {
         let units = source::units_in(text, file, self.inventory.include_tests).into_iter();
         let placed = units.filter_map(|unit| {
             let name = intern(&function_name(&format!("{}::item", unit.name)));
-            let table =
-                unit.table.map(|_| path, |text| intern(&text)).sites(name, |_| Some(cfgs_hold))?;
+            let table = Table::decode(&unit.table)?.map(|_| path, intern);
+            let table = table.sites(name, |_| Some(cfgs_hold))?;
             let locate = |at: SourceSection| Some((at, file));
             Some((
                 place(table, &self.filter, |_| false, locate),

@@ -8,7 +8,7 @@ use super::{Selection, attribution};
 use crate::report::{Report, Unchanged};
 use crate::source::{self, Treatment};
 use anyhow::{Context, Result, bail, ensure};
-use probe_model::{DecisionSite, Site, SourceSection, Unmeasured};
+use probe_core::{DecisionSite, Site, SourceSection, Unmeasured};
 use probe_tools::CoverageReport;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;

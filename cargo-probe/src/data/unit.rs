@@ -2,8 +2,10 @@
 
 use super::run_file::REMEDY;
 use anyhow::{Context, Result, ensure};
-use probe_model::table::{Sites, Table};
-use probe_model::{DecisionSite, function_name, intern};
+use probe_core::__private::model::function_name;
+use probe_core::__private::model::table::{Sites, Table};
+use probe_core::DecisionSite;
+use probe_tools::stored::intern;
 use serde::{Deserialize, Serialize};
 
 /// Each site gets a copy of the labels, so memory grows with their product.

@@ -3,7 +3,7 @@
 
 use crate::report::{Report, Runner, Unchanged};
 use anyhow::Result;
-use probe_model::{Outcome, SourceSection};
+use probe_core::{Outcome, SourceSection};
 use probe_tools::coverage::{self as model, DecisionCoverage, FileCoverage};
 use serde::Serialize;
 

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 /// Not the package's own name, which a dependency of the user's might have.
 pub const CRATE: &str = "cargo_probe_agent";
 
-/// Those of probe-agent, probe-tools and probe-model, by the names of their crates.
+/// Those of probe-agent and probe-tools, by the names of their crates.
 const DEPENDENCIES: [(&str, &str); 10] = [
     ("allocator_api2", "{ package = 'allocator-api2', version = '0.4' }"),
     ("dashmap", "'6'"),
@@ -32,28 +32,15 @@ pub fn fetch(supply: &Supply, compiler: &Compiler) -> Result<()> {
     dependencies(supply, compiler)?.fetch(supply).map(drop)
 }
 
-/// Builds the agent and the crates below it, and returns the files of probe-core and of the agent.
-/// `build_core` gets the file of probe-model. The caller holds the lock of the cache.
-pub(super) fn build(
-    workshop: &Workshop,
-    supply: &Supply,
-    build_core: impl FnOnce(&Path) -> Result<PathBuf>,
-) -> Result<(PathBuf, PathBuf)> {
+/// Builds the agent over the probe-core in the file `core`. The caller holds the lock of the cache.
+pub(super) fn build(workshop: &Workshop, supply: &Supply, core: &Path) -> Result<PathBuf> {
     let with_serde = |rustc: &mut Command| _ = rustc.arg(r#"--cfg=feature="serde""#);
     let mut externs = build_dependencies(workshop, supply)?;
-    let model = workshop.compile("probe_model", embedded::MODEL, &externs, with_serde)?;
-    let core = build_core(&model)?;
-    externs.extend([("probe_model", model), ("probe_core", core.clone())]);
+    externs.push(("probe_core", core.to_owned()));
     let tools = workshop.compile("probe_tools", embedded::TOOLS, &externs, with_serde)?;
     externs.push(("probe_tools", tools));
     let in_program = |rustc: &mut Command| _ = rustc.arg("--cfg=probe_in_program");
-    Ok((core, workshop.compile(CRATE, embedded::AGENT, &externs, in_program)?))
-}
-
-/// Whether `file` is one of the registry's crates that probe-model needs, which the compiler loads
-/// with any crate that has probes.
-pub(super) fn is_below_model(file: &str) -> bool {
-    file.starts_with("libserde")
+    workshop.compile(CRATE, embedded::AGENT, &externs, in_program)
 }
 
 /// Puts every library in the workshop, and returns those of [`DEPENDENCIES`].

@@ -81,8 +81,7 @@ impl Runtime {
     /// The crates that the compiler looks for when it loads a crate with probes.
     pub fn libraries(&self) -> Result<Vec<PathBuf>> {
         let entries = self.folder.read_dir()?.flatten();
-        let is_needed = |name: &str| name.starts_with("libprobe_") || agent::is_below_model(name);
-        let own = entries.filter(|it| it.file_name().to_str().is_some_and(is_needed));
+        let own = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"libprobe_"));
         Ok(own.map(|entry| entry.path()).collect())
     }
 
@@ -94,8 +93,7 @@ impl Runtime {
         let here = |file: &Path| folder.join(file.file_name().unwrap_or_default());
         files::duplicate(&attribute, &here(&attribute))?;
         let (core, companion) = if recipe.recordings.is_some() {
-            let model = workshop.compile("probe_model", embedded::MODEL, &[], |_| ())?;
-            let core = build_core(&workshop, &attribute, &model, recipe)?;
+            let core = build_core(&workshop, &attribute, recipe)?;
             let lister = lister::build(&workshop, &core)?;
             (core, lister)
         } else {
@@ -118,14 +116,9 @@ impl Runtime {
     }
 }
 
-/// Builds probe-core over the probe-model in the file `model`.
-fn build_core(
-    workshop: &Workshop,
-    attribute: &Path,
-    model: &Path,
-    recipe: &Recipe,
-) -> Result<PathBuf> {
-    let externs = [(attribute::CRATE, attribute.to_owned()), ("probe_model", model.to_owned())];
+fn build_core(workshop: &Workshop, attribute: &Path, recipe: &Recipe) -> Result<PathBuf> {
+    let model = workshop.compile("probe_model", embedded::MODEL, &[], |_| ())?;
+    let externs = [(attribute::CRATE, attribute.to_owned()), ("probe_model", model)];
     workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
         rustc.env_remove(RECORD_VARIABLE);
         rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
@@ -154,8 +147,8 @@ fn build_with_agent(
             attribute,
             &shared.folder.join(attribute.file_name().unwrap_or_default()),
         )?;
-        let core = |model: &Path| build_core(&shared, attribute, model, recipe);
-        files::write_json(&description, &agent::build(&shared, supply, core)?)?;
+        let core = build_core(&shared, attribute, recipe)?;
+        files::write_json(&description, &(&core, agent::build(&shared, supply, &core)?))?;
     }
     for entry in shared.folder.read_dir()?.flatten().filter(|entry| entry.path().is_file()) {
         files::duplicate(&entry.path(), &own.folder.join(entry.file_name()))?;

@@ -2,7 +2,6 @@
 
 use super::SourceFile;
 use super::outline::{self, Place};
-use probe_model::table::Table;
 use probe_syntax::Declared;
 use probe_syntax::item::Item;
 use probe_syntax::tokens::{is_punct, is_word};
@@ -12,7 +11,8 @@ use quote::quote;
 /// What the attribute would declare for one function.
 pub struct FoundUnit {
     pub name: String,
-    pub table: Table<String>,
+    /// Encoded, as a compiled unit has it.
+    pub table: String,
     /// Whether a `cfg` decides if the function is compiled, given that its file is.
     pub is_conditional: bool,
 }
@@ -26,7 +26,11 @@ pub fn units_in(text: &str, file: &SourceFile, include_tests: bool) -> Vec<Found
         for Declared { functions, table } in probe_syntax::tables(arguments, item.unchanged()) {
             let nested = functions.iter().skip(usize::from(item.body.is_some()));
             let name = nested.fold(own_name.clone(), |path, inner| format!("{path}::{inner}"));
-            units.push(FoundUnit { name, table, is_conditional: place.is_conditional });
+            units.push(FoundUnit {
+                name,
+                table: table.to_string(),
+                is_conditional: place.is_conditional,
+            });
         }
     }
     units

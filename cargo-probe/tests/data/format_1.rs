@@ -80,7 +80,10 @@ fn the_words_of_a_site_table_that_the_file_lacks_are_read_too() {
     let text = "hides-suspensions\nlabel hot\nfile a.rs\nFunction 0 1 1 9 2\nExpression 0 2 1 2 2\n\
                 event tick\nEvent 1 3 1 3 9\nNaked 4 1 4 2\nUnknownSyntax 5 1 5 2\n\
                 LongChain 6 1 6 2\n";
-    let table = probe_model::table::Table::decode(text).unwrap().sites("app::f", |_| None).unwrap();
+    let table = probe_core::__private::model::table::Table::decode(text)
+        .unwrap()
+        .sites("app::f", |_| None)
+        .unwrap();
     let kinds: Vec<_> = table.sites.iter().map(|(site, slot)| (site.kind(), *slot)).collect();
     assert_eq!(kinds, [(NodeKind::Function, 0), (NodeKind::Expression, 0), (NodeKind::Event, 1)]);
     let reasons: Vec<_> = table.unmeasured.iter().map(|code| code.reason).collect();

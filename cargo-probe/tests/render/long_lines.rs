@@ -11,7 +11,7 @@ const FUNCTION: &str = "fn f() { if a && b { g() } } ";
 fn one_line(functions: u32) -> Report {
     let mut sites = reports::Sites::in_file("a.rs");
     let width = FUNCTION.len() as u32;
-    let name = |index| probe_model::intern(&format!("f{index}"));
+    let name = |index| probe_tools::stored::intern(&format!("f{index}"));
     for (index, start) in (0..functions).map(|index| (index, index * width)) {
         sites.function_at(name(index), (1, start + 1, start + 29), 1);
         sites.function_at("twin", (1, start + 8, start + 9), 0);

@@ -93,6 +93,7 @@ pub enum Results {
 pub struct Spot {
     pub id: u32,
     /// Its file is spelled as the compiler spelled it.
+    #[serde(with = "probe_tools::stored")]
     pub site: Site,
 }
 

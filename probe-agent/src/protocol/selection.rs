@@ -11,6 +11,7 @@ pub struct Selection {
     pub files: Vec<String>,
     pub lines: Vec<RangeInclusive<u32>>,
     pub ids: Vec<Range<u32>>,
+    #[serde(with = "probe_tools::stored")]
     pub tags: Vec<SyntaxTag>,
     pub labels: Vec<String>,
     pub excluded_functions: Vec<String>,

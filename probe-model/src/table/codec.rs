@@ -20,7 +20,7 @@
 //! Stored runs hold this text, so every version stays readable.
 
 use super::{Entry, Place, Subject, Table};
-use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
+use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
@@ -152,11 +152,11 @@ impl<'a> Fields<'a> {
                 self.place()?,
                 Subject::Decision { conditions: Vec::new(), paths: Vec::new() },
             ));
-        } else if let Some(reason) = unmeasured_reason(word) {
+        } else if let Some(reason) = UnmeasuredReason::named(word) {
             return Some((self.place()?, Subject::Unmeasured(reason)));
         }
         let (slot, place) = (self.number()?, self.place()?);
-        let subject = match (word, outcome(word)) {
+        let subject = match (word, Outcome::named(word)) {
             ("Event", _) => Subject::Event { slot, name: event? },
             ("Arm", _) => Subject::Outcome {
                 slot,
@@ -164,31 +164,11 @@ impl<'a> Fields<'a> {
                 pattern: self.place(),
             },
             (_, Some(outcome)) => Subject::Outcome { slot, outcome, pattern: None },
-            _ => Subject::Node { slot, kind: node_kind(word)? },
+            _ => Subject::Node { slot, kind: NodeKind::named(word)? },
         };
         Some((place, subject))
     }
 }
-
-/// Defines a function from the name of a variant to the variant.
-macro_rules! by_name {
-    ($function:ident -> $type:ident: $($variant:ident)*) => {
-        fn $function(word: &str) -> Option<$type> {
-            match word {
-                $(stringify!($variant) => Some($type::$variant),)*
-                _ => None,
-            }
-        }
-    };
-}
-
-by_name!(node_kind -> NodeKind:
-    Function Let Assign Call If Match Loop Return Break Continue Macro Expression);
-by_name!(outcome -> Outcome:
-    Then Else Repeat Exit Next Exhausted GuardPassed GuardFailed Matched Unmatched Unwrapped
-    Propagated True False);
-by_name!(unmeasured_reason -> UnmeasuredReason:
-    ConstFn ConstContext Naked UnknownSyntax LargeDecision LongChain);
 
 #[cfg(test)]
 mod tests {

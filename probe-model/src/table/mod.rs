@@ -8,7 +8,7 @@ mod codec;
 pub use codec::is_spliced;
 
 use crate::{
-    DecisionSite, EvaluationPath, Name, NodeKind, Outcome, Site, SourceSection, Unmeasured,
+    DecisionSite, EvaluationPath, NodeKind, Outcome, Site, SourceSection, Unmeasured,
     UnmeasuredReason,
 };
 use alloc::vec::Vec;
@@ -100,9 +100,13 @@ impl<S> Table<S> {
     }
 }
 
-impl Table<Name> {
+impl Table<&'static str> {
     /// Leaves out what is under a `cfg` that does not hold. `None` if `holds` does not know one.
-    pub fn sites(&self, function: Name, holds: impl Fn(u32) -> Option<bool>) -> Option<Sites> {
+    pub fn sites(
+        &self,
+        function: &'static str,
+        holds: impl Fn(u32) -> Option<bool>,
+    ) -> Option<Sites> {
         let section =
             |place: &Place| SourceSection::new(self.files[place.file], place.start, place.end);
         let mut found = Sites::default();

@@ -14,10 +14,13 @@ use std::fmt;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DecisionCoverage {
     /// The whole expression.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub section: SourceSection,
     /// Its conditions, from left to right.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub conditions: Vec<SourceSection>,
     /// Every possible path, with how often it was taken.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub paths: Vec<(EvaluationPath, u64)>,
 }
 

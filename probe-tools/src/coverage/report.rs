@@ -1,9 +1,9 @@
 //! The data of a coverage report.
 
 use super::{DecisionCoverage, Line, Ratio, Totals, lines};
+use crate::Name;
 use crate::files::{self, FileError};
 use probe_core::{LineLocation, NodeKind, Outcome, SourceSection, Unmeasured};
-use probe_model::Name;
 
 /// What ran, file by file. It displays as a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct CoverageReport {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FileCoverage {
     /// The file's path, as its probes give it.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub path: Name,
     /// The lines that have a count.
     pub lines: Vec<Line>,
@@ -33,6 +33,7 @@ pub struct FileCoverage {
     /// The decisions of two or more conditions.
     pub decisions: Vec<DecisionCoverage>,
     /// Code that is in no total, because its executions are not known.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub unmeasured: Vec<Unmeasured>,
 }
 
@@ -42,9 +43,10 @@ pub struct FileCoverage {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Function {
     /// The qualified name.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "probe_model::deserialize_interned"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub name: Name,
     /// From the signature to the closing brace.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub section: SourceSection,
     /// How often it was entered.
     pub count: u64,
@@ -56,8 +58,10 @@ pub struct Function {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Statement {
     /// What syntax it is.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub kind: NodeKind,
     /// Where it is.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub section: SourceSection,
     /// How often it began.
     pub count: u64,
@@ -69,6 +73,7 @@ pub struct Statement {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Branch {
     /// From the keyword through the condition or scrutinee, or the `?`.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub section: SourceSection,
     /// The ways, in source order.
     pub outcomes: Vec<BranchOutcome>,
@@ -80,8 +85,10 @@ pub struct Branch {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BranchOutcome {
     /// Which way.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub outcome: Outcome,
     /// The pattern, for an arm of a `match`.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub pattern: Option<SourceSection>,
     /// How often the branch went this way.
     pub count: u64,
@@ -93,6 +100,7 @@ pub struct BranchOutcome {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Condition {
     /// Where it is.
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored"))]
     pub section: SourceSection,
     /// How often it was true.
     pub when_true: u64,

@@ -12,7 +12,7 @@ use crate::git::Changes;
 use crate::report::Runner;
 use crate::source::{self, Extent, Parts, SourceFile, Treatment};
 use anyhow::Result;
-use probe_model::NodeKind;
+use probe_core::NodeKind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
 //! What a page says of a decision: its conditions, and the tests that MC/DC still needs.
 
-use probe_model::SourceSection;
+use probe_core::SourceSection;
 use probe_tools::coverage::{DecisionCoverage, NeededTest};
 use serde::Serialize;
 

@@ -5,7 +5,7 @@ use super::decisions::Decision;
 use super::folds::{self, Fold};
 use super::highlight::{Syntax, highlight};
 use crate::report::Report;
-use probe_model::{Outcome, SourceSection};
+use probe_core::{Outcome, SourceSection};
 use probe_tools::coverage::{FileCoverage, Miss};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};

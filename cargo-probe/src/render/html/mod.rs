@@ -212,7 +212,7 @@ fn function_rows(report: &Report, file: &FileCoverage) -> impl Iterator<Item = F
     })
 }
 
-fn place(section: probe_model::SourceSection) -> Place {
+fn place(section: probe_core::SourceSection) -> Place {
     Place { path: section.file(), page: page_name(section.file()), line: section.line() }
 }
 
