@@ -40,12 +40,14 @@
 
 // From the bottom up. Each group uses only those before it.
 
+#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
 mod counting;
 mod leaked;
 mod sys;
 
 mod recording;
 
+#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
 mod threads;
 
 mod binding;

@@ -9,10 +9,10 @@ pub(crate) mod arming;
 pub(crate) mod chunk;
 mod ledger;
 pub(crate) mod machine;
-mod unit;
+pub(crate) mod unit;
 
 pub(crate) use ledger::{Extent, Ledger, Store};
 pub use machine::Frame;
 pub(crate) use machine::Word;
 pub(crate) use unit::{MAX_SLOTS, no_constructor, registered};
-pub use unit::{Storage, Unit, UnitRef};
+pub use unit::{Storage, UnitRef};

@@ -134,6 +134,7 @@ impl Block {
     }
 
     /// Lets any thread have the blocks of `owner`.
+    #[cfg(target_os = "linux")]
     pub(super) fn cancel_reservations(owner: u64) {
         let own = Self::all().filter(|block| block.owner.load(Relaxed) == owner);
         own.for_each(|block| block.is_reserved.store(false, Relaxed));
