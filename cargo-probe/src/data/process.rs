@@ -62,7 +62,9 @@ impl<'a> Process<'a> {
                     *fork = Some(Fork { parent, owner, maps: third as usize });
                 }
                 format::THREAD => drop(threads.names.insert(owner, text(contents))),
-                format::RUNNING_HELPERS if first == 0 => threads.ended_helpers.push(owner),
+                format::TEST if helpers_ended_with_test(contents) => {
+                    threads.ended_helpers.push(owner)
+                }
                 format::CHILD => {
                     threads.children.push(Child { owner, id: first, life: second..=third });
                 }
@@ -92,6 +94,14 @@ impl<'a> Process<'a> {
         }
         Some(hits)
     }
+}
+
+/// A pool's threads outlive the test that started them, and may serve any other.
+fn helpers_ended_with_test(record: &[u64]) -> bool {
+    // A scoped thread wakes its parent just before it ends, and may then wait for a processor.
+    const GRACE_NANOSECONDS: u64 = 50_000_000;
+    let delay = record[format::HELPERS_END].saturating_sub(record[format::TEST_END]);
+    record[format::RUNNING_HELPERS] == 0 && delay <= GRACE_NANOSECONDS
 }
 
 fn text(words: &[u64]) -> String {

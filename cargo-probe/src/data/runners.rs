@@ -47,7 +47,7 @@ pub struct Fork {
 #[derive(Default)]
 pub struct Threads {
     pub names: HashMap<u64, String>,
-    /// The owners whose helpers have all ended. One that lives on, as in a pool, may serve any test.
+    /// The owners whose helpers have all ended with them.
     pub ended_helpers: Vec<u64>,
     pub children: Vec<Child>,
 }

@@ -40,6 +40,7 @@ fn assert_origins_are_known(project: &Project) {
     assert_tests(project, "in_child", &["child"]);
     assert_tests(project, "behind_shell", &["shell"]);
     assert_unattributed(project, "in_pool", "unattributed threads");
+    assert_unattributed(project, "in_idling_pool", "unattributed threads");
     assert_unattributed(project, "in_server", "unattributed processes");
     assert_unattributed(project, "in_orphan", "unattributed processes");
     let count = |text| project.coverage().count("src/lib.rs", line_of(project, "src/lib.rs", text));

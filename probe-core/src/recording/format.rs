@@ -66,11 +66,18 @@ pub const ONLY_LISTS: u64 = 12;
 /// The process was forked by a thread of this owner, and is otherwise what its parent is. Three
 /// words: the high and the low half of the name of the parent's file, and how many maps that had.
 pub const FORK: u64 = 13;
-/// One word: how many of the owner's helpers have not ended.
-pub const RUNNING_HELPERS: u64 = 14;
+/// The owner's thread was started by libtest. Three words, which change while it runs.
+pub const TEST: u64 = 14;
 /// A thread of the owner started a process and saw it end. Three words: its id, and two times
 /// between which it lived.
 pub const CHILD: u64 = 15;
+
+/// The word of a [`TEST`] that tells how many of its helpers have not ended.
+pub const RUNNING_HELPERS: usize = 0;
+/// The word of a [`TEST`] that tells when its thread ended, or is 0.
+pub const TEST_END: usize = 1;
+/// The word of a [`TEST`] that tells when its last helper ended, or is 0.
+pub const HELPERS_END: usize = 2;
 
 /// The kind, owner and contents of each record in `words`, or `None` for one of a wrong length.
 pub fn records<T>(

@@ -28,8 +28,8 @@ pub(super) enum Part {
 pub(super) struct Test {
     pub(super) owner: u64,
     pub(super) start: u64,
-    /// In the recording.
-    pub(super) running_helpers: &'static AtomicU64,
+    /// The contents of its [`format::TEST`].
+    pub(super) record: &'static [AtomicU64],
 }
 
 thread_local! {

@@ -17,16 +17,20 @@ pub use std::ffi::c_int as Int;
 
 /// Any pointer that is only passed on.
 pub type Pointer = *mut c_void;
-/// What a thread runs. `pthread_exit` unwinds through it.
-pub type Routine = unsafe extern "C-unwind" fn(*mut c_void) -> *mut c_void;
+/// What a thread runs. A call of a `C-unwind` function would bar this crate from programs that abort.
+pub type Routine = unsafe extern "C" fn(*mut c_void) -> *mut c_void;
 
 static HAS_SEEN_A_TEST: AtomicBool = AtomicBool::new(false);
 static RUNNING_HELPERS: AtomicUsize = AtomicUsize::new(0);
 
-#[derive(Clone, Copy)]
-struct Start {
+#[repr(C)]
+struct Call {
     routine: Routine,
     argument: *mut c_void,
+}
+
+struct Start {
+    call: Call,
     part: Part,
 }
 
@@ -47,7 +51,7 @@ pub unsafe fn create_thread(
         return create(routine, argument);
     }
     // SAFETY: the memory is fresh.
-    unsafe { start.write(Start { routine, argument, part }) };
+    unsafe { start.write(Start { call: Call { routine, argument }, part }) };
     count_helper(part, 1);
     let error = create(run_thread, start.cast());
     if error != 0 {
@@ -62,37 +66,56 @@ fn part_of_new_thread() -> Option<Part> {
     match PART.get() {
         Part::Harness => exclusively(|| {
             let owner = owners::new_owner();
-            let running_helpers = &recording::note(format::RUNNING_HELPERS, owner, &[0])?[0];
+            let record = recording::note(format::TEST, owner, &[0; 3])?;
             if !HAS_SEEN_A_TEST.swap(true, Relaxed) {
                 sys::at_exit(let_helpers_end);
             }
             GOES_BY_NAMES.store(false, Relaxed);
-            Some(Part::Test(Test { owner, start: sys::now(), running_helpers }))
+            Some(Part::Test(Test { owner, start: sys::now(), record }))
         }),
         Part::Test(test) | Part::Helper(test) => Some(Part::Helper(test)),
         Part::Unknown | Part::Named(_) => None,
     }
 }
 
-unsafe extern "C-unwind" fn run_thread(start: *mut c_void) -> *mut c_void {
+/// It makes only calls that cannot panic. It then has no landing pads, and `pthread_exit` can pass.
+unsafe extern "C" fn run_thread(start: *mut c_void) -> *mut c_void {
     // SAFETY: `create_thread` gave this thread a `Start`, and its caller vouched for the routine.
     let result = unsafe {
-        let Start { routine, argument, part } = start.cast::<Start>().read();
-        PART.set(part);
-        System.dealloc(start.cast(), Layout::new::<Start>());
+        let Call { routine, argument } = begin(start as *mut Start);
         routine(argument)
     };
-    if let Part::Test(test) = PART.get() {
-        exclusively(|| Some(owners::give_name(test.owner)));
-        Block::cancel_reservations(test.owner | format::HELPERS);
+    end();
+    result
+}
+
+#[inline(never)]
+unsafe extern "C" fn begin(start: *mut Start) -> Call {
+    // SAFETY: the memory is this thread's, and came from `System`.
+    let Start { call, part } = unsafe { start.read() };
+    PART.set(part);
+    // SAFETY: as above.
+    unsafe { System.dealloc(start.cast(), Layout::new::<Start>()) };
+    call
+}
+
+#[inline(never)]
+extern "C" fn end() {
+    match PART.get() {
+        Part::Test(test) => {
+            test.record[format::TEST_END].store(sys::now(), Relaxed);
+            exclusively(|| Some(owners::give_name(test.owner)));
+            Block::cancel_reservations(test.owner | format::HELPERS);
+        }
+        Part::Helper(test) => _ = test.record[format::HELPERS_END].fetch_max(sys::now(), Relaxed),
+        _ => {}
     }
     count_helper(PART.get(), -1);
-    result
 }
 
 fn count_helper(part: Part, change: isize) {
     if let Part::Helper(test) = part {
-        test.running_helpers.fetch_add(change as u64, Relaxed);
+        test.record[format::RUNNING_HELPERS].fetch_add(change as u64, Relaxed);
         RUNNING_HELPERS.fetch_add(change as usize, Relaxed);
     }
 }
