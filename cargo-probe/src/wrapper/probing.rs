@@ -144,29 +144,32 @@ impl Compilation<'_> {
     ) -> Result<String> {
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
-        let is_libtest = self.invocation.has_libtest() && !source::replaces_libtest(root_text);
         let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?});");
         let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
-        let mut companion = |name: &str| {
-            self.set_extern(name, std::slice::from_ref(&runtime.companion))?;
-            anyhow::Ok(if private.starts_with("::") { format!("::{name}") } else { name.into() })
-        };
-        let start = match order.recipe.recordings {
-            _ if imprint.role == Role::Library => return Ok(ending),
+        let at_start = |call: &str| format!("{private}::before_constructors! {{ {call}; }}\n");
+        let path_start = if private.starts_with("::") { "::" } else { "" };
+        let companion = std::slice::from_ref(&runtime.companion);
+        let start_program = at_start(&format!("{private}::start_program()"));
+        match order.recipe.recordings {
+            _ if imprint.role == Role::Library => {}
             None => {
-                let exchange = files::utf8(&order.exchange)?;
-                format!("{}::answer_question({exchange:?})", companion(agent::CRATE)?)
+                self.set_extern(agent::CRATE, companion)?;
+                let (name, exchange) = (agent::CRATE, files::utf8(&order.exchange)?);
+                ending += &at_start(&format!("{path_start}{name}::answer_question({exchange:?})"));
             }
-            Some(_) if is_libtest => {
-                let start = format!("{}::start_tests()", companion(lister::CRATE)?);
+            Some(_) if self.invocation.has_libtest() => {
+                self.set_extern(lister::CRATE, companion)?;
+                let start_tests =
+                    at_start(&format!("{path_start}{}::start_tests()", lister::CRATE));
+                let own = source::replaces_libtest(root_text);
+                ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
                 if runtime.is_linux && self.invocation.wrap(&["pthread_create", "waitpid"]) {
                     ending += &format!("{private}::watch_spawning!();\n");
                 }
-                start
             }
-            Some(_) => format!("{private}::start_program()"),
-        };
-        Ok(ending + &format!("{private}::before_constructors! {{ {start}; }}\n"))
+            Some(_) => ending += &start_program,
+        }
+        Ok(ending)
     }
 
     /// How the plain build would spell paths. Ours must be remapped everywhere, so a narrower scope

@@ -164,6 +164,26 @@ fn constructors_run_once_and_in_their_own_folder() {
     assert!(!project.root.join("starts").exists());
 }
 
+#[test]
+fn a_main_that_replaces_that_of_libtest_runs_once() {
+    let fixture = r#"
+//- Cargo.toml
+package = { name = "app", version = "0.1.0", edition = "2021" }
+//- src/main.rs
+#![no_main]
+#[no_mangle]
+extern "C" fn main() -> i32 {
+    std::fs::File::create_new("started").is_err().into()
+}
+//- src/bin/tested.rs
+#![cfg_attr(not(test), no_main)]
+fn work() {}
+#[test] fn named() { work() }"#;
+    let project = Project::new(".", fixture);
+    project.probe("test").succeeds();
+    project.probe("who src/bin/tested.rs:2").succeeds().prints("named");
+}
+
 const INNER_CARGO: &str = r#"
 //- Cargo.toml
 package = { name = "outer", version = "0.1.0", edition = "2021" }
