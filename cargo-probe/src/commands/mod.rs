@@ -14,6 +14,8 @@ mod trace;
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Clean, Command, List, Report, Reporting};
 use crate::data::{Data, Store};
+use crate::report::LOST;
+use crate::source::Treatment;
 use crate::workspace::Workspace;
 use crate::{build, data, files, runtime, source, status};
 use anyhow::{Context, Result, bail};
@@ -73,9 +75,19 @@ fn load(workspace: &Workspace, shards: &[PathBuf]) -> Result<Data> {
 fn refresh_shell(workspace: &Workspace) -> Result<()> {
     let store = Store::of(workspace);
     let Some(old) = store.shell_inventory()? else { return Ok(()) };
-    let selected = old.crates.into_iter().filter(|own| own.is_selected).map(|own| own.package);
+    let selected = old.crates.iter().filter(|own| own.is_selected).map(|own| own.package.clone());
     // The build scripts that are measured make themselves known when they run.
-    let targets = workspace.targets(&selected.collect(), false);
+    let mut targets = workspace.targets(&selected.collect(), false);
+    let too_new = format!("{LOST}, because its target is newer than `show-env`");
+    for target in &mut targets {
+        let root = source::display_path(&workspace.root, &target.root_file);
+        let treatment = old.files.get(&root).map(|file| &file.treatment);
+        if !old.crates.iter().any(|own| own.root_file == root)
+            || matches!(treatment, Some(Treatment::Unchanged(why)) if *why == too_new)
+        {
+            target.unchanged_because.get_or_insert_with(|| too_new.clone());
+        }
+    }
     let survey = source::survey(&workspace.root, &targets, &workspace.wanted(old.include_tests)?)?;
     store.open_shell(survey.inventory).map(drop)
 }

@@ -44,6 +44,18 @@ fn counts_add_up_until_they_are_cleaned() {
 }
 
 #[test]
+fn a_target_that_is_newer_than_the_variables_is_named_and_fails_a_gate() {
+    let project = Project::new(".", ENDINGS);
+    let add = "mkdir src/bin; echo 'fn main() {}' > src/bin/new.rs; $CARGO run --bin endings";
+    in_shell(&project, "", &format!("{add}; $CARGO run --bin new")).succeeds();
+    for _ in 0..2 {
+        project.probe("report --fail-under-lines 0").exits(1).prints("newer than `show-env`");
+    }
+    let again = in_shell(&project, "", "$CARGO run --bin new; probe report --lcov").succeeds();
+    assert_eq!(Lcov::parse(&again.stdout).count("src/bin/new.rs", 1), 1);
+}
+
+#[test]
 fn a_library_for_another_language_is_measured_where_cargo_says_that_it_is() {
     let project = Project::new(".", ENDINGS);
     project.write(
