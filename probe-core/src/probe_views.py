@@ -662,9 +662,7 @@ RECORD = PROFILER + "record::"
 
 
 def items(buffer: Value) -> Items:
-    start = buffer["start"].pointer()
-    length, capacity = buffer["length"].number(), buffer["capacity"].number()
-    return Items(start.pointee_at, start.scalar(), length, capacity)
+    return buffer["__0"].vec()
 
 
 def probe(field: Value) -> str:

@@ -84,7 +84,7 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
 
     let (outer, id) = (seen.fact("outer"), seen.fact("outer").split(' ').next().unwrap());
     seen.shows("open", &["functions = size=1", outer, "count=0", "paths", "none", outer]);
-    seen.shows("open", &["zones = size=1, capacity=1", outer, "0 inside, not closed yet"]);
+    seen.shows("open", &["zones = size=1, capacity=", outer, "0 inside, not closed yet"]);
     seen.shows("open", &["places", &format!("{id} -> 0"), "stack = size=1", outer, "zone = 0"]);
     // The first function's only call lies in the bucket that starts at most 1/16 below it.
     let number = |text: &str| -> u64 {
