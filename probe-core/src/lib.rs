@@ -36,6 +36,7 @@
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
 
+#![cfg_attr(probe_const, feature(const_eval_select, core_intrinsics), allow(internal_features))]
 #![debugger_visualizer(gdb_script_file = "probe_views.py")]
 
 // From the bottom up. Each group uses only those before it.
@@ -90,8 +91,10 @@ pub use tally::Tally;
 pub use tape::{Mark, Tape};
 pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
 
-#[cfg(not(probe_off))]
+#[cfg(not(any(probe_off, probe_const)))]
 pub use probe_macros::{event, event_span, probe};
+#[cfg(probe_const)]
+pub use probe_macros::{event, event_span, probe_const as probe};
 #[cfg(probe_off)]
 pub use probe_macros::{event_off as event, event_span_off as event_span, probe_off as probe};
 
@@ -109,6 +112,10 @@ pub mod __private {
     pub use crate::threads::recorded::spawning;
     #[cfg(unix)]
     pub use crate::threads::recorded::{start_program, start_tests};
+    #[cfg(not(probe_const))]
+    pub use probe_macros::expansion;
+    #[cfg(probe_const)]
+    pub use probe_macros::expansion_const as expansion;
     pub use probe_model as model;
 
     /// Where `cargo probe`'s build script finds the sources to embed.

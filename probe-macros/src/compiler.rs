@@ -1,5 +1,6 @@
 //! What the running compiler was asked to do.
 
+use probe_syntax::{Compilation, Mode, SPARED_CFG};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -9,8 +10,28 @@ use std::sync::OnceLock;
 /// the compiler's own arguments are read instead. Clippy judges the shape of the code, so it is
 /// shown the code as written: no lint is gained, and no `#[expect]` is left unmet. So is
 /// rust-analyzer, whose arguments do not tell how to reach the runtime.
-pub fn wants_plain_items() -> bool {
+fn wants_plain_items() -> bool {
     compiler().only_analyses || has_cfg("probe_off")
+}
+
+pub fn mode() -> Mode {
+    if wants_plain_items() {
+        Mode::Off
+    } else {
+        Mode::On
+    }
+}
+
+pub fn describe(counts_const: bool) -> Compilation {
+    let value = |cfg: &String| {
+        Some(cfg.strip_prefix(SPARED_CFG)?.strip_prefix("=r###\"")?.strip_suffix("\"###")?.into())
+    };
+    Compilation {
+        externs: Some(compiler().externs.clone()),
+        counts_const,
+        spared: compiler().cfgs.iter().filter_map(value).collect(),
+        spares_all: has_cfg(SPARED_CFG),
+    }
 }
 
 /// Whether the events of `category` are compiled out.

@@ -21,15 +21,35 @@ use proc_macro::{Span, TokenStream, TokenTree};
 /// `only` replaces the outer one. With `--cfg probe_off` the item is left as written.
 #[proc_macro_attribute]
 pub fn probe(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mode = if compiler::wants_plain_items() { Mode::Off } else { Mode::On };
-    probe_syntax::expand(with_runtime(arguments).into(), item.into(), mode).into()
+    attribute(arguments, item, compiler::mode(), false)
+}
+
+/// `#[probe]` for a runtime that counts in a `const fn`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn probe_const(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(arguments, item, compiler::mode(), true)
 }
 
 /// `#[probe]` as it is under `--cfg probe_off`: checks its arguments and inserts nothing.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn probe_off(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    probe_syntax::expand(with_runtime(arguments).into(), item.into(), Mode::Off).into()
+    attribute(arguments, item, Mode::Off, false)
+}
+
+/// What `cargo probe` puts round the right side of a macro's rule.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expansion(input: TokenStream) -> TokenStream {
+    probe_syntax::expand_expansion(input.into(), compiler::mode(), compiler::describe(false)).into()
+}
+
+/// `expansion!` for a runtime that counts in a `const fn`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expansion_const(input: TokenStream) -> TokenStream {
+    probe_syntax::expand_expansion(input.into(), compiler::mode(), compiler::describe(true)).into()
 }
 
 /// Announces an event of your own: `event!("cache", "miss", key)`.
@@ -78,6 +98,11 @@ pub fn event_span_off(arguments: TokenStream) -> TokenStream {
 pub fn source_folder(_: TokenStream) -> TokenStream {
     let folder = proc_macro::Literal::string(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
     TokenTree::from(folder).into()
+}
+
+fn attribute(arguments: TokenStream, item: TokenStream, mode: Mode, is_const: bool) -> TokenStream {
+    let (arguments, compilation) = (with_runtime(arguments), compiler::describe(is_const));
+    probe_syntax::expand(arguments.into(), item.into(), mode, compilation).into()
 }
 
 /// Puts `crate = path` before the arguments if probe-core is not among the crate's dependencies.

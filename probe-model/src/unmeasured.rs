@@ -45,6 +45,14 @@ pub enum UnmeasuredReason {
     CountsLost,
     /// It has a chain of more than 200 `else if`s. With probes, that could crash the compiler.
     LongChain,
+    /// It is among the arguments of an attribute.
+    InAttribute,
+    /// A `cfg` left it out of this build.
+    LeftOutByCfg,
+    /// It is in a rule of a macro that this build never expands.
+    NeverExpanded,
+    /// The code did not compile with probes in a macro or a `const fn` here.
+    BrokeBuild,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -59,6 +67,10 @@ impl fmt::Display for UnmeasuredReason {
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
             Self::LongChain => "more than 200 `else if`s in a chain",
+            Self::InAttribute => "inside an attribute",
+            Self::LeftOutByCfg => "left out of this build by `cfg`",
+            Self::NeverExpanded => "this rule of the macro is never used",
+            Self::BrokeBuild => "probes here broke the build",
         })
     }
 }

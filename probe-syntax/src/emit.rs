@@ -27,7 +27,7 @@ pub struct UnitName(u32);
 impl UnitName {
     pub fn new(options: &Options) -> Self {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        Self(hasher.hash_one((&options.functions, &options.labels)) as u32)
+        Self(hasher.hash_one((&options.functions, &options.labels, options.serial)) as u32)
     }
 
     /// The constant whose methods generated code calls.

@@ -8,6 +8,7 @@
 #![doc(hidden)]
 
 pub mod attributes;
+mod compilation;
 mod emit;
 mod event;
 mod fragments;
@@ -19,12 +20,14 @@ mod rewrite;
 mod table;
 pub mod tokens;
 
+pub use compilation::{Compilation, SPARED_CFG};
 pub use event::{EventForm, expand_event};
 pub use options::Declared;
 pub use rewrite::body::values::argument_names;
+pub use rewrite::wrappers::{CfgBranch, cfg_branches};
 
 use options::Options;
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 
 /// Where `cargo probe`'s build script finds the sources to embed.
 pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
@@ -40,8 +43,13 @@ pub enum Mode {
 
 /// Expands `#[probe(arguments)] item`. The item is kept even after an error, so that the error is
 /// the only one and editors go on working.
-pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStream {
-    let rewritten = syn::parse2::<Options>(arguments)
+pub fn expand(
+    arguments: TokenStream,
+    item: TokenStream,
+    mode: Mode,
+    compilation: Compilation,
+) -> TokenStream {
+    let rewritten = Options::within(compilation, arguments)
         .and_then(|options| rewrite::annotated_item(item.clone(), options, mode));
     match rewritten {
         Ok(rewritten) => rewritten.unwrap_or(item),
@@ -49,9 +57,22 @@ pub fn expand(arguments: TokenStream, item: TokenStream, mode: Mode) -> TokenStr
     }
 }
 
+/// Expands `expansion! { [arguments] { code } }`, which `cargo probe` puts round the right side of a
+/// macro's rule.
+pub fn expand_expansion(input: TokenStream, mode: Mode, compilation: Compilation) -> TokenStream {
+    let [TokenTree::Group(arguments), TokenTree::Group(code)] = &Vec::from_iter(input)[..] else {
+        return quote::quote!(::core::compile_error! { "only `cargo probe` may call this" });
+    };
+    let options =
+        Options::within(compilation, arguments.stream()).ok().filter(|_| mode == Mode::On);
+    // Unopened, the code keeps what the compiler knows of its fragments.
+    options.and_then(|it| rewrite::expansion::rewrite(code, &it)).unwrap_or_else(|| code.stream())
+}
+
 /// The tables that [`expand`] would declare, in the order of the source.
 pub fn tables(arguments: TokenStream, item: TokenStream) -> Vec<Declared> {
-    let Ok(options) = syn::parse2::<Options>(arguments) else { return Vec::new() };
+    let compilation = Compilation { counts_const: true, ..Compilation::default() };
+    let Ok(options) = Options::within(compilation, arguments) else { return Vec::new() };
     let declared = options.declared.clone();
     let _ = rewrite::annotated_item(item, options, Mode::On);
     let mut declared = declared.take();

@@ -1,5 +1,7 @@
 //! The attribute's arguments.
 
+use crate::Compilation;
+use crate::position::Template;
 use crate::tokens::is_word;
 use probe_model::table::Table;
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -47,7 +49,18 @@ pub struct Options {
     /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
     /// on these lines capture their values.
     watched: Option<Vec<LitInt>>,
-    /// Whether the function at hand is one of those.
+    /// Set by `cargo probe`, as `__skipped(LINE, ...)`: the items that start on these lines get no
+    /// probes. An attribute on each would be seen by other attributes.
+    skipped: Vec<LitInt>,
+    /// Set by `cargo probe`, as `__own(NAME, ...)`: the workspace defines macros of these names, so
+    /// a call is not one of the well-known macro. It gets its probes where it is expanded.
+    pub own_macros: Vec<Ident>,
+    /// Set by `cargo probe`, as `__template(FIRST_LINE, LAST_LINE)`: the rule that is being expanded.
+    pub template: Option<Template>,
+    /// Tells apart units that may be declared in one block.
+    pub serial: u32,
+    pub compilation: Rc<Compilation>,
+    /// Whether the function at hand is one of those that are watched.
     is_chosen: bool,
     /// With `values`: the arguments to keep secret, and perhaps `return`.
     values: Option<Vec<String>>,
@@ -62,6 +75,20 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn within(compilation: Compilation, arguments: TokenStream) -> Result<Self> {
+        Ok(Self { compilation: Rc::new(compilation), ..syn::parse2(arguments)? })
+    }
+
+    /// Whether the item that starts with `head` is one that `cargo probe` leaves out.
+    pub fn skips(&self, head: &[TokenTree]) -> bool {
+        starts_on(head, &self.skipped)
+    }
+
+    /// Whether code that the compiler may evaluate gets probes.
+    pub fn counts_const(&self) -> bool {
+        self.recorded && self.compilation.counts_const
+    }
+
     pub fn inserts(&self, kind: Kind) -> bool {
         self.only.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
@@ -79,10 +106,8 @@ impl Options {
 
     /// The options of the function whose signature is `head`.
     pub fn for_function(&self, head: &[TokenTree]) -> Self {
-        let start = head.first().map(|token| token.span().start().line);
-        let is_here = |line: &LitInt| line.base10_parse().ok() == start;
-        let mut own =
-            Self { is_chosen: self.watched.iter().flatten().any(is_here), ..self.clone() };
+        let is_chosen = starts_on(head, self.watched.as_deref().unwrap_or_default());
+        let mut own = Self { is_chosen, ..self.clone() };
         let name = head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1);
         own.functions.extend(name.map(TokenTree::to_string));
         own
@@ -114,6 +139,8 @@ impl Options {
         }
         self.watched = self.watched.take().or(outer.watched);
         self.krate = self.krate.take().or(outer.krate);
+        self.skipped.extend(outer.skipped);
+        self.own_macros.extend(outer.own_macros);
         for label in outer.labels {
             self.add_label(label);
         }
@@ -129,7 +156,9 @@ impl Options {
         let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
         let recorded = self.recorded.then(|| quote!(__recorded,));
         let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #(label = #labels),*)])
+        let (skipped, own) = (&self.skipped, &self.own_macros);
+        let lists = self.is_spliced().then(|| quote!(__skipped(#(#skipped),*), __own(#(#own),*),));
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #lists #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -150,11 +179,14 @@ impl Parse for Options {
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
                 "__recorded" => options.recorded = true,
-                "__watched" => {
-                    let lines;
-                    parenthesized!(lines in input);
-                    let lines = Punctuated::<LitInt, Token![,]>::parse_terminated(&lines)?;
-                    options.watched = Some(lines.into_iter().collect());
+                "__watched" => options.watched = Some(list(input)?),
+                "__skipped" => options.skipped = list(input)?,
+                "__own" => options.own_macros = list(input)?,
+                "__template" => {
+                    let lines: Vec<LitInt> = list(input)?;
+                    let [first, last] = &lines[..] else { return Err(input.error("no lines")) };
+                    let lines = first.base10_parse()?..=last.base10_parse()?;
+                    options.template = Some(Template { file: name.span().file(), lines });
                 }
                 "values" if options.values.is_some() => return Err(repeated()),
                 "values" => {
@@ -184,6 +216,17 @@ impl Parse for Options {
         options.skip = skip.is_some();
         Ok(options)
     }
+}
+
+fn starts_on(head: &[TokenTree], lines: &[LitInt]) -> bool {
+    let start = head.first().filter(|_| !lines.is_empty()).map(|token| token.span().start().line);
+    lines.iter().any(|line| line.base10_parse().ok() == start)
+}
+
+fn list<T: Parse>(input: ParseStream) -> Result<Vec<T>> {
+    let list;
+    parenthesized!(list in input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&list)?.into_iter().collect())
 }
 
 fn kinds(input: ParseStream, name: &Ident) -> Result<Vec<Kind>> {

@@ -5,6 +5,7 @@
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use syn::{Expr, Label, Macro, Member, Path, QSelf};
 
 /// A stretch of a source file. Columns start at 0 here, as in proc-macro2.
@@ -13,6 +14,35 @@ pub struct Section {
     pub file: String,
     pub start: LineColumn,
     pub end: LineColumn,
+    first: Span,
+    last: Span,
+}
+
+/// The lines of a macro's rule. The other tokens of its expansion come from the call.
+#[derive(Clone)]
+pub struct Template {
+    pub file: String,
+    pub lines: RangeInclusive<usize>,
+}
+
+impl Template {
+    pub fn has(&self, span: Span) -> bool {
+        self.lines.contains(&span.start().line) && span.file() == self.file
+    }
+
+    /// Whether either end of `section` is in the rule.
+    pub fn holds(&self, section: &Section) -> bool {
+        self.has(section.first) || self.has(section.last)
+    }
+
+    /// `section`, or if just one of its ends is in the rule, that end. It is then the same in every
+    /// expansion.
+    pub fn confine(&self, section: &Section) -> Section {
+        match [section.first, section.last].map(|end| self.has(end).then_some(end)) {
+            [Some(end), None] | [None, Some(end)] => Section::between(end, end),
+            _ => section.clone(),
+        }
+    }
 }
 
 impl Section {
@@ -20,7 +50,7 @@ impl Section {
         let (file, start, end) = (first.file(), first.start(), last.end());
         // In a macro's expansion the two tokens can come from different places.
         let end = if end >= start && last.file() == file { end } else { first.end() };
-        Self { file, start, end }
+        Self { file, start, end, first, last }
     }
 
     pub fn of_expr(expr: &Expr) -> Self {

@@ -2,7 +2,7 @@
 
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
-use crate::position::Section;
+use crate::position::{Section, Template};
 use probe_model::table::{self, Entry, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, Span, TokenStream};
@@ -19,11 +19,12 @@ pub struct Table {
     cfgs: Vec<TokenStream>,
     /// The `cfg` of the code being visited.
     cfg: Option<usize>,
+    template: Option<Template>,
 }
 
 impl Table {
     pub fn new(options: &Options) -> Self {
-        let mut new = Self::default();
+        let mut new = Self { template: options.template.clone(), ..Self::default() };
         new.table.labels.clone_from(&options.labels);
         new
     }
@@ -54,7 +55,8 @@ impl Table {
     }
 
     pub fn arm(&mut self, slot: Slot, section: &Section, index: usize, pattern: &Section) {
-        let pattern = (pattern.file == section.file).then(|| self.place(pattern));
+        let (point, pattern) = (self.place(section), self.place(pattern));
+        let pattern = Some(pattern).filter(|it| it.file == point.file && it.start >= point.start);
         let (slot, outcome) = (slot as u32, Outcome::Arm(index as u32));
         self.add(section, Subject::Outcome { slot, outcome, pattern });
     }
@@ -102,12 +104,12 @@ impl Table {
     }
 
     /// The statement that declares the function's unit.
-    pub fn declaration(mut self, options: &Options) -> TokenStream {
-        self.table.is_spliced = options.recorded;
-        let (runtime, text, cfgs) = (options.runtime(), self.table.to_string(), &self.cfgs);
+    pub fn declaration(&self, options: &Options) -> TokenStream {
+        let table = table::Table { is_spliced: options.recorded, ..self.table.clone() };
+        let (runtime, text, cfgs) = (options.runtime(), table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
         let functions = options.functions.clone();
-        options.declared.borrow_mut().push(Declared { functions, table: self.table });
+        options.declared.borrow_mut().push(Declared { functions, table });
         let (name, span) = (UnitName::new(options), Span::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
         quote_spanned! {span=>
@@ -120,7 +122,9 @@ impl Table {
         self.table.entries.push(Entry { cfg, place, subject });
     }
 
-    fn place(&mut self, Section { file, start, end }: &Section) -> Place {
+    fn place(&mut self, section: &Section) -> Place {
+        let confined = self.template.as_ref().map(|template| template.confine(section));
+        let Section { file, start, end, .. } = confined.as_ref().unwrap_or(section);
         let (files, name) = (&mut self.table.files, file.replace('\n', " "));
         let file = files.iter().position(|known| *known == name).unwrap_or(files.len());
         files.extend((file == files.len()).then_some(name));

@@ -1,47 +1,11 @@
 //! What can be told of a macro's arguments without expanding it.
 
 use super::Unreached;
-use super::exclusions::{Exclusions, requires_test};
+use super::exclusions::Exclusions;
 use super::text::{Extent, position};
 use probe_syntax::item;
 use probe_syntax::tokens::{self, group, is_punct, is_word};
-use proc_macro2::{Delimiter, Group, TokenTree};
-
-/// Items that a macro passes on as they are, if a `cfg` holds.
-pub struct CfgBranch {
-    pub items: Group,
-    pub is_for_tests: bool,
-}
-
-/// The branches of a `cfg_if!` or a `cfg_select!`. `rest` follows the `!`.
-pub fn cfg_branches(name: &TokenTree, rest: &[TokenTree]) -> Option<Vec<CfgBranch>> {
-    let [TokenTree::Group(arguments), ..] = rest else { return None };
-    if !is_word(name, &["cfg_if", "cfg_select"]) {
-        return None;
-    }
-    let tokens: Vec<TokenTree> = arguments.stream().into_iter().collect();
-    let branch = |tokens: &[TokenTree]| {
-        let (items, condition) = tokens.split_last()?;
-        let predicate = match condition {
-            [.., keyword, _, TokenTree::Group(attribute)] if is_word(keyword, &["if"]) => {
-                group(&attribute.stream().into_iter().nth(1)?, Delimiter::Parenthesis)?.stream()
-            }
-            [keyword] if is_word(keyword, &["else"]) => Default::default(),
-            [predicate @ .., _, arrow] if is_punct(arrow, '>') => {
-                let predicate = predicate.iter().skip_while(|token| is_punct(token, ','));
-                predicate.cloned().collect()
-            }
-            _ => return None,
-        };
-        let items = group(items, Delimiter::Brace)?.clone();
-        Some(CfgBranch { items, is_for_tests: requires_test(predicate) })
-    };
-    tokens
-        .split_inclusive(|token| group(token, Delimiter::Brace).is_some())
-        .filter(|tokens| !matches!(tokens, [comma] if is_punct(comma, ',')))
-        .map(branch)
-        .collect()
-}
+use proc_macro2::{Delimiter, TokenTree};
 
 /// Each `macro_rules!` among `tokens`, at any depth, that holds unmeasured code.
 pub fn definitions_with_code(tokens: &[TokenTree], exclusions: &Exclusions) -> Vec<Unreached> {

@@ -1,14 +1,15 @@
 //! Reads one file's items. It works on tokens, so any edition and any new syntax will do.
 
 use super::Unreached;
-use super::exclusions::{Exclusions, Markers, Why, marks_test_code};
+use super::exclusions::{Exclusions, Markers, Why, marks_test_code, requires_test};
 use super::includes::{self, IncludedPath, Quoted};
-use super::macros::{self, CfgBranch};
+use super::macros;
 use super::splice::Insertion;
 use super::text::{self, Extent};
 use probe_syntax::attributes::each_applied;
 use probe_syntax::item::{self, Item, ItemKind};
 use probe_syntax::tokens::{self, group, is_punct, is_word};
+use probe_syntax::{CfgBranch, cfg_branches};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -247,7 +248,7 @@ impl Reader<'_> {
             }
         }
         // An impl's attribute does not reach into a macro among its members.
-        if let Some(branches) = macros::cfg_branches(name, rest).filter(|_| place.owner.is_none()) {
+        if let Some(branches) = cfg_branches(name, rest).filter(|_| place.owner.is_none()) {
             return branches.iter().for_each(|branch| self.cfg_branch(branch, &place));
         }
         if place.left_out.is_none() && !place.is_opaque {
@@ -266,7 +267,7 @@ impl Reader<'_> {
 
     fn cfg_branch(&mut self, branch: &CfgBranch, outer: &Place) {
         let mut place = Place { is_conditional: true, ..outer.clone() };
-        if branch.is_for_tests && !self.include_tests {
+        if requires_test(branch.predicate.clone()) && !self.include_tests {
             place.left_out.get_or_insert(Why::TestCode);
         } else if self.markers.ends_line_of(branch.items.span_open()) {
             place.left_out.get_or_insert(Why::Comment);

@@ -3,6 +3,8 @@
 //! It calls methods of [`UnitRef`](crate::counting::UnitRef) and [`Frame`](crate::counting::Frame),
 //! which take `self` by value so that no trait in the user's scope can take their place.
 
+#[cfg(probe_const)]
+mod constants;
 mod declarations;
 mod frame;
 mod operands;

@@ -1,7 +1,7 @@
 //! Code that runs at compile time, where no probe can go.
 //!
-//! It can still hold items, which are probed as usual, and closures, which are listed as not
-//! measured.
+//! It can still hold items, which are probed as usual, and closures. Those get a unit each if
+//! they are only counted, and are otherwise listed as not measured.
 
 use crate::item::Item;
 use crate::options::Options;
@@ -59,6 +59,12 @@ impl VisitMut for Constant<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.options.recorded
+            && let Expr::Closure(closure) = expr
+        {
+            self.changed |= super::body::Rewriter::lone_closure(closure, self.options);
+            return;
+        }
         let section =
             (!self.listed && matches!(expr, Expr::Closure(_))).then(|| Section::of_expr(expr));
         let (Some(section), Expr::Closure(closure)) = (section, &mut *expr) else {

@@ -20,27 +20,29 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     if emit::declares_unit(body.stream()) {
         return None;
     }
-    let section = Section::between(function.head.first()?.span(), body.span_close());
+    let section = section_of(function, body, options)?;
     let unmeasured = |reason| Table::unmeasured(reason, &section).declaration(options);
 
     let is_naked = |token: &_| is_word(token, &["naked"]);
     if function.attributes.iter().any(|attribute| attribute.mentions(is_naked)) {
         return Some(prepend(unmeasured(UnmeasuredReason::Naked), body));
     }
-    let tokens = fragments::protect_deep(body.stream());
-    let as_written = parse(tokens.clone());
-    let is_2015 = as_written.is_none();
-    let Some((attributes, stmts)) = as_written.or_else(|| parse(keywords::modernise(tokens)))
-    else {
+    if options.template.is_some() && options.compilation.spares(&body.stream()) {
+        return Some(prepend(unmeasured(UnmeasuredReason::BrokeBuild), body));
+    }
+    let Some(mut parsed) = Parsed::new(body) else {
         return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
     };
-    let mut block = Block { brace_token: token::Brace(body.span()), stmts };
-    let declaration = if may_be_const(function) {
-        Constant::already_listed(options).visit_block_mut(&mut block);
+    let block = &mut parsed.block;
+    let is_const = may_be_const(function);
+    let declaration = if is_const
+        && (!options.counts_const() || options.compilation.spares(&body.stream()))
+    {
+        Constant::already_listed(options).visit_block_mut(block);
         unmeasured(UnmeasuredReason::ConstFn)
     } else {
         let declared_before = options.declared.borrow().len();
-        let table = Rewriter::function(&mut block, &section, function, options);
+        let table = Rewriter::function(block, &section, function, is_const, options);
         let table =
             match table.inspect_err(|_| options.declared.borrow_mut().truncate(declared_before)) {
                 Ok(table) => table,
@@ -50,13 +52,45 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
                 }
             };
         if !function.has_return_type() {
-            separate_last_call(&mut block);
+            separate_last_call(block);
         }
         if table.has_slots() { table.declaration(options) } else { TokenStream::new() }
     };
-    let statements = block.stmts;
-    let contents = quote!(#(#attributes)* #declaration #(#statements)*);
-    Some(if is_2015 { keywords::restore(contents) } else { contents })
+    Some(parsed.print(declaration))
+}
+
+/// In a macro's rule, a visibility or a body may come from the call.
+fn section_of(function: &Item, body: &Group, options: &Options) -> Option<Section> {
+    let keyword = function.head.iter().position(|token| is_word(token, &["fn"]))?;
+    let is_own = |span| options.template.as_ref().is_some_and(|template| template.has(span));
+    let mut starts = function.head[..=keyword].iter().map(TokenTree::span);
+    let first = starts.find(|&span| is_own(span) == is_own(function.head[keyword].span()))?;
+    let is_whole = is_own(first) == is_own(body.span_close());
+    Some(Section::between(first, if is_whole { body.span_close() } else { first }))
+}
+
+/// The contents of a pair of braces.
+pub(super) struct Parsed {
+    attributes: Vec<Attribute>,
+    pub block: Block,
+    is_2015: bool,
+}
+
+impl Parsed {
+    pub fn new(braces: &Group) -> Option<Self> {
+        let tokens = fragments::protect_deep(braces.stream());
+        let as_written = parse(tokens.clone());
+        let is_2015 = as_written.is_none();
+        let (attributes, stmts) = as_written.or_else(|| parse(keywords::modernise(tokens)))?;
+        let block = Block { brace_token: token::Brace(braces.span()), stmts };
+        Some(Self { attributes, block, is_2015 })
+    }
+
+    pub fn print(&self, declaration: TokenStream) -> TokenStream {
+        let (attributes, statements) = (&self.attributes, &self.block.stmts);
+        let contents = quote!(#(#attributes)* #declaration #(#statements)*);
+        if self.is_2015 { keywords::restore(contents) } else { contents }
+    }
 }
 
 /// An attribute that expands after ours can add the `const`, as `#[rustversion::attr(.., const)]`

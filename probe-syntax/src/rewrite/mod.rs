@@ -6,7 +6,9 @@
 
 pub mod body;
 mod constants;
+pub mod expansion;
 mod function;
+pub mod wrappers;
 
 use crate::item::{self, Item, ItemKind, OuterAttribute};
 use crate::options::Options;
@@ -123,6 +125,7 @@ impl Walk<'_> {
                 self.items(item::split(body.stream()), true)
             }
             (ItemKind::Module, Some(body), _) => self.module(body),
+            (ItemKind::Other, _, Mode::On) => return wrappers::rewrite(item, self.options),
             _ => None,
         };
         Some(item.rebuilt(TokenStream::new(), Some(contents?)))
@@ -130,7 +133,7 @@ impl Walk<'_> {
 
     fn module(&self, body: &Group) -> Option<TokenStream> {
         let items = item::split(body.stream());
-        let has_import = items.iter().any(may_import_probe);
+        let has_import = self.options.is_spliced() || items.iter().any(may_import_probe);
         self.items(items, has_import)
     }
 
@@ -144,6 +147,9 @@ impl Walk<'_> {
     }
 
     fn inner_item(&self, item: &mut Item, probe_is_in_scope: bool) -> Option<TokenStream> {
+        if self.options.skips(&item.head) {
+            return None;
+        }
         let qualified = !probe_is_in_scope && self.qualify_probe_attributes(item);
         let rewritten = if !item.attributes.iter().any(|attribute| self.may_probe(attribute)) {
             self.item(item)

@@ -135,7 +135,7 @@ impl Rewriter<'_> {
             let slot = self.table.new_slots(1);
             self.table.outcome(Outcome::Exhausted, slot, section);
             let counters = match self.context {
-                Context::Sync { .. } => self.frame(start),
+                Context::Sync { .. } => self.run_time_frame(start),
                 Context::Async { .. } => {
                     self.unit.trusted(quote_spanned!(generated(start)=> on_any_thread()), start)
                 }
@@ -158,7 +158,7 @@ impl Rewriter<'_> {
             let slot = self.table.new_slots(2);
             self.table.outcome(Outcome::Unwrapped, slot, &section);
             self.table.outcome(Outcome::Propagated, slot + 1, &section);
-            let (frame, slot) = (self.frame(token.span), number(slot));
+            let (frame, slot) = (self.run_time_frame(token.span), number(slot));
             let arguments = quote_spanned!(generated(token.span)=> #frame, #slot);
             self.unit.adapt(&mut inner.expr, start, Ident::new("question", start), arguments);
         }

@@ -53,7 +53,12 @@ impl Rewriter<'_> {
         let first_operand = self.table.new_slots(0);
         let (section, mut paths) = (Section::of_expr(condition), Paths::new(condition));
         let [when_true, when_false] = self.operands(condition, false, None, &mut paths);
-        if paths.is_measured {
+        let is_in_rule = |it: &Section| self.options.template.iter().any(|rule| rule.holds(it));
+        if paths.operands.iter().any(|operand| is_in_rule(operand) != is_in_rule(&section)) {
+            // Its operands lie apart, and differ from one expansion to the next.
+            self.table.note_unmeasured(UnmeasuredReason::InMacro, &section);
+            paths.is_measured = false;
+        } else if paths.is_measured {
             self.table.decision(&section, &paths.operands);
         } else {
             self.table.note_unmeasured(UnmeasuredReason::LargeDecision, &section);
@@ -82,7 +87,9 @@ impl Rewriter<'_> {
                 } else {
                     edge.operand + edges.offset
                 };
-                self.table.path(slot, EvaluationPath::new(path.iter().copied(), result));
+                if paths.is_measured {
+                    self.table.path(slot, EvaluationPath::new(path.iter().copied(), result));
+                }
             }
         }
         if paths.has_counters {

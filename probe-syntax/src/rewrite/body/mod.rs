@@ -7,6 +7,7 @@
 
 mod branches;
 mod decisions;
+mod expansions;
 mod matches;
 mod paths;
 mod statements;
@@ -30,6 +31,8 @@ pub struct Rewriter<'a> {
     unit: UnitName,
     table: Table,
     context: Context,
+    /// Whether the compiler may evaluate the code.
+    is_const: bool,
     hides_suspensions: bool,
     /// How many `else if`s lead to the code being visited.
     else_if_depth: usize,
@@ -68,23 +71,29 @@ struct Arrival {
 }
 
 impl<'a> Rewriter<'a> {
+    fn new(options: &'a Options, context: Context, is_const: bool) -> Self {
+        Self {
+            options,
+            unit: UnitName::new(options),
+            table: Table::new(options),
+            context,
+            is_const,
+            hides_suspensions: false,
+            else_if_depth: 0,
+            obstacle: None,
+        }
+    }
+
     /// Rewrites `body` and returns its sites. After an error, `body` is of no use.
     pub fn function(
         body: &mut Block,
         section: &Section,
         function: &Item,
+        is_const: bool,
         options: &'a Options,
     ) -> Result<Table, Obstacle> {
         let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
-        let mut rewriter = Rewriter {
-            options,
-            unit: UnitName::new(options),
-            table: Table::new(options),
-            context: Context::new(is_async),
-            hides_suspensions: false,
-            else_if_depth: 0,
-            obstacle: None,
-        };
+        let mut rewriter = Rewriter::new(options, Context::new(is_async), is_const);
         let entry = rewriter.entry(section, body.brace_token.span.open());
         rewriter.block(body, entry);
         if let Some(skipped) = options.captured_values() {
@@ -141,13 +150,26 @@ impl<'a> Rewriter<'a> {
             *uses_frame = true;
             quote_spanned!(generated(place)=> __probe_frame)
         } else {
+            self.look_up(place)
+        }
+    }
+
+    fn look_up(&self, place: Span) -> TokenStream {
+        if self.is_const {
+            self.unit.trusted(quote_spanned!(generated(place)=> const_frame()), place)
+        } else {
             self.unit.frame(place)
         }
     }
 
+    /// Like [`Self::frame`], for an adapter. No constant can have one.
+    fn run_time_frame(&mut self, place: Span) -> TokenStream {
+        if self.is_const { self.unit.frame(place) } else { self.frame(place) }
+    }
+
     fn frame_declaration(&self, place: Span) -> TokenStream {
         if self.context == (Context::Sync { uses_frame: true }) {
-            let frame = self.unit.frame(place);
+            let frame = self.look_up(place);
             quote_spanned!(generated(place)=> let __probe_frame = #frame;)
         } else {
             TokenStream::new()

@@ -1,0 +1,55 @@
+//! Probes that count at run time, and do nothing while the compiler evaluates them.
+//!
+//! Stable Rust cannot tell the two apart. So only `cargo probe` builds this, which lets this one
+//! crate use an unstable intrinsic, and goes without it if it does not compile.
+
+use crate::counting::{Frame, UnitRef};
+use std::intrinsics::const_eval_select;
+use std::mem::MaybeUninit;
+
+/// A [`Frame`] at run time, and nothing at compile time.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct ConstFrame(MaybeUninit<Frame>);
+
+impl UnitRef {
+    /// # Safety
+    ///
+    /// As for [`frame`](Self::frame).
+    #[inline(always)]
+    pub const unsafe fn const_frame(self) -> ConstFrame {
+        const fn nothing(_: UnitRef) -> ConstFrame {
+            ConstFrame(MaybeUninit::uninit())
+        }
+        #[inline(always)]
+        fn look_up(unit: UnitRef) -> ConstFrame {
+            // SAFETY: the caller vouches for the slots.
+            ConstFrame(MaybeUninit::new(unsafe { unit.frame() }))
+        }
+        const_eval_select((self,), nothing, look_up)
+    }
+}
+
+const fn nothing(_: ConstFrame, _: usize) {}
+
+impl ConstFrame {
+    #[inline(always)]
+    pub const fn count<const SLOT: usize>(self) {
+        #[inline(always)]
+        fn count<const SLOT: usize>(frame: ConstFrame, _: usize) {
+            // SAFETY: the frame was made at run time too, because it is a local.
+            unsafe { frame.0.assume_init() }.count::<SLOT>();
+        }
+        const_eval_select((self, SLOT), nothing, count::<SLOT>);
+    }
+
+    #[inline(always)]
+    pub const fn hit_slot(self, slot: usize) {
+        #[inline(always)]
+        fn hit(frame: ConstFrame, slot: usize) {
+            // SAFETY: as in `count`.
+            unsafe { frame.0.assume_init() }.hit_slot(slot);
+        }
+        const_eval_select((self, slot), nothing, hit);
+    }
+}

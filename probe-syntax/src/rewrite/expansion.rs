@@ -1,0 +1,55 @@
+//! Rewrites what a rule of a `macro_rules!` has produced.
+//!
+//! The arguments have been matched and put in by then, so they get their probes here, at their own
+//! places. What the rule quotes or hands to another macro is left as it is.
+
+use super::body::Rewriter;
+use super::function;
+use crate::item::{self, Item, ItemKind};
+use crate::options::Options;
+use crate::tokens::{group, is_punct, is_word};
+use proc_macro2::{Delimiter, Group, TokenStream};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// `None` if `code` stays as it is.
+pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
+    let items = item::split(code.stream());
+    if items.iter().all(|item| is_item(item) || is_macro_call(item)) {
+        let rewritten = super::nested_items(code.stream(), options);
+        if rewritten.is_some() || items.iter().any(is_item) {
+            return rewritten;
+        }
+    }
+    // The call may stand in a constant.
+    if !options.counts_const() || options.compilation.spares(&code.stream()) {
+        return None;
+    }
+    static LAST_SERIAL: AtomicU32 = AtomicU32::new(0);
+    let mut options = options.clone();
+    options.serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
+    let mut parsed = function::Parsed::new(code)?;
+    Rewriter::expansion(&mut parsed.block, &options)?;
+    Some(parsed.print(TokenStream::new()))
+}
+
+fn is_item(item: &Item) -> bool {
+    const STARTS: [&str; 6] = ["pub", "struct", "enum", "type", "extern", "macro_rules"];
+    match (item.kind, &item.head[..]) {
+        (ItemKind::ConstOrStatic, [_, block, ..]) => group(block, Delimiter::Brace).is_none(),
+        (ItemKind::Other, [first, second, ..]) => {
+            is_word(first, &STARTS)
+                || is_word(second, &["extern"])
+                || is_word(first, &["union"]) && matches!(second, proc_macro2::TokenTree::Ident(_))
+        }
+        (kind, _) => kind != ItemKind::Other,
+    }
+}
+
+fn is_macro_call(item: &Item) -> bool {
+    let is_in_path =
+        |token: &&_| matches!(token, proc_macro2::TokenTree::Ident(_)) || is_punct(token, ':');
+    let length = item.head.iter().take_while(is_in_path).count();
+    length > 0
+        && matches!(&item.head[length..], [bang, _] | [bang, _, _] if is_punct(bang, '!'))
+        && !item.head[..length].windows(2).any(|pair| !pair.iter().any(|it| is_punct(it, ':')))
+}
