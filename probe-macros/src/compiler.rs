@@ -1,6 +1,6 @@
 //! What the running compiler was asked to do.
 
-use probe_syntax::{Compilation, Mode, SPARED_CFG};
+use probe_syntax::{Compilation, Mode, SPARED_CFG, WRAPPED_CFG};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -31,6 +31,7 @@ pub fn describe(counts_const: bool) -> Compilation {
         counts_const,
         spared: compiler().cfgs.iter().filter_map(value).collect(),
         spares_all: has_cfg(SPARED_CFG),
+        is_wrapped: has_cfg(WRAPPED_CFG),
     }
 }
 

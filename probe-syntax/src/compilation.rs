@@ -6,6 +6,38 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 /// value is `FILE:LINE`, and without one it means the whole crate.
 pub const SPARED_CFG: &str = "probe_spared";
 
+/// The `cfg` of a crate whose sources `cargo probe` knows. A doc test lacks it.
+pub const WRAPPED_CFG: &str = "probe_wrapped";
+
+const REPORT_START: &str = "cargo probe has spared an expansion of ";
+
+/// A rule of a `macro_rules!`, in the file that the compiler spells so.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rule {
+    pub file: String,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+impl Rule {
+    /// Tells `cargo probe`, which reads the compiler's messages, that this rule's counts are short.
+    pub fn report(&self) {
+        let Self { file, first_line, last_line } = self;
+        eprintln!("{REPORT_START}{first_line} {last_line} {file}");
+    }
+
+    pub fn from_report(line: &str) -> Option<Self> {
+        let mut words = line.strip_prefix(REPORT_START)?.splitn(3, ' ');
+        let (first_line, last_line) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+        Some(Self { file: words.next()?.to_owned(), first_line, last_line })
+    }
+
+    pub fn has(&self, span: Span) -> bool {
+        (self.first_line..=self.last_line).contains(&(span.start().line as u32))
+            && span.file() == self.file
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Compilation {
     /// The names of the crate's dependencies, or `None` if it may have any.
@@ -15,6 +47,8 @@ pub struct Compilation {
     /// The values of [`SPARED_CFG`].
     pub spared: Vec<String>,
     pub spares_all: bool,
+    /// Whether it has [`WRAPPED_CFG`].
+    pub is_wrapped: bool,
 }
 
 impl Compilation {

@@ -20,11 +20,12 @@ mod rewrite;
 mod table;
 pub mod tokens;
 
-pub use compilation::{Compilation, SPARED_CFG};
+pub use compilation::{Compilation, Rule, SPARED_CFG, WRAPPED_CFG};
 pub use event::{EventForm, expand_event};
 pub use options::Declared;
 pub use rewrite::body::values::argument_names;
-pub use rewrite::wrappers::{CfgBranch, cfg_branches};
+pub use rewrite::expansion::is_expression_macro;
+pub use rewrite::wrappers::{CfgBranch, cfg_branches, is_wrapper};
 
 use options::Options;
 use proc_macro2::{TokenStream, TokenTree};

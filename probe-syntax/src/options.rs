@@ -1,6 +1,6 @@
 //! The attribute's arguments.
 
-use crate::Compilation;
+use crate::{Compilation, Rule};
 use crate::position::Template;
 use crate::tokens::is_word;
 use probe_model::table::Table;
@@ -46,11 +46,13 @@ pub struct Options {
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
+    /// Whether this is the user's own attribute, and has taken in one that is `recorded`.
+    pub replaces_recorded: bool,
     /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
     /// on these lines capture their values.
     watched: Option<Vec<LitInt>>,
-    /// Set by `cargo probe`, as `__skipped(LINE, ...)`: the items that start on these lines get no
-    /// probes. An attribute on each would be seen by other attributes.
+    /// Set by `cargo probe`, as `__skipped(LINE, ...)`: the functions whose `fn` is on these lines
+    /// get no probes. An attribute on each would be seen by other attributes.
     skipped: Vec<LitInt>,
     /// Set by `cargo probe`, as `__own(NAME, ...)`: the workspace defines macros of these names, so
     /// a call is not one of the well-known macro. It gets its probes where it is expanded.
@@ -76,12 +78,22 @@ pub struct Options {
 
 impl Options {
     pub fn within(compilation: Compilation, arguments: TokenStream) -> Result<Self> {
-        Ok(Self { compilation: Rc::new(compilation), ..syn::parse2(arguments)? })
+        let mut options: Self = syn::parse2(arguments)?;
+        options.template.iter_mut().for_each(|it| it.knows_caller = compilation.is_wrapped);
+        Ok(Self { compilation: Rc::new(compilation), ..options })
     }
 
-    /// Whether the item that starts with `head` is one that `cargo probe` leaves out.
+    /// Whether `head` is the signature of a function that `cargo probe` leaves out.
     pub fn skips(&self, head: &[TokenTree]) -> bool {
-        starts_on(head, &self.skipped)
+        self.is_on(head.iter().find(|token| is_word(token, &["fn"])), &self.skipped)
+    }
+
+    /// The lines are those of the rule's file, and say nothing of what a call passes in.
+    fn is_on(&self, token: Option<&TokenTree>, lines: &[LitInt]) -> bool {
+        token.map(TokenTree::span).filter(|_| !lines.is_empty()).is_some_and(|span| {
+            self.template.as_ref().is_none_or(|template| template.has(span))
+                && lines.iter().any(|line| line.base10_parse().ok() == Some(span.start().line))
+        })
     }
 
     /// Whether code that the compiler may evaluate gets probes.
@@ -106,7 +118,7 @@ impl Options {
 
     /// The options of the function whose signature is `head`.
     pub fn for_function(&self, head: &[TokenTree]) -> Self {
-        let is_chosen = starts_on(head, self.watched.as_deref().unwrap_or_default());
+        let is_chosen = self.is_on(head.first(), self.watched.as_deref().unwrap_or_default());
         let mut own = Self { is_chosen, ..self.clone() };
         let name = head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1);
         own.functions.extend(name.map(TokenTree::to_string));
@@ -130,6 +142,7 @@ impl Options {
     /// Fills what is not set here from the arguments of an outer or later attribute.
     pub fn inherit(&mut self, outer: Options) {
         self.skip |= outer.skip;
+        self.replaces_recorded |= outer.recorded;
         if let Some(skipped) = outer.values {
             self.values.get_or_insert_default().extend(skipped);
         }
@@ -185,8 +198,9 @@ impl Parse for Options {
                 "__template" => {
                     let lines: Vec<LitInt> = list(input)?;
                     let [first, last] = &lines[..] else { return Err(input.error("no lines")) };
-                    let lines = first.base10_parse()?..=last.base10_parse()?;
-                    options.template = Some(Template { file: name.span().file(), lines });
+                    let (first_line, last_line) = (first.base10_parse()?, last.base10_parse()?);
+                    let rule = Rule { file: name.span().file(), first_line, last_line };
+                    options.template = Some(Template { rule, knows_caller: false });
                 }
                 "values" if options.values.is_some() => return Err(repeated()),
                 "values" => {
@@ -216,11 +230,6 @@ impl Parse for Options {
         options.skip = skip.is_some();
         Ok(options)
     }
-}
-
-fn starts_on(head: &[TokenTree], lines: &[LitInt]) -> bool {
-    let start = head.first().filter(|_| !lines.is_empty()).map(|token| token.span().start().line);
-    lines.iter().any(|line| line.base10_parse().ok() == start)
 }
 
 fn list<T: Parse>(input: ParseStream) -> Result<Vec<T>> {

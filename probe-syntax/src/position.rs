@@ -2,10 +2,10 @@
 //!
 //! `Spanned` would print a whole statement to find its ends, at every level of nesting.
 
+use crate::Rule;
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 use syn::{Expr, Label, Macro, Member, Path, QSelf};
 
 /// A stretch of a source file. Columns start at 0 here, as in proc-macro2.
@@ -21,13 +21,15 @@ pub struct Section {
 /// The lines of a macro's rule. The other tokens of its expansion come from the call.
 #[derive(Clone)]
 pub struct Template {
-    pub file: String,
-    pub lines: RangeInclusive<usize>,
+    pub rule: Rule,
+    /// Whether the call is in a file that `cargo probe` knows. A doc test has the name of its
+    /// source file, and lines of its own.
+    pub knows_caller: bool,
 }
 
 impl Template {
     pub fn has(&self, span: Span) -> bool {
-        self.lines.contains(&span.start().line) && span.file() == self.file
+        self.rule.has(span)
     }
 
     /// Whether either end of `section` is in the rule.
@@ -40,6 +42,7 @@ impl Template {
     pub fn confine(&self, section: &Section) -> Section {
         match [section.first, section.last].map(|end| self.has(end).then_some(end)) {
             [Some(end), None] | [None, Some(end)] => Section::between(end, end),
+            [None, None] if !self.knows_caller => Section { file: String::new(), ..section.clone() },
             _ => section.clone(),
         }
     }

@@ -97,10 +97,15 @@ impl<'a> Build<'a> {
         let order = |subject| Order {
             subject,
             root: workspace.root.clone(),
-            wanted: Wanted { names_strays: false, ..wanted.clone() },
+            wanted: Wanted {
+                names_strays: false,
+                own_macros: inventory.own_macros.clone(),
+                ..wanted.clone()
+            },
             follows_variables: self.reach.include_out_dir,
             recipe: Recipe {
                 recordings: records.then(|| store.recordings()),
+                counts_const: records && !self.reach.stable_only,
                 has_dylib: workspace.has_crate_type(&CrateType::DyLib),
             },
             exchange: workspace.exchange(),
@@ -115,7 +120,8 @@ impl<'a> Build<'a> {
         let mut orders = BTreeMap::new();
         for (target, shared) in self.targets.iter().zip(shared) {
             let file = self.desk.member_order(&target.root_file, &target.name);
-            let target = Target { shared, is_selected: false, ..target.clone() };
+            let strays = inventory.strays_of(target, &workspace.root);
+            let target = Target { shared, strays, is_selected: false, ..target.clone() };
             let subject = if target.is_build_script && self.reach.include_build_script {
                 Subject::BuildScript(target, store.renewed_for_each_run())
             } else {

@@ -83,7 +83,7 @@ pub struct Measure {
     pub reporting: Reporting,
 }
 
-/// The code that gets probes only on request.
+/// Which code gets probes.
 #[derive(Args, Debug)]
 #[command(about = None, long_about = None)]
 pub struct Reach {
@@ -96,6 +96,10 @@ pub struct Reach {
     /// Put probes into the code that an include! takes from OUT_DIR too
     #[arg(long)]
     pub include_out_dir: bool,
+    /// Build the runtime without an unstable intrinsic, and so leave out const fn and the
+    /// statements in macros' rules
+    #[arg(long)]
+    pub stable_only: bool,
 }
 
 impl Reach {

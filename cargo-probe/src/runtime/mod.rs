@@ -36,6 +36,8 @@ const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
 pub struct Recipe {
     /// The folder in which programs record their counts. Without one, they get the agent.
     pub recordings: Option<PathBuf>,
+    /// Whether to try for probes in code that the compiler may evaluate.
+    pub counts_const: bool,
     /// Whether it is built as a dylib too, which lets several dylibs share it.
     pub has_dylib: bool,
 }
@@ -119,13 +121,20 @@ impl Runtime {
 fn build_core(workshop: &Workshop, attribute: &Path, recipe: &Recipe) -> Result<PathBuf> {
     let model = workshop.compile("probe_model", embedded::MODEL, &[], |_| ())?;
     let externs = [(attribute::CRATE, attribute.to_owned()), ("probe_model", model)];
-    workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
-        rustc.env_remove(RECORD_VARIABLE);
-        rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
-        if recipe.has_dylib {
-            rustc.args(["--crate-type=dylib", "-Cprefer-dynamic"]);
-        }
-    })
+    let compile = |counts_const| {
+        workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
+            rustc.env_remove(RECORD_VARIABLE);
+            rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
+            if recipe.has_dylib {
+                rustc.args(["--crate-type=dylib", "-Cprefer-dynamic"]);
+            }
+            if counts_const {
+                rustc.arg("--cfg=probe_const").env("RUSTC_BOOTSTRAP", "probe_core");
+            }
+        })
+    };
+    // Any release of the compiler may change what is unstable.
+    recipe.counts_const.then(|| compile(true).ok()).flatten().map_or_else(|| compile(false), Ok)
 }
 
 /// Nothing in these names a workspace, so they are built in the cache and copied from there.

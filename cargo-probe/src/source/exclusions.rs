@@ -40,6 +40,24 @@ impl Exclusions {
         self.extents.push((extent, why));
     }
 
+    /// The lines among `stream` that have a `fn`, and only such as are left out.
+    pub(super) fn lines_of_functions(&self, stream: TokenStream) -> BTreeSet<u32> {
+        let (mut left_out, mut kept) = (BTreeSet::new(), BTreeSet::new());
+        let mut pending = if self.extents.is_empty() { Vec::new() } else { vec![stream] };
+        while let Some(stream) = pending.pop() {
+            for token in stream {
+                if let TokenTree::Group(inner) = &token {
+                    pending.push(inner.stream());
+                } else if is_word(&token, &["fn"]) {
+                    let start = position(token.span().start());
+                    if self.why(start).is_some() { &mut left_out } else { &mut kept }
+                        .insert(start.0);
+                }
+            }
+        }
+        &left_out - &kept
+    }
+
     /// Adds what the markers and test attributes among `stream` exclude, at any depth.
     pub(super) fn scan(&mut self, stream: TokenStream, markers: &Markers, include_tests: bool) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();

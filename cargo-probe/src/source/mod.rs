@@ -3,10 +3,10 @@
 mod detours;
 mod exclusions;
 mod includes;
-mod macros;
 mod modules;
 mod outline;
 mod parts;
+mod rules;
 mod sites;
 mod spelling;
 mod splice;
@@ -19,8 +19,8 @@ pub use outline::replaces_libtest;
 pub use parts::Parts;
 pub use sites::{FoundUnit, units_in};
 pub use spelling::Spelling;
-pub use splice::{Purpose, Shifts};
-pub use text::{Extent, Position, display_path, hash, hash_of_file, read};
+pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts};
+pub use text::{Extent, Position, display_path, hash, hash_of_file, read, split_preamble};
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -53,6 +53,10 @@ pub struct Target {
     pub shared: BTreeSet<String>,
     /// The variables through which an `include!` is followed. Each value is an absolute path.
     pub variables: BTreeMap<String, String>,
+    /// The files in its folder that no `mod` item names.
+    pub strays: Vec<PathBuf>,
+    /// Those of them that the compiler has found to be its modules, because a macro declares them.
+    pub hidden_modules: Vec<PathBuf>,
 }
 
 /// What the user wants measured.
@@ -64,6 +68,8 @@ pub struct Wanted {
     /// Whether to name the files that no crate has. It takes all of a package's crates to tell.
     pub names_strays: bool,
     pub purpose: Purpose,
+    /// As in [`Inventory`], of the other crates too.
+    pub own_macros: BTreeSet<String>,
 }
 
 impl Wanted {
@@ -82,6 +88,8 @@ pub struct Survey {
     /// The new text of each file that differs, by its path from the workspace's root.
     pub spliced: BTreeMap<PathBuf, String>,
     pub detours: Detours,
+    /// What was put round the rules of macros in those files. It needs [`RUNTIME_ALIAS`].
+    pub rule_ends: Vec<(PathBuf, RuleEnd)>,
     pub inventory: Inventory,
 }
 
@@ -92,6 +100,9 @@ pub struct Inventory {
     /// By path from the workspace's root, with forward slashes.
     pub files: BTreeMap<String, SourceFile>,
     pub include_tests: bool,
+    /// The macros that these crates define under the name of a well-known one.
+    #[serde(skip)]
+    pub own_macros: BTreeSet<String>,
 }
 
 impl Inventory {
@@ -104,6 +115,14 @@ impl Inventory {
             None => self.crates.push(new.clone()),
         }
         index
+    }
+
+    /// The files that no `mod` item names, in the folder of `target`'s root and below it.
+    pub fn strays_of(&self, target: &Target, root: &Path) -> Vec<PathBuf> {
+        let strays = self.files.iter().filter(|(_, file)| file.treatment == Treatment::stray());
+        let paths = strays.map(|(path, _)| crate::files::normalize(&root.join(path)));
+        let folder = crate::files::resolve(&target.root_file).with_file_name("");
+        paths.filter(|path| !target.is_test_code && path.starts_with(&folder)).collect()
     }
 }
 
@@ -142,6 +161,10 @@ pub enum Treatment {
 }
 
 impl Treatment {
+    fn stray() -> Self {
+        Self::Unchanged("no `mod` item names it".to_owned())
+    }
+
     /// Whether this one holds for a file that another crate treats as `other`.
     pub fn outranks(&self, other: &Self) -> bool {
         let rank = |treatment: &Self| match treatment {
@@ -187,6 +210,10 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
 
     let files = modules::find(root, targets, wanted)?;
     let paths: BTreeSet<PathBuf> = files.values().map(|found| found.file.clone()).collect();
+    let measured = files.values().filter(|found| found.treatment != Treatment::TestCode);
+    let namesakes = measured.flat_map(|found| &found.outline.namesakes);
+    survey.inventory.own_macros = namesakes.chain(&wanted.own_macros).cloned().collect();
+    let own_macros = splice::list("__own", &survey.inventory.own_macros);
     for (path, mut found) in files {
         if survey.detours.add(&mut found, |file| paths.contains(file)) {
             survey.spliced.insert(PathBuf::from(&path), found.text.clone());
@@ -194,14 +221,11 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         let outline = found.outline;
         let mut shifts = Shifts::default();
         if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {
-            let spliced;
-            (spliced, shifts) = splice::apply(
-                &found.text,
-                &outline.insertions,
-                &found.runtime,
-                &wanted.purpose.arguments(&path),
-            );
-            survey.spliced.insert(PathBuf::from(&path), spliced);
+            let arguments = wanted.purpose.arguments(&path) + &own_macros;
+            let spliced = splice::apply(&found.text, &outline.insertions, &found.runtime, &arguments);
+            shifts = spliced.shifts;
+            survey.spliced.insert(PathBuf::from(&path), spliced.text);
+            survey.rule_ends.extend(spliced.rule_ends.into_iter().map(|it| ((&path).into(), it)));
         }
         let in_module = |code: Unreached| Unreached {
             name: format!("{}::{}", found.module, code.name),

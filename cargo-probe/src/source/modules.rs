@@ -8,6 +8,7 @@ use super::{Target, Treatment, Wanted, strays};
 use crate::files::resolve;
 use anyhow::{Context, Result};
 use globset::GlobSet;
+use std::cmp::Reverse;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
@@ -52,16 +53,22 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
     for (index, target) in targets.iter().enumerate() {
         let is_test_code =
             target.is_test_code && (!wanted.include_tests || target.unchanged_because.is_some());
-        let mut pending = vec![Visit {
+        let start = Visit {
             route: target.root_file.clone(),
             folder: parent(&resolve(&target.root_file)),
             module: target.name.clone(),
             is_conditional: false,
             treatment: if is_test_code { Treatment::TestCode } else { Treatment::Probed },
             obstacle: target.unchanged_because.clone(),
-        }];
-        let mut seen = HashSet::new();
-        while let Some(mut visit) = pending.pop() {
+        };
+        let (mut pending, mut seen) = (vec![start.clone()], HashSet::new());
+        let mut hidden = Vec::from_iter(&target.hidden_modules);
+        // A parent goes first, because it may make test code of its modules.
+        hidden.sort_by_key(|file| Reverse(folder_of_modules(file).components().count()));
+        while let Some(mut visit) = pending.pop().or_else(|| {
+            hidden.retain(|file| !seen.iter().any(|(reached, ..)| reached == *file));
+            Some(start.of_hidden_module(hidden.pop()?))
+        }) {
             let file = resolve(&visit.route);
             // A missing file is for the compiler to report, and a `cfg` may make it harmless.
             if !file.is_file() {
@@ -112,13 +119,13 @@ fn add_strays(
             let is_excluded = excluded.is_match(&path);
             if let Entry::Vacant(entry) = files.entry(path)
                 && let Ok(mut found) = read(&file, wanted)
-                && !(found.outline.probed.is_empty() && found.outline.unreached.is_empty())
+                && !(found.outline.insertions.is_empty() && found.outline.unreached.is_empty())
             {
                 found.crates.push(index);
                 found.treatment = if is_excluded || found.outline.is_skipped {
                     Treatment::Excluded
                 } else {
-                    Treatment::Unchanged("no `mod` item names it".to_owned())
+                    Treatment::stray()
                 };
                 entry.insert(found);
             }
@@ -270,12 +277,25 @@ fn follow(from: &Visit, own_folder: &Path, link: &Link, variable: Option<&str>) 
 }
 
 impl Visit {
+    /// The visit of a `file` that a macro declares in the crate whose root this one is.
+    fn of_hidden_module(&self, file: &Path) -> Self {
+        let folder = folder_of_modules(file);
+        let names = folder.strip_prefix(&self.folder).into_iter().flatten();
+        let module =
+            names.fold(self.module.clone(), |path, name| format!("{path}::{}", name.display()));
+        Self { route: file.to_owned(), folder, module, is_conditional: true, ..self.clone() }
+    }
+
     /// The compiler reads the original of such a file, and so of all its modules.
     fn note_absolute(&mut self, path: &str) {
         if Path::new(path).is_absolute() {
             self.obstacle.get_or_insert_with(|| "an absolute path leads to it".to_owned());
         }
     }
+}
+
+fn folder_of_modules(file: &Path) -> PathBuf {
+    if file.ends_with("mod.rs") { parent(file) } else { file.with_extension("") }
 }
 
 fn parent(file: &Path) -> PathBuf {

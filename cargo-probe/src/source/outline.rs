@@ -3,15 +3,16 @@
 use super::Unreached;
 use super::exclusions::{Exclusions, Markers, Why, marks_test_code, requires_test};
 use super::includes::{self, IncludedPath, Quoted};
-use super::macros;
-use super::splice::Insertion;
+use super::rules;
+use super::splice::{Form, Insertion};
 use super::text::{self, Extent};
 use probe_syntax::attributes::each_applied;
-use probe_syntax::item::{self, Item, ItemKind};
+use probe_syntax::item::{self, Item, ItemKind, OuterAttribute};
 use probe_syntax::tokens::{self, group, is_punct, is_word};
-use probe_syntax::{CfgBranch, cfg_branches};
+use probe_syntax::{CfgBranch, cfg_branches, is_wrapper};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::quote;
+use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 
@@ -24,6 +25,8 @@ pub struct Outline {
     pub embedded_sources: Vec<Quoted>,
     /// The items that get the attribute, with the members of impls and traits one by one.
     pub probed: Vec<(Item, Place)>,
+    /// The macros that it defines under the name of a well-known one.
+    pub namesakes: BTreeSet<String>,
     pub is_skipped: bool,
     pub is_test_code: bool,
 }
@@ -57,6 +60,8 @@ pub struct Place {
     pub left_out: Option<Why>,
     /// No attribute can go here, so only the modules are of interest.
     is_opaque: bool,
+    /// An attribute on an item around reaches this one.
+    is_reached: bool,
 }
 
 /// The error says why the file cannot get probes.
@@ -69,11 +74,22 @@ pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
     if code.contains("include_") {
         includes::embedded_sources(stream.clone(), &mut reader.outline.embedded_sources);
     }
-    reader.items(stream, None, &place);
+    reader.items(stream.clone(), None, &place);
 
     let Reader { markers, mut outline, .. } = reader;
     markers.whole_lines().for_each(|line| outline.exclusions.add(line, Why::Comment));
     outline.is_skipped = markers.skips_file;
+    if code.contains("macro_rules") && !outline.is_test_code {
+        let rules = rules::find(stream.clone(), &outline.exclusions);
+        outline.insertions.extend(rules.insertions);
+        outline.namesakes = rules.namesakes;
+    }
+    let skipped = outline.exclusions.lines_of_functions(stream);
+    for insertion in &mut outline.insertions {
+        if let Form::Attribute(extent) | Form::RuleStart { extent, .. } = insertion.form {
+            insertion.skipped.extend(skipped.range(extent.start.0..=extent.end.0));
+        }
+    }
     Ok(outline)
 }
 
@@ -112,14 +128,9 @@ impl Reader<'_> {
                 if let (Some(why), None) = (place.left_out, outer.left_out) {
                     self.outline.exclusions.add(Extent::between(first, last), why);
                 }
-                let is_newly_skipped =
-                    place.left_out == Some(Why::Comment) && outer.left_out.is_none();
-                let is_member = outer.owner.is_some();
-                let has_attribute = self.item(item, Extent::between(head, last), place);
-                if has_attribute && !is_member || is_member && is_newly_skipped {
-                    self.outline
-                        .insertions
-                        .push(Insertion::before(self.code, previous, first, head, is_member));
+                if self.item(item, Extent::between(head, last), place) && !outer.is_reached {
+                    let spans = [first, head, last];
+                    self.outline.insertions.push(Insertion::before(self.code, previous, spans));
                 }
             }
             previous = last;
@@ -175,13 +186,16 @@ impl Reader<'_> {
                     return false;
                 };
                 place.modules.push(module);
+                // An attribute macro on the module would see ours on its items.
+                let takes_attribute = is_measured
+                    && item.attributes.iter().any(may_be_a_macro)
+                    && !breaks_under_an_attribute(body.stream());
+                place.is_reached |= takes_attribute;
+                let before = self.outline.probed.len();
                 self.items(body.stream(), Some(body.span_open()), &place);
-                false
+                takes_attribute && self.outline.probed.len() > before
             }
-            (ItemKind::Other, _) => {
-                self.macro_call(&item, extent, place);
-                false
-            }
+            (ItemKind::Other, _) => self.macro_call(item, extent, place),
             (ItemKind::Use, _) => false,
             // Even without probes here, the file of a `mod` in a body must be accounted for.
             (_, Some(body)) if !is_measured && breaks_under_an_attribute(body.stream()) => {
@@ -202,7 +216,7 @@ impl Reader<'_> {
             }
             (ItemKind::ImplOrTrait, Some(body)) => {
                 let before = self.outline.probed.len();
-                place.owner = Some(item.head.clone());
+                (place.owner, place.is_reached) = (Some(item.head.clone()), true);
                 self.items(body.stream(), Some(body.span_open()), &place);
                 self.outline.probed.len() > before
             }
@@ -216,27 +230,23 @@ impl Reader<'_> {
                     }
                     None => return false,
                 };
-                let Outline { exclusions, unreached, .. } = &mut self.outline;
-                exclusions.scan(contents.clone(), &self.markers, self.include_tests);
-                let contents = Vec::from_iter(contents);
-                unreached.extend(macros::definitions_with_code(&contents, exclusions));
+                self.outline.exclusions.scan(contents, &self.markers, self.include_tests);
                 self.outline.probed.push((item, place));
                 true
             }
         }
     }
 
-    /// A macro's arguments get no probes, but they may declare modules.
-    fn macro_call(&mut self, item: &Item, extent: Extent, place: Place) {
-        let Some(bang) =
-            item.head.iter().position(|token| is_punct(token, '!')).filter(|&at| at > 0)
+    /// Returns whether the call needs the attribute. The arguments of the workspace's own macros get
+    /// their probes where they are expanded, but any macro's may declare modules.
+    fn macro_call(&mut self, item: Item, extent: Extent, place: Place) -> bool {
+        let bang = item.head.iter().position(|token| is_punct(token, '!')).filter(|&at| at > 0);
+        let Some((name @ TokenTree::Ident(_), rest)) =
+            bang.map(|bang| (&item.head[bang - 1], &item.head[bang + 1..]))
         else {
-            return self.modules_among(&item.head, &place);
+            self.modules_among(&item.head, &place);
+            return false;
         };
-        let (name, rest) = (&item.head[bang - 1], &item.head[bang + 1..]);
-        if !matches!(name, TokenTree::Ident(_)) {
-            return self.modules_among(rest, &place);
-        }
         let is_include = is_word(name, &["include"]);
         if is_include && let Some(path) = includes::included_path(rest) {
             let is_certain = path.variable.is_none();
@@ -244,25 +254,27 @@ impl Reader<'_> {
             self.outline.links.push(Link { to, place: place.clone() });
             // It stays unreached unless the variable turns out to be known.
             if is_certain {
-                return;
+                return false;
             }
         }
-        // An impl's attribute does not reach into a macro among its members.
-        if let Some(branches) = cfg_branches(name, rest).filter(|_| place.owner.is_none()) {
-            return branches.iter().for_each(|branch| self.cfg_branch(branch, &place));
+        if let Some(branches) = cfg_branches(name, rest) {
+            branches.iter().for_each(|branch| self.cfg_branch(branch, &place));
+            return false;
         }
-        if place.left_out.is_none() && !place.is_opaque {
-            let exclusions = &mut self.outline.exclusions;
-            exclusions.scan(rest.iter().cloned().collect(), &self.markers, self.include_tests);
-            if is_include || macros::holds_unmeasured_code(rest, exclusions) {
-                let defined = rest.first().filter(|_| is_word(name, &["macro_rules"]));
-                let name = format!("{}!", defined.unwrap_or(name));
-                self.outline.unreached.push(Unreached { extent, name, is_macro: true });
-            }
+        let (is_measured, arguments) =
+            (place.left_out.is_none() && !place.is_opaque, TokenStream::from_iter(rest.to_vec()));
+        if is_measured {
+            self.outline.exclusions.scan(arguments.clone(), &self.markers, self.include_tests);
+            let unreached = Unreached { extent, name: format!("{name}!"), is_macro: true };
+            self.outline.unreached.extend(is_include.then_some(unreached));
         }
         if tokens::contains(rest.iter().cloned(), |token| is_word(token, &["mod", "include"])) {
-            self.modules_among(rest, &Place { is_opaque: true, is_conditional: true, ..place });
+            let inside = Place { is_opaque: true, is_conditional: true, ..place.clone() };
+            self.modules_among(rest, &inside);
         }
+        let is_probed = is_measured && is_wrapper(name) && !breaks_under_an_attribute(arguments);
+        self.outline.probed.extend(is_probed.then_some((item, place)));
+        is_probed
     }
 
     fn cfg_branch(&mut self, branch: &CfgBranch, outer: &Place) {
@@ -323,6 +335,21 @@ fn module_of(item: &Item) -> Module {
     }
     paths.extend((!always_has_path).then_some(None));
     Module { name: name_of(item).unwrap_or_default(), paths }
+}
+
+fn may_be_a_macro(attribute: &OuterAttribute) -> bool {
+    const BUILT_IN: [&str; 12] = [
+        "allow", "cfg", "deny", "deprecated", "doc", "expect", "forbid", "macro_use",
+        "no_implicit_prelude", "path", "rustfmt", "warn",
+    ];
+    let mut found = false;
+    attribute.meta().inspect(|meta| {
+        each_applied(meta, &mut |_, meta| {
+            let first = meta.path().segments.first();
+            found |= first.is_some_and(|name| !BUILT_IN.iter().any(|known| name.ident == known));
+        });
+    });
+    found
 }
 
 /// An attribute macro may not be given `mod name;`, and a macro that it exports loses its path.

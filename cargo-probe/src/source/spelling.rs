@@ -18,6 +18,12 @@ impl Spelling {
         self.remaps.iter().rev().find_map(remapped).unwrap_or_else(|| path.to_owned())
     }
 
+    /// The spelling of the absolute path `file`, if the compiler takes the straight way to it.
+    pub fn of(&self, file: &Path) -> PathBuf {
+        let relative = self.folder.as_ref().and_then(|folder| pathdiff::diff_paths(file, folder));
+        self.apply(relative.as_deref().unwrap_or(file))
+    }
+
     /// The absolute path of each file that would be spelled so.
     pub fn meanings<'a>(&'a self, spelled: &'a Path) -> impl Iterator<Item = PathBuf> + 'a {
         let unmapped =

@@ -1,12 +1,13 @@
-//! Puts attributes into source text without moving the code.
+//! Puts attributes, and calls round macros' rules, into source text without moving the code.
 //!
 //! `line!()`, `column!()` and panic messages must stay as they were. So no line is added, and an
 //! attribute goes on an earlier line than its item wherever there is room.
 
-use super::text::{self, Position};
+use super::text::{self, Extent, Position};
 use proc_macro2::Span;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// What the probes are for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,23 +33,35 @@ impl Purpose {
     }
 }
 
+/// The name under which a crate's root has the runtime, for its macros to reach it by `$crate`.
+pub const RUNTIME_ALIAS: &str = "__probe";
+
 #[derive(Clone, Debug)]
 pub struct Insertion {
     /// A byte offset after the preamble.
     offset: usize,
-    is_skip: bool,
+    pub form: Form,
+    /// The lines of the functions that this would reach, but that are left out.
+    pub skipped: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// The attribute on the item that has this extent.
+    Attribute(Extent),
+    /// The start of a call round the code of a macro's rule. A semicolon follows it if `is_ended`.
+    RuleStart { extent: Extent, is_ended: bool },
+    RuleEnd { extent: Extent, is_ended: bool },
 }
 
 impl Insertion {
-    /// A place for an attribute on the item that starts at `first`, and whose own attributes end
-    /// before `head`. `previous` is the token before it.
-    pub fn before(
-        code: &str,
-        previous: Option<Span>,
-        first: Span,
-        head: Span,
-        is_skip: bool,
-    ) -> Self {
+    pub fn at(offset: usize, form: Form) -> Self {
+        Self { offset, form, skipped: Vec::new() }
+    }
+
+    /// An attribute on the item from `first` to `last`, whose own attributes end before `head`.
+    /// `previous` is the token before it.
+    pub fn before(code: &str, previous: Option<Span>, [first, head, last]: [Span; 3]) -> Self {
         let start = first.byte_range().start;
         let gap_start = previous.map_or(0, |token| token.byte_range().end);
         let is_line_comment = |token: &Span| code[token.byte_range()].starts_with("//");
@@ -61,8 +74,32 @@ impl Insertion {
         } else {
             free_line_above(code, gap_start, start).unwrap_or(start)
         };
-        Self { offset, is_skip }
+        Self::at(offset, Form::Attribute(Extent::between(first, last)))
     }
+
+    fn text(&self, runtime: &str, arguments: &str) -> String {
+        let arguments = format!("{arguments}{}", list("__skipped", &self.skipped));
+        match self.form {
+            Form::Attribute(_) if runtime.trim_start_matches("::") == "probe_core" => {
+                format!("#[{runtime}::probe({arguments})]")
+            }
+            Form::Attribute(_) => format!("#[{runtime}::probe({arguments}, crate = {runtime})]"),
+            Form::RuleStart { extent: Extent { start: (first, _), end: (last, _) }, is_ended } => {
+                let open = if is_ended { '(' } else { '{' };
+                let runtime = format!("$crate::{RUNTIME_ALIAS}");
+                let arguments =
+                    format!("{arguments}, crate = {runtime}, __template({first},{last})");
+                format!(" {runtime}::__private::expansion!{open}[{arguments}]{{")
+            }
+            Form::RuleEnd { is_ended, .. } => if is_ended { "})" } else { "}}" }.to_owned(),
+        }
+    }
+}
+
+/// `, NAME(ITEMS)`, or nothing without any.
+pub(super) fn list(name: &str, items: impl IntoIterator<Item: ToString>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() { String::new() } else { format!(", {name}({})", items.join(",")) }
 }
 
 /// The start of the line above `start`, if that line is blank or a comment and lies in the gap.
@@ -94,37 +131,46 @@ impl Shifts {
     }
 }
 
-/// `text` with the attributes. `runtime` is the path of probe-core.
-pub fn apply(
-    text: &str,
-    insertions: &[Insertion],
-    runtime: &str,
-    arguments: &str,
-) -> (String, Shifts) {
+pub struct Spliced {
+    pub text: String,
+    pub shifts: Shifts,
+    pub rule_ends: Vec<RuleEnd>,
+}
+
+/// The text that was inserted at either end of a macro's rule.
+#[derive(Debug)]
+pub struct RuleEnd {
+    /// The rule's first and last line.
+    pub lines: (u32, u32),
+    pub bytes: Range<usize>,
+}
+
+/// `runtime` is the path of probe-core.
+pub fn apply(text: &str, insertions: &[Insertion], runtime: &str, arguments: &str) -> Spliced {
     let (preamble, code) = text::split_preamble(text);
-    let renamed = match runtime.trim_start_matches("::") {
-        "probe_core" => String::new(),
-        _ => format!(", crate = {runtime}"),
-    };
     let mut insertions = insertions.to_vec();
     insertions.sort_by_key(|insertion| insertion.offset);
 
-    let (mut spliced, mut shifts) = (String::new(), Vec::new());
+    let (mut spliced, mut shifts, mut rule_ends) = (preamble.to_owned(), Vec::new(), Vec::new());
     let (mut copied, mut line, mut column) = (0, 1, 1);
-    for Insertion { offset, is_skip } in insertions {
+    for insertion in insertions {
+        let offset = insertion.offset;
         for character in code[copied..offset].chars() {
             (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
         }
         spliced += &code[copied..offset];
         copied = offset;
-        let argument = if is_skip { "skip" } else { arguments };
-        let attribute = format!("#[{runtime}::probe({argument}{renamed})]");
-        let width = attribute.chars().count() as u32;
+        let inserted = insertion.text(runtime, arguments);
+        let width = inserted.chars().count() as u32;
         if !code[offset..].starts_with('\n') && !code[offset..].starts_with("\r\n") {
             shifts.push(((line, column), width));
         }
         column += width;
-        spliced += &attribute;
+        if let Form::RuleStart { extent, .. } | Form::RuleEnd { extent, .. } = insertion.form {
+            let bytes = spliced.len()..spliced.len() + inserted.len();
+            rule_ends.push(RuleEnd { lines: (extent.start.0, extent.end.0), bytes });
+        }
+        spliced += &inserted;
     }
-    ([preamble, &spliced, &code[copied..]].concat(), Shifts(shifts))
+    Spliced { text: spliced + &code[copied..], shifts: Shifts(shifts), rule_ends }
 }

@@ -40,8 +40,8 @@ impl Workspace {
                         || is_left_out,
                     is_selected: selected.contains(package.name.as_str()),
                     unchanged_because: obstacle.map(str::to_owned),
-                    shared: BTreeSet::new(),
                     variables: [("CARGO_MANIFEST_DIR".to_owned(), folder)].into(),
+                    ..Target::default()
                 });
             }
         }

@@ -45,12 +45,14 @@ const WITH_VALUE: &[&str] = &[
 const BINDING: &[&str] = &["code-model", "relocation-model", "sanitizer", "target-feature"];
 
 /// The words of one flag, or the source.
+#[derive(Clone)]
 struct Argument {
     name: String,
     value: String,
     words: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Invocation {
     arguments: Vec<Argument>,
     /// Whether the words came from a file, as they do if they are too many for a command line.
@@ -194,6 +196,19 @@ impl Invocation {
     pub fn replace_source(&mut self, source: &str) {
         self.remove("", |_| true);
         self.add("", source);
+    }
+
+    /// Makes the compiler stop once it has expanded the crate without its tests, and write only to
+    /// `folder`.
+    pub fn only_expand(&mut self, folder: &str) {
+        for name in ["--emit", "--out-dir", "--test", "--error-format", "--color"] {
+            self.remove(name, |_| true);
+        }
+        self.remove("--cfg", |cfg| cfg == "test");
+        self.remove("-C", |option| option.starts_with("incremental"));
+        self.add("--emit", "dep-info");
+        self.add("--out-dir", folder);
+        self.add("--error-format", "json");
     }
 
     /// The path given for this kind of output, which is empty if it has none.

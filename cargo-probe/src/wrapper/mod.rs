@@ -3,16 +3,21 @@
 //! Cargo works on the user's own workspace. Only the compiler is led elsewhere: to spliced sources,
 //! and to a runtime that Cargo does not know.
 
+mod call;
 mod dep_info;
+mod hidden_modules;
 mod invocation;
 mod orders;
 mod probing;
 mod shadow;
+mod sparing;
+mod view;
 
 pub use orders::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Order, Settings, Subject};
 
 use crate::{cargo, files, status};
 use anyhow::{Context, Result};
+use call::Call;
 use dep_info::DepInfo;
 use invocation::Invocation;
 use probing::Compilation;
@@ -39,9 +44,9 @@ fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
     let (rustc, arguments) = words.split_first().context("Cargo gives a wrapper the compiler")?;
     let wrappers =
         settings.wrapper.iter().chain(settings.workspace_wrapper.iter().filter(|_| is_member));
-    let mut programs = wrappers.map(|path| path.as_os_str()).chain([&**rustc]);
-    let mut command = Command::new(programs.next().unwrap_or(rustc));
-    command.args(programs);
+    let programs: Vec<OsString> = wrappers.map(Into::into).chain([rustc.clone()]).collect();
+    let mut command = Command::new(&programs[0]);
+    command.args(&programs[1..]);
 
     let text: Option<Vec<String>> =
         arguments.iter().map(|it| it.to_str().map(Into::into)).collect();
@@ -57,8 +62,9 @@ fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
             dep_info.add_variable("RUSTC_WORKSPACE_WRAPPER");
             let (order, rustc) = (files::read_json(&file)?, rustc.into());
             let supply = &settings.supply;
-            Compilation { desk: &desk, supply, rustc, command, invocation, dep_info: &mut dep_info }
-                .run(&order)?
+            let folder = desk.folder.clone();
+            let call = Call { programs, invocation, variables: Vec::new(), folder };
+            Compilation { desk: &desk, supply, rustc, call, dep_info: &mut dep_info }.run(&order)?
         }
         None if is_member => {
             // It may be a target that is newer than the orders.

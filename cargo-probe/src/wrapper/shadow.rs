@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 /// What the view holds, by paths that lead through no link.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Layout {
     folders: BTreeSet<PathBuf>,
     texts: BTreeMap<PathBuf, Vec<u8>>,
@@ -58,31 +58,33 @@ pub struct Shadow {
 
 impl Shadow {
     /// `top` must be the same for each build of a crate, or incremental compilation starts afresh.
-    /// `start` is where the compiler's relative paths start.
-    pub fn create(top: PathBuf, mut layout: Layout, start: &Path) -> Result<Self> {
+    pub fn at(top: PathBuf) -> Self {
+        Self { top }
+    }
+
+    /// Replaces what the view holds. `start` is where the compiler's relative paths start.
+    pub fn fill(&self, mut layout: Layout, start: &Path) -> Result<()> {
         let start = layout.open(&start.join("."));
         layout.folders.insert(start.clone());
-        files::remove(&top)?;
-        let shadow = Self { top };
+        files::remove(&self.top)?;
         for folder in &layout.folders {
-            files::create_folder(&shadow.path_of(folder))?;
+            files::create_folder(&self.path_of(folder))?;
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 let path = entry.path();
                 if !layout.folders.contains(&path) && !layout.texts.contains_key(&path) {
-                    let inner = layout.inner_links.get(&path).map(|real| shadow.path_of(real));
-                    files::link(inner.as_ref().unwrap_or(&path), &shadow.path_of(&path))?;
+                    let inner = layout.inner_links.get(&path).map(|real| self.path_of(real));
+                    files::link(inner.as_ref().unwrap_or(&path), &self.path_of(&path))?;
                 }
             }
         }
         for (path, text) in &layout.texts {
-            let path = shadow.path_of(path);
+            let path = self.path_of(path);
             fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
         }
         for (name, original) in &layout.outer_links {
-            files::link(original, &shadow.path_of(name))?;
+            files::link(original, &self.path_of(name))?;
         }
-        files::link(&shadow.path_of(&start), &shadow.path_of(Path::new("")))?;
-        Ok(shadow)
+        files::link(&self.path_of(&start), &self.path_of(Path::new("")))
     }
 
     /// The compiler is given relative and absolute paths under different folders, so that each can

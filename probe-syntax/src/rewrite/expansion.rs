@@ -16,12 +16,13 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
     let items = item::split(code.stream());
     if items.iter().all(|item| is_item(item) || is_macro_call(item)) {
         let rewritten = super::nested_items(code.stream(), options);
-        if rewritten.is_some() || items.iter().any(is_item) {
+        // Calls alone may stand among items, unless one is known to be an expression.
+        if rewritten.is_some() || !items.iter().any(calls_expression_macro) || items.iter().any(is_item) {
             return rewritten;
         }
     }
     // The call may stand in a constant.
-    if !options.counts_const() || options.compilation.spares(&code.stream()) {
+    if !options.counts_const() {
         return None;
     }
     static LAST_SERIAL: AtomicU32 = AtomicU32::new(0);
@@ -29,6 +30,10 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
     options.serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
     let mut parsed = function::Parsed::new(code)?;
     Rewriter::expansion(&mut parsed.block, &options)?;
+    if options.compilation.spares(&code.stream()) {
+        options.template?.rule.report();
+        return None;
+    }
     Some(parsed.print(TokenStream::new()))
 }
 
@@ -43,6 +48,16 @@ fn is_item(item: &Item) -> bool {
         }
         (kind, _) => kind != ItemKind::Other,
     }
+}
+
+/// Whether a well-known macro of this name can only stand where an expression can.
+pub fn is_expression_macro(name: &str) -> bool {
+    crate::is_known_macro(name) && name != "thread_local"
+}
+
+fn calls_expression_macro(call: &Item) -> bool {
+    let mut pairs = call.head.windows(2);
+    pairs.any(|pair| is_punct(&pair[1], '!') && is_expression_macro(&pair[0].to_string()))
 }
 
 fn is_macro_call(item: &Item) -> bool {

@@ -20,24 +20,26 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     if emit::declares_unit(body.stream()) {
         return None;
     }
-    let section = section_of(function, body, options)?;
+    let (section, is_const) = (section_of(function, body, options)?, may_be_const(function));
+    // The user's own tools cannot see into a `const fn`, but `cargo probe` can.
+    let mut options = options.clone();
+    options.recorded |= is_const && options.replaces_recorded && options.compilation.counts_const;
+    let options = &options;
     let unmeasured = |reason| Table::unmeasured(reason, &section).declaration(options);
 
     let is_naked = |token: &_| is_word(token, &["naked"]);
     if function.attributes.iter().any(|attribute| attribute.mentions(is_naked)) {
         return Some(prepend(unmeasured(UnmeasuredReason::Naked), body));
     }
-    if options.template.is_some() && options.compilation.spares(&body.stream()) {
+    let is_hidden = options.template.is_some() || is_const && options.counts_const();
+    if is_hidden && options.compilation.spares(&body.stream()) {
         return Some(prepend(unmeasured(UnmeasuredReason::BrokeBuild), body));
     }
     let Some(mut parsed) = Parsed::new(body) else {
         return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
     };
     let block = &mut parsed.block;
-    let is_const = may_be_const(function);
-    let declaration = if is_const
-        && (!options.counts_const() || options.compilation.spares(&body.stream()))
-    {
+    let declaration = if is_const && !options.counts_const() {
         Constant::already_listed(options).visit_block_mut(block);
         unmeasured(UnmeasuredReason::ConstFn)
     } else {

@@ -147,7 +147,7 @@ impl Walk<'_> {
     }
 
     fn inner_item(&self, item: &mut Item, probe_is_in_scope: bool) -> Option<TokenStream> {
-        if self.options.skips(&item.head) {
+        if item.kind == ItemKind::Function && self.options.skips(&item.head) {
             return None;
         }
         let qualified = !probe_is_in_scope && self.qualify_probe_attributes(item);

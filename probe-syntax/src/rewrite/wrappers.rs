@@ -41,16 +41,32 @@ pub fn cfg_branches(name: &TokenTree, rest: &[TokenTree]) -> Option<Vec<CfgBranc
         .collect()
 }
 
+/// Whether `name` is that of such a macro.
+pub fn is_wrapper(name: &TokenTree) -> bool {
+    is_word(name, &["cfg_if", "cfg_select", "paste"])
+}
+
 /// Rewrites the items in `call`, if it is a call of such a macro.
 pub(super) fn rewrite(call: &Item, options: &Options) -> Option<TokenStream> {
     let bang = call.head.iter().position(|token| is_punct(token, '!')).filter(|&at| at > 0)?;
     let (path, [TokenTree::Group(arguments), end @ ..]) = call.head.split_at(bang + 1) else {
         return None;
     };
-    cfg_branches(&path[bang - 1], &call.head[bang + 1..])?;
-    if options.compilation.spares(&arguments.stream()) {
+    if !is_wrapper(&path[bang - 1]) || options.compilation.spares(&arguments.stream()) {
         return None;
     }
+    let contents = if is_word(&path[bang - 1], &["paste"]) {
+        super::nested_items(arguments.stream(), options)?
+    } else {
+        cfg_branches(&path[bang - 1], &call.head[bang + 1..])?;
+        rewrite_branches(arguments, options)?
+    };
+    let arguments = TokenTree::from(refilled(arguments, contents));
+    let head = path.iter().cloned().chain([arguments]).chain(end.iter().cloned());
+    Some(call.attribute_tokens().into_iter().chain(head).collect())
+}
+
+fn rewrite_branches(arguments: &Group, options: &Options) -> Option<TokenStream> {
     let mut has_changed = false;
     let tokens = arguments.stream().into_iter().map(|token| {
         let Some(items) = group(&token, Delimiter::Brace) else { return token };
@@ -58,7 +74,6 @@ pub(super) fn rewrite(call: &Item, options: &Options) -> Option<TokenStream> {
         has_changed |= rewritten.is_some();
         rewritten.map_or(token.clone(), |rewritten| refilled(items, rewritten).into())
     });
-    let arguments = TokenTree::from(refilled(arguments, tokens.collect()));
-    let head = path.iter().cloned().chain([arguments]).chain(end.iter().cloned());
-    has_changed.then(|| call.attribute_tokens().into_iter().chain(head).collect())
+    let contents = tokens.collect();
+    has_changed.then_some(contents)
 }

@@ -1,0 +1,92 @@
+//! Runs the compiler, and holds its messages back while the run may still be thrown away.
+
+use super::invocation::Invocation;
+use crate::{cargo, files};
+use anyhow::{Context, Result};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use serde::Deserialize;
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+use tempfile::NamedTempFile;
+
+#[derive(Clone)]
+pub struct Call {
+    /// The user's wrappers, and last the compiler.
+    pub programs: Vec<OsString>,
+    pub invocation: Invocation,
+    pub variables: Vec<(String, String)>,
+    /// For the file that holds a long command line.
+    pub folder: PathBuf,
+}
+
+pub struct Attempt {
+    pub status: ExitStatus,
+    /// What the compiler has printed, unless Cargo has been given it.
+    pub held: Option<Messages>,
+}
+
+/// The lines of the compiler's standard error.
+#[derive(Default)]
+pub struct Messages(pub Vec<Vec<u8>>);
+
+impl Call {
+    pub fn run(&self) -> Result<ExitStatus> {
+        let (mut command, _file) = self.command()?;
+        command.status().with_context(|| cargo::cannot_start(&command))
+    }
+
+    /// Cargo starts on the crate's dependents once it hears of an output. `may_stand` is asked then,
+    /// and may edit the messages so far.
+    pub fn attempt(&self, may_stand: impl FnOnce(&mut Messages) -> bool) -> Result<Attempt> {
+        let (mut command, _file) = self.command()?;
+        let child = command.stderr(Stdio::piped()).spawn();
+        let mut child = child.with_context(|| cargo::cannot_start(&command))?;
+        let mut printed = BufReader::new(child.stderr.take().expect("it is piped"));
+        let (mut messages, mut may_stand) = (Messages::default(), Some(may_stand));
+        while let Some(line) = printed.by_ref().split(b'\n').next().transpose()? {
+            let is_output = announces_output(&line);
+            messages.0.push(line);
+            if may_stand.take_if(|_| is_output).is_some_and(|ask| ask(&mut messages)) {
+                messages.print()?;
+                io::copy(&mut printed, &mut io::stderr())?;
+                return Ok(Attempt { status: child.wait()?, held: None });
+            }
+        }
+        Ok(Attempt { status: child.wait()?, held: Some(messages) })
+    }
+
+    /// The file must outlast the command's run.
+    fn command(&self) -> Result<(Command, Option<NamedTempFile>)> {
+        let mut command = Command::new(&self.programs[0]);
+        command.args(&self.programs[1..]).envs(self.variables.iter().cloned());
+        if !self.invocation.is_long {
+            command.args(self.invocation.words());
+            return Ok((command, None));
+        }
+        let mut file = NamedTempFile::new_in(&self.folder)?;
+        self.invocation.words().try_for_each(|word| writeln!(file, "{word}"))?;
+        command.arg(format!("@{}", files::utf8(file.path())?));
+        Ok((command, Some(file)))
+    }
+}
+
+impl Messages {
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        let all = self.0.iter().filter_map(|line| serde_json::from_slice::<Diagnostic>(line).ok());
+        all.filter(|it| matches!(it.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)).collect()
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        self.0.iter().try_for_each(|line| io::stderr().write_all(&[line, &b"\n"[..]].concat()))
+    }
+}
+
+fn announces_output(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Artifact {
+        emit: String,
+    }
+    serde_json::from_slice::<Artifact>(line).is_ok_and(|artifact| artifact.emit != "dep-info")
+}

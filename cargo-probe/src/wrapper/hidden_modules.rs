@@ -1,0 +1,36 @@
+//! Asks the compiler which of the files that no `mod` item names are modules all the same.
+//!
+//! Only expansion tells what a macro declares. Such a file may as well be data that the program
+//! embeds, and must then stay as it is. So each gets a last line that fails where it is read as code.
+
+use super::call::Call;
+use super::shadow::{Layout, Shadow};
+use crate::files;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+const MARK: &str = "cargo probe has found module ";
+
+/// `call` compiles the crate as written, with `start` as the folder of its relative paths.
+pub fn among(strays: &[PathBuf], call: &Call, start: &Path, top: PathBuf) -> Result<Vec<PathBuf>> {
+    let Some(source) = call.invocation.source().filter(|_| !strays.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let mut layout = Layout::default();
+    layout.open(&start.join(source));
+    for (index, file) in strays.iter().enumerate() {
+        let Ok(text) = crate::source::read(file) else { continue };
+        layout.write(file, format!("{text}\ncompile_error! {{ \"{MARK}{index}\" }}").into_bytes());
+    }
+    let shadow = Shadow::at(top);
+    shadow.fill(layout, start)?;
+
+    let (mut call, list) = (call.clone(), tempfile::tempdir_in(&call.folder)?);
+    // The user's wrappers have no use for this.
+    call.programs.drain(..call.programs.len() - 1);
+    call.invocation.replace_source(files::utf8(&shadow.path_of(source))?);
+    call.invocation.only_expand(files::utf8(list.path())?);
+    let errors = call.attempt(|_| false)?.held.unwrap_or_default().errors();
+    let indices = errors.iter().filter_map(|error| error.message.strip_prefix(MARK)?.parse().ok());
+    Ok(indices.filter_map(|index: usize| strays.get(index).cloned()).collect())
+}
