@@ -17,6 +17,8 @@ pub struct Imprint {
     /// Of this one crate.
     pub inventory: Inventory,
     pub spelling: Spelling,
+    /// The folder that keeps what procedural macros counted while the crate was compiled.
+    pub expansions: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +29,7 @@ pub enum Role {
     /// A test program, as nextest names it.
     Tests(String),
     BuildScript,
+    ProcMacro,
 }
 
 /// The text that marks a file as built with the probes of the workspace at `root`.

@@ -32,6 +32,7 @@ pub struct Build<'a> {
     targets: Vec<Target>,
     pub dependencies: BTreeSet<String>,
     uses_runtime: bool,
+    measures_macros: bool,
     workspace_wrapper: Option<PathBuf>,
     pub environment: Environment,
 }
@@ -52,6 +53,12 @@ impl<'a> Build<'a> {
         let name = if matches!(purpose, Purpose::Counts) { "counts" } else { "events" };
         let desk = open_desk(workspace.folder.join(WRAPPERS).join(format!("{name}-{profile}")))?;
         let supply = supply(workspace, args)?;
+        let mut targets = workspace.targets(&resolved.selected, reach.include_build_script);
+        let records = matches!(purpose, Purpose::Counts);
+        let measures_macros = records && targets.iter().any(|target| target.is_proc_macro);
+        for target in targets.iter_mut().filter(|target| target.is_proc_macro && !records) {
+            target.unchanged_because = Some("a procedural macro runs inside the compiler".into());
+        }
         stock(&supply, &compilers, purpose, &desk)?;
 
         // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
@@ -64,7 +71,8 @@ impl<'a> Build<'a> {
             workspace.folder.join("builds").join(format!("{name}-{key}"))
         });
         // A wrapper that caches must see the command line with probes, so ours goes in front.
-        let is_outermost = changes_dependencies || compilers.wrapper.is_some();
+        // And any compiler may run a member's macro.
+        let is_outermost = changes_dependencies || compilers.wrapper.is_some() || measures_macros;
         let environment = Environment::new(workspace, &desk, is_outermost, own_target);
         let settings = Settings {
             wrapper: compilers.wrapper,
@@ -77,7 +85,8 @@ impl<'a> Build<'a> {
             workspace,
             reach,
             desk,
-            targets: workspace.targets(&resolved.selected, reach.include_build_script),
+            targets,
+            measures_macros,
             dependencies,
             uses_runtime,
             workspace_wrapper: compilers.workspace_wrapper,
@@ -103,6 +112,7 @@ impl<'a> Build<'a> {
                 ..wanted.clone()
             },
             follows_variables: self.reach.include_out_dir,
+            measures_macros: self.measures_macros,
             recipe: Recipe {
                 recordings: records.then(|| store.recordings()),
                 counts_const: records && !self.reach.stable_only,

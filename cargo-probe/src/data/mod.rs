@@ -23,6 +23,7 @@ mod unit;
 pub use affected::{Affected, Checkout};
 pub use attribution::who;
 pub use list::list;
+pub use recordings::Recordings;
 pub use selection::Selection;
 pub use store::{SHELL_FILE, Store};
 

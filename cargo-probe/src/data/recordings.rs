@@ -22,6 +22,11 @@ pub struct Recordings {
 }
 
 impl Recordings {
+    /// Those of the procedural macros in one compiler. They are kept as long as its crate is fresh.
+    pub fn of_compiler(folder: PathBuf) -> Self {
+        Self { seal: folder.join(format::COMMON_SEAL), folder }
+    }
+
     /// Empties the folder.
     pub fn prepare(&self) -> Result<()> {
         files::discard(&self.folder)?;
@@ -55,7 +60,19 @@ impl Recordings {
             return Ok(());
         }
         let (mut maps, mut runners) = (Maps::default(), Runners::default());
-        let processes = self.introduce(&mut maps, &mut runners)?;
+        let (mut processes, mut known) = (self.introduce(&mut maps, &mut runners)?, 0);
+        // A macro's crate may have been compiled with the help of another.
+        while let new @ [_, ..] = &maps.imprints[known..] {
+            known = maps.imprints.len();
+            let folders = Vec::from_iter(new.iter().filter_map(|it| it.expansions.clone()));
+            for compiler in folders.iter().cloned().map(Self::of_compiler) {
+                run.is_incomplete |= !compiler.is_intact();
+                self.take_in(&compiler)?;
+            }
+            if !folders.is_empty() {
+                processes = self.introduce(&mut maps, &mut runners)?;
+            }
+        }
         let names: BTreeSet<u64> = processes.values().flat_map(|it| &it.maps).copied().collect();
         let imprints =
             names.iter().flat_map(|name| &maps.imprints_of[name]).collect::<BTreeSet<_>>();
@@ -83,6 +100,15 @@ impl Recordings {
         }
         runners.listed().for_each(|test| sum.add_counts(test, Vec::new()));
         (run.units, run.counts) = (sum.run.units, sum.run.counts);
+        Ok(())
+    }
+
+    fn take_in(&self, other: &Self) -> Result<()> {
+        for extension in ["map", "counts"] {
+            for file in super::files_in(&other.folder, extension).unwrap_or_default() {
+                files::duplicate(&file, &self.folder.join(file.file_name().unwrap_or_default()))?;
+            }
+        }
         Ok(())
     }
 

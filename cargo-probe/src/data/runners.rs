@@ -94,8 +94,8 @@ pub struct Runners {
 }
 
 impl Runners {
-    /// Whether it is a build script that is not measured, or a compiler running a procedural macro.
-    /// What those run depends on what was already built, and no test ran it.
+    /// Whether it is a build script that is not measured, or a compiler running only others'
+    /// procedural macros. What those run depends on what was already built, and no test ran it.
     pub fn is_part_of_the_build(&self, launch: &Launch) -> bool {
         let is_compiler = ["rustc", "rustdoc"].iter().any(|name| launch.program.ends_with(name));
         match self.role(launch) {

@@ -43,6 +43,7 @@ pub struct Target {
     /// example, which a test may run.
     pub binary_id: Option<String>,
     pub is_build_script: bool,
+    pub is_proc_macro: bool,
     /// A test, benchmark or example, or a build script that is not measured.
     pub is_test_code: bool,
     /// Whether the command line selects its package. Only then is it missed if nothing links it.

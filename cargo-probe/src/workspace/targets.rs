@@ -34,6 +34,7 @@ impl Workspace {
                     runtime: format!("{prefix}{runtime}"),
                     binary_id: binary_id(package, target),
                     is_build_script: target.is_custom_build(),
+                    is_proc_macro: target.is_proc_macro(),
                     is_test_code: target.is_test()
                         || target.is_bench()
                         || target.is_example()
@@ -91,8 +92,6 @@ fn runtime_key(package: &Package) -> &str {
 fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'static str> {
     if package.name.as_str() == RUNTIME_PACKAGE {
         Some("it is the probes' own runtime")
-    } else if target.is_proc_macro() {
-        Some("a procedural macro runs inside the compiler")
     } else if has_panic_handler(package, target) {
         Some("its crate has a #[panic_handler], and the runtime needs the one in std")
     } else {

@@ -138,8 +138,12 @@ impl Invocation {
         self.builds_tests() || self.has_type("bin")
     }
 
+    /// Whether it is part of an optimised build. There Cargo leaves the crates that only the build
+    /// runs unoptimised, but turns their debug assertions off.
     pub fn is_optimised(&self) -> bool {
-        self.codegen("opt-level").is_some_and(|level| level != "0") || self.value("-O").is_some()
+        self.codegen("opt-level").is_some_and(|level| level != "0")
+            || self.value("-O").is_some()
+            || self.codegen("debug-assertions") == Some("off")
     }
 
     /// The file in which the compiler lists the sources that it read.

@@ -21,7 +21,8 @@ use call::Call;
 use dep_info::DepInfo;
 use invocation::Invocation;
 use probing::Compilation;
-use std::ffi::OsString;
+use probe_core::__private::recording::COMPILER_VARIABLE;
+use std::ffi::{CStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -46,7 +47,9 @@ fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
         settings.wrapper.iter().chain(settings.workspace_wrapper.iter().filter(|_| is_member));
     let programs: Vec<OsString> = wrappers.map(Into::into).chain([rustc.clone()]).collect();
     let mut command = Command::new(&programs[0]);
-    command.args(&programs[1..]);
+    // What a macro counts here would be counted only when the crate is not fresh.
+    let variables = vec![(variable(COMPILER_VARIABLE), String::new())];
+    command.args(&programs[1..]).envs(variables.iter().cloned());
 
     let text: Option<Vec<String>> =
         arguments.iter().map(|it| it.to_str().map(Into::into)).collect();
@@ -63,7 +66,7 @@ fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
             let (order, rustc) = (files::read_json(&file)?, rustc.into());
             let supply = &settings.supply;
             let folder = desk.folder.clone();
-            let call = Call { programs, invocation, variables: Vec::new(), folder };
+            let call = Call { programs, invocation, variables, folder };
             Compilation { desk: &desk, supply, rustc, call, dep_info: &mut dep_info }.run(&order)?
         }
         None if is_member => {
@@ -76,6 +79,10 @@ fn run(desk: Desk, is_member: bool, words: &[OsString]) -> Result<i32> {
     list.map_or(Ok(()), |list| dep_info.apply(&list))?;
     cargo::follow_signal(status);
     Ok(cargo::exit_code(status))
+}
+
+fn variable(name: &CStr) -> String {
+    name.to_string_lossy().into_owned()
 }
 
 fn order_file(desk: &Desk, is_member: bool, invocation: &Invocation) -> Option<PathBuf> {

@@ -35,6 +35,8 @@ pub struct Order {
     pub wanted: Wanted,
     /// Whether an `include!` is followed through any variable, such as `OUT_DIR`.
     pub follows_variables: bool,
+    /// Whether the workspace has procedural macros with probes.
+    pub measures_macros: bool,
     pub recipe: Recipe,
     /// Where the agent finds its request.
     pub exchange: PathBuf,

@@ -5,15 +5,18 @@ use super::dep_info::DepInfo;
 use super::orders::{Desk, Order, Subject};
 use super::shadow::Shadow;
 use super::view::View;
-use super::{hidden_modules, sparing};
+use super::{hidden_modules, sparing, variable};
+use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
 use crate::runtime::{BEHIND_FACADE, Compiler, Runtime, Supply, agent, lister};
 use crate::source::{self, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
+use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
 use probe_syntax::WRAPPED_CFG;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::time::SystemTime;
 
 pub struct Compilation<'a> {
     pub desk: &'a Desk,
@@ -100,7 +103,8 @@ impl Compilation<'_> {
         let source = self.call.invocation.source().context("there is no source")?.to_owned();
         let spelling = self.take_spelling(&source, &target.root_file)?;
         let identity = (self.call.invocation.dep_info(), self.call.invocation.codegen("metadata"));
-        let top = self.desk.folder.join("shadows").join(files::key(identity));
+        let [top, expansions] =
+            ["shadows", "expansions"].map(|it| self.desk.folder.join(it).join(files::key(&identity)));
         let start = spelling.folder.clone().unwrap_or_else(|| "/".into());
         let survey_of = |target: &Target, names_strays| {
             let wanted = Wanted { names_strays, ..order.wanted.clone() };
@@ -119,12 +123,15 @@ impl Compilation<'_> {
             }
             (_, Some(binary)) if self.call.invocation.builds_tests() => Role::Tests(binary.clone()),
             _ if self.call.invocation.builds_program() => Role::Program,
+            _ if target.is_proc_macro => Role::ProcMacro,
             _ => Role::Library,
         };
-        let imprint = Imprint { role, inventory: survey.inventory.clone(), spelling };
+        let expansions = order.measures_macros.then_some(expansions);
+        let imprint = Imprint { role, inventory: survey.inventory.clone(), spelling, expansions };
 
         let mut view = View::new(&survey, &order.root, &target, &imprint.spelling)?;
         view.ending = self.ending(order, &target, &imprint, view.root_text(), runtime)?;
+        view.can_export = imprint.role != Role::ProcMacro;
         view.layout.open(&start.join(&source));
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
 
@@ -136,6 +143,7 @@ impl Compilation<'_> {
             shadow.fill(view.layout(spared), &start)?;
             let mut call = self.call.clone();
             spared.apply(&mut call);
+            imprint.expansions.iter().try_for_each(|folder| record_macros(&mut call, folder))?;
             call.attempt(may_stand)
         })
     }
@@ -158,7 +166,7 @@ impl Compilation<'_> {
         let companion = std::slice::from_ref(&runtime.companion);
         let start_program = at_start(&format!("{private}::start_program()"));
         match order.recipe.recordings {
-            _ if imprint.role == Role::Library => {}
+            _ if matches!(imprint.role, Role::Library | Role::ProcMacro) => {}
             None => {
                 self.set_extern(agent::CRATE, companion)?;
                 let (name, exchange) = (agent::CRATE, files::utf8(&order.exchange)?);
@@ -241,4 +249,18 @@ impl Compilation<'_> {
         Ok(())
     }
 
+}
+
+/// Makes the procedural macros that `call` runs record in `folder`, for every run that links the
+/// crate.
+fn record_macros(call: &mut Call, folder: &Path) -> Result<()> {
+    Recordings::of_compiler(folder.to_owned()).prepare()?;
+    call.variables.push((variable(COMPILER_VARIABLE), files::utf8(folder)?.to_owned()));
+    call.variables.push((variable(RUN_VARIABLE), String::new()));
+    if call.programs.len() > 1 {
+        // A wrapper that caches would not run them.
+        let unique = files::key(SystemTime::now());
+        call.invocation.add("--cfg", format!("probe_compiled=\"{unique}\""));
+    }
+    Ok(())
 }

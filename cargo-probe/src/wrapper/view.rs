@@ -15,6 +15,8 @@ pub struct View {
     pub layout: Layout,
     /// What the root gains after its last line.
     pub ending: String,
+    /// Whether the root may have a public item that is no procedural macro.
+    pub can_export: bool,
     texts: BTreeMap<PathBuf, Vec<u8>>,
     root_file: PathBuf,
     /// The name under which the crate is given the runtime.
@@ -44,7 +46,7 @@ impl View {
             (Rule { file, first_line, last_line }, path, end.bytes.clone())
         });
         let (rule_ends, runtime) = (rule_ends.collect(), target.runtime.replace("::", ""));
-        Ok(Self { layout, ending: String::new(), texts, root_file, runtime, rule_ends })
+        Ok(Self { layout, ending: String::new(), can_export: true, texts, root_file, runtime, rule_ends })
     }
 
     pub fn root_text(&self) -> &[u8] {
@@ -80,7 +82,12 @@ impl View {
         }
         if !self.rule_ends.is_empty() {
             // Were a macro to write this, it could not take the place of a name from a glob.
-            ending += &format!("#[doc(hidden)] pub extern crate {runtime} as {RUNTIME_ALIAS};\n");
+            let alias = format!("extern crate {runtime} as {RUNTIME_ALIAS};");
+            ending += &if self.can_export {
+                format!("#[doc(hidden)] pub {alias}\n")
+            } else {
+                format!("{alias} const _: Option<{RUNTIME_ALIAS}::Outcome> = None;\n")
+            };
         }
         text.extend(ending.as_bytes());
         text

@@ -34,6 +34,9 @@ pub const RECORD_HEADER: usize = 2;
 pub const RUN_VARIABLE: &CStr = c"PROBE_RUN";
 /// The name of the seal for a process that does not know its run.
 pub const COMMON_SEAL: &str = "intact";
+/// Gives a compiler, and so the procedural macros in it, another folder to record in. With an empty
+/// value they record nothing.
+pub const COMPILER_VARIABLE: &CStr = c"PROBE_COMPILER_RECORDS";
 /// Where nextest names a process's test.
 pub const NEXTEST_TEST_VARIABLE: &CStr = c"NEXTEST_TEST_NAME";
 /// The bit that turns a thread's owner into that of the threads that it starts, and they in turn.

@@ -4,7 +4,7 @@
 //! So the constructors run once, in the folder and the environment that Cargo gave the program.
 
 use super::output::{Output, create_whole};
-use super::{FOLDER, maps, process};
+use super::{folder, maps, process};
 use crate::sys::StackText;
 use std::ffi::{c_char, c_int, c_uint};
 use std::fs::{self, File};
@@ -38,7 +38,7 @@ pub(crate) struct TestList {
 ///
 /// `main` must be that of a program with libtest's harness, and must not have been called.
 pub(crate) unsafe fn list_tests(main: Main, has_counted: fn() -> bool) -> io::Result<TestList> {
-    let (folder, name) = (FOLDER.ok_or(io::ErrorKind::Unsupported)?, maps::program_key());
+    let (folder, name) = (folder().ok_or(io::ErrorKind::Unsupported)?, maps::program_key());
     let [mut path, mut marker] = [StackText::EMPTY; 2];
     let path = path.set(format_args!("{folder}/{name:016x}.tests"))?;
     let marker = marker.set(format_args!("{path}.counted"))?;

@@ -28,3 +28,18 @@ pub(crate) use process::{Frozen, counter_words, describe_new_units, note, note_l
 const FOLDER: Option<&str> = option_env!("PROBE_RECORD_DIR");
 
 pub(crate) const IS_ON: bool = FOLDER.is_some();
+
+/// Where this process records.
+#[cfg(unix)]
+fn folder() -> Option<&'static str> {
+    use crate::sys::{self, StackText};
+    static GIVEN: std::sync::OnceLock<Option<StackText>> = std::sync::OnceLock::new();
+    let read = |value: &[u8]| {
+        let mut given = StackText::EMPTY;
+        given.set(format_args!("{}", str::from_utf8(value).ok()?)).ok()?;
+        Some(given)
+    };
+    let usual = FOLDER?;
+    let given = GIVEN.get_or_init(|| sys::with_variable(format::COMPILER_VARIABLE, read)?);
+    Some(given.as_ref().map_or(usual, StackText::as_str)).filter(|folder| !folder.is_empty())
+}

@@ -2,7 +2,7 @@
 
 use super::file::{CountsFile, Words};
 use super::maps::{self, Naming};
-use super::{FOLDER, format, seal};
+use super::{folder, format, seal};
 use crate::counting::{self, Extent, UnitRef, Word};
 use crate::sys::{self, lock};
 use std::io;
@@ -22,7 +22,7 @@ static RECORDING: Mutex<State> = Mutex::new(None);
 /// Runs `work` on the recording, starting it if need be. A failure is noted for the report, and
 /// the program goes on with counters in memory.
 fn with_recording<T>(work: impl FnOnce(&mut Recording) -> io::Result<T>) -> Option<T> {
-    let folder = FOLDER?;
+    let folder = folder()?;
     let mut state = lock(&RECORDING);
     let started = || Recording::start(folder).map_err(|error| seal::break_it(folder, &error));
     let recording = state.get_or_insert_with(started).as_mut().ok()?;
@@ -44,7 +44,7 @@ pub(crate) fn note_text(kind: u64, owner: u64, text: &[u8]) -> Option<()> {
 
 pub(crate) fn note_loss() {
     // The caller may be a signal handler that has interrupted the holder of the lock.
-    if let Some(folder) = FOLDER {
+    if let Some(folder) = folder() {
         seal::break_it(folder, &io::ErrorKind::Interrupted.into());
     }
 }

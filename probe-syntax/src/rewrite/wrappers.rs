@@ -52,7 +52,7 @@ pub(super) fn rewrite(call: &Item, options: &Options) -> Option<TokenStream> {
     let (path, [TokenTree::Group(arguments), end @ ..]) = call.head.split_at(bang + 1) else {
         return None;
     };
-    if !is_wrapper(&path[bang - 1]) || options.compilation.spares(&arguments.stream()) {
+    if !is_wrapper(&path[bang - 1]) {
         return None;
     }
     let contents = if is_word(&path[bang - 1], &["paste"]) {
@@ -61,6 +61,10 @@ pub(super) fn rewrite(call: &Item, options: &Options) -> Option<TokenStream> {
         cfg_branches(&path[bang - 1], &call.head[bang + 1..])?;
         rewrite_branches(arguments, options)?
     };
+    if options.compilation.spares(&arguments.stream()) {
+        options.template.iter().for_each(|template| template.rule.report());
+        return None;
+    }
     let arguments = TokenTree::from(refilled(arguments, contents));
     let head = path.iter().cloned().chain([arguments]).chain(end.iter().cloned());
     Some(call.attribute_tokens().into_iter().chain(head).collect())
