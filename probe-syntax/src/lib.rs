@@ -14,6 +14,7 @@ mod event;
 mod fragments;
 pub mod item;
 mod keywords;
+mod known_macros;
 mod options;
 mod position;
 mod rewrite;
@@ -22,6 +23,7 @@ pub mod tokens;
 
 pub use compilation::{Compilation, SPARED_CFG};
 pub use event::{EventForm, expand_event};
+pub use known_macros::is_known_macro;
 pub use options::Declared;
 pub use rewrite::body::values::argument_names;
 pub use rewrite::wrappers::{CfgBranch, cfg_branches};
