@@ -83,6 +83,17 @@ pub fn is_known_macro(name: &str) -> bool {
     KNOWN.iter().any(|(_, names, _)| has_word(names, name))
 }
 
+/// Whether the well-known macro of this name has arguments that run.
+pub fn takes_code(name: &str) -> bool {
+    KNOWN.iter().any(|(_, names, grammar)| has_word(names, name) && *grammar != Grammar::Inert)
+}
+
+/// Whether it does, and can only stand where an expression can.
+pub fn is_expression_macro(name: &str) -> bool {
+    let for_items = [Grammar::Inert, Grammar::LazyStatics, Grammar::CfgIf];
+    KNOWN.iter().any(|(_, names, grammar)| has_word(names, name) && !for_items.contains(grammar))
+}
+
 /// The last word of a macro's path.
 pub fn name_of(path: &Path) -> String {
     path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()

@@ -23,10 +23,9 @@ pub mod tokens;
 
 pub use compilation::{Compilation, Rule, SPARED_CFG, WRAPPED_CFG};
 pub use event::{EventForm, expand_event};
-pub use known_macros::is_known_macro;
+pub use known_macros::{is_expression_macro, is_known_macro, takes_code};
 pub use options::Declared;
 pub use rewrite::body::values::argument_names;
-pub use rewrite::expansion::is_expression_macro;
 pub use rewrite::wrappers::{CfgBranch, cfg_branches, is_wrapper};
 
 use options::Options;

@@ -61,7 +61,7 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
             treatment: if is_test_code { Treatment::TestCode } else { Treatment::Probed },
             obstacle: target.unchanged_because.clone(),
         };
-        let (mut pending, mut seen) = (vec![start.clone()], HashSet::new());
+        let (mut pending, mut seen) = (vec![start.clone()], HashSet::<(PathBuf, _, _)>::new());
         let mut hidden = Vec::from_iter(&target.hidden_modules);
         // A parent goes first, because it may make test code of its modules.
         hidden.sort_by_key(|file| Reverse(folder_of_modules(file).components().count()));

@@ -7,7 +7,7 @@ use super::exclusions::{Exclusions, Why};
 use super::splice::{Form, Insertion};
 use super::text::{Extent, position};
 use probe_syntax::tokens::{group, is_punct, is_word, opens_opaque_group};
-use probe_syntax::{is_expression_macro, is_known_macro, is_wrapper};
+use probe_syntax::{is_expression_macro, is_known_macro, is_wrapper, takes_code};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -164,7 +164,7 @@ fn holds_code(tokens: &[TokenTree], fragments: &Fragments) -> bool {
         ["async", "break", "continue", "fn", "if", "in", "let", "loop", "match", "return", "while"];
     let is_closed = |before: &[TokenTree]| match before {
         [.., name, bang] if is_punct(bang, '!') && is_wrapper(name) => false,
-        [.., name, bang] if is_punct(bang, '!') && is_known_macro(&name.to_string()) => false,
+        [.., name, bang] if is_punct(bang, '!') && takes_code(&name.to_string()) => false,
         _ => opens_opaque_group(before) || defined_name(before).is_some(),
     };
     (0..tokens.len()).any(|at| match &tokens[..=at] {

@@ -45,7 +45,7 @@ impl Call {
         let mut child = child.with_context(|| cargo::cannot_start(&command))?;
         let mut printed = BufReader::new(child.stderr.take().expect("it is piped"));
         let (mut messages, mut may_stand) = (Messages::default(), Some(may_stand));
-        while let Some(line) = printed.by_ref().split(b'\n').next().transpose()? {
+        while let Some(line) = (&mut printed).split(b'\n').next().transpose()? {
             let is_output = announces_output(&line);
             messages.0.push(line);
             if may_stand.take_if(|_| is_output).is_some_and(|ask| ask(&mut messages)) {

@@ -6,6 +6,7 @@ mod common;
 mod dependencies;
 mod failures;
 mod generated;
+mod hidden;
 mod in_place;
 mod overrides;
 mod platforms;

@@ -6,8 +6,9 @@
 use super::body::Rewriter;
 use super::function;
 use crate::item::{self, Item, ItemKind};
+use crate::known_macros::is_expression_macro;
 use crate::options::Options;
-use crate::tokens::{group, is_punct, is_word};
+use crate::tokens::{group, is_punct, is_word, opens_opaque_group};
 use proc_macro2::{Delimiter, Group, TokenStream};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -50,11 +51,6 @@ fn is_item(item: &Item) -> bool {
     }
 }
 
-/// Whether a well-known macro of this name can only stand where an expression can.
-pub fn is_expression_macro(name: &str) -> bool {
-    crate::is_known_macro(name) && name != "thread_local"
-}
-
 fn calls_expression_macro(call: &Item) -> bool {
     let mut pairs = call.head.windows(2);
     pairs.any(|pair| is_punct(&pair[1], '!') && is_expression_macro(&pair[0].to_string()))
@@ -64,7 +60,7 @@ fn is_macro_call(item: &Item) -> bool {
     let is_in_path =
         |token: &&_| matches!(token, proc_macro2::TokenTree::Ident(_)) || is_punct(token, ':');
     let length = item.head.iter().take_while(is_in_path).count();
-    length > 0
-        && matches!(&item.head[length..], [bang, _] | [bang, _, _] if is_punct(bang, '!'))
+    matches!(&item.head[length..], [bang, _] | [bang, _, _] if is_punct(bang, '!'))
+        && opens_opaque_group(&item.head[..=length])
         && !item.head[..length].windows(2).any(|pair| !pair.iter().any(|it| is_punct(it, ':')))
 }
