@@ -39,7 +39,8 @@ macro_rules! count {
 pub fn run<const N: usize>(value: u8) -> usize {
     assert_eq!(quoted!(matches!(value, either!(1))), "yes");
     let is_nine = match value { either!(9) => quoted!(true), _ => "" };
-    [is_nine; braced!(N)].len() + count!(ONES)
+    let length = [is_nine; braced!(N)].len();
+    length + count!(ONES)
 }
 
 #[test]
