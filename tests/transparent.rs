@@ -9,6 +9,7 @@ use attribute_support::{
     Folder, check_each, edition_of, runtime, silently, succeed, text, transparent_cases,
     without_probes,
 };
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Starts the tool that `TOOL` names, and says at exit whether it heard anything.
 const HARNESS: &str = r#"
@@ -72,12 +73,7 @@ fn annotated_programs_behave_like_plain_ones() {
     );
     silently(folder.rustc("harness", "2024", HARNESS).args(["--crate-type=rlib", &tools]));
 
-    let mut cases = transparent_cases();
-    if let Ok(word) = std::env::var("CASE") {
-        cases.retain(|(name, _)| name.contains(&word));
-        assert!(!cases.is_empty(), "no case has `{word}` in its name");
-    }
-    check_each(cases, |name, source| {
+    check_each(chosen_cases(), |name, source| {
         let edition = edition_of(source);
         let root = if edition == "2015" { "" } else { "::" };
         let main = format!("\nfn main() {{ {root}harness::start();");
@@ -103,4 +99,49 @@ fn annotated_programs_behave_like_plain_ones() {
             }
         }
     });
+}
+
+/// What generated code must not do is bring its own edition into the user's.
+#[test]
+fn they_do_so_in_every_other_edition_in_which_they_compile() {
+    let folder = Folder::new();
+    let compared = AtomicUsize::new(0);
+    let cases = chosen_cases();
+    let count = cases.len();
+    check_each(cases, |name, source| {
+        // With its full path the attribute needs no import, which differs between editions.
+        let annotated = source
+            .replace("\nuse probe_core::probe;\n", "\n\n")
+            .replace("#[probe]\n", "#[probe_core::probe]\n");
+        let others = ["2015", "2018", "2021", "2024"];
+        for edition in others.into_iter().filter(|&edition| edition != edition_of(source)) {
+            let build = |source: &str| {
+                let mut rustc = folder.rustc(name, edition, source);
+                rustc.arg("--cap-lints=allow");
+                rustc
+            };
+            if !build(&without_probes(source)).output().unwrap().status.success() {
+                continue;
+            }
+            // A program may rightly fail in an edition that it was not written for.
+            let run = || {
+                let output = folder.program(name).output().unwrap();
+                (output.status, text(&output.stdout))
+            };
+            let expected = run();
+            succeed(&mut build(&annotated));
+            assert_eq!(run(), expected, "{name}, edition {edition}");
+            compared.fetch_add(1, Relaxed);
+        }
+    });
+    assert!(count < 10 || compared.into_inner() > 2 * count, "too few programs compiled");
+}
+
+fn chosen_cases() -> Vec<(String, String)> {
+    let mut cases = transparent_cases();
+    if let Ok(word) = std::env::var("CASE") {
+        cases.retain(|(name, _)| name.contains(&word));
+        assert!(!cases.is_empty(), "no case has `{word}` in its name");
+    }
+    cases
 }

@@ -102,6 +102,7 @@ pub use probe_macros::{event_off as event, event_span_off as event_span, probe_o
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__probe_before_constructors as before_constructors;
+    pub use crate::__probe_stand_in as stand_in;
     pub use crate::__probe_unit as unit;
     #[cfg(target_os = "linux")]
     pub use crate::__probe_watch_spawning as watch_spawning;
@@ -117,6 +118,7 @@ pub mod __private {
     #[cfg(probe_const)]
     pub use probe_macros::expansion_const as expansion;
     pub use probe_model as model;
+    pub use std;
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

@@ -56,7 +56,7 @@ pub enum SyntaxTag {
     Statement,
     /// An outcome of a branch.
     Branch,
-    /// An outcome of an operand of `&&` or `||`.
+    /// An outcome of an operand of `&&` or `||`, or a match of an or-pattern's alternative.
     Condition,
     /// A statement that is a call.
     Call,
@@ -95,7 +95,7 @@ pub enum Outcome {
     Next,
     /// A `for` ran out of items.
     Exhausted,
-    /// A `match` chose the arm with this index, counted from 0.
+    /// A `match` or a `select!` chose the arm with this index, counted from 0.
     Arm(u32),
     /// A guard let its arm run.
     GuardPassed,
@@ -109,10 +109,15 @@ pub enum Outcome {
     Unwrapped,
     /// A `?` returned early.
     Propagated,
-    /// An operand of `&&` or `||` was true.
+    /// An operand of `&&` or `||` was true, or an alternative of an or-pattern matched. An
+    /// alternative has a [`Site::pattern`], and no `False`.
     True,
     /// An operand of `&&` or `||` was false.
     False,
+    /// The condition of an `ensure!` held.
+    Ensured,
+    /// An `ensure!` returned its error.
+    Bailed,
 }
 
 /// The description of a probe: what it is and where.
@@ -165,7 +170,7 @@ impl Site {
         Self { section, ..self }
     }
 
-    /// Says where the pattern of the arm that this outcome chooses is.
+    /// Sets what [`pattern`](Self::pattern) gives.
     #[must_use]
     pub fn with_pattern(self, pattern: SourceSection) -> Self {
         Self { pattern: Some(Box::new(pattern)), ..self }
@@ -206,7 +211,8 @@ impl Site {
         self.section
     }
 
-    /// The pattern of the arm that this outcome chooses.
+    /// The pattern of the arm that this outcome chooses, or the or-pattern of which this is an
+    /// alternative.
     pub fn pattern(&self) -> Option<SourceSection> {
         self.pattern.as_deref().copied()
     }

@@ -53,6 +53,8 @@ pub enum UnmeasuredReason {
     NeverExpanded,
     /// The code did not compile with probes in a macro or a `const fn` here.
     BrokeBuild,
+    /// No probe can tell which alternative of this or-pattern matched without changing the program.
+    OrPattern,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -71,6 +73,7 @@ impl fmt::Display for UnmeasuredReason {
             Self::LeftOutByCfg => "left out of this build by `cfg`",
             Self::NeverExpanded => "this rule of the macro is never used",
             Self::BrokeBuild => "probes here broke the build",
+            Self::OrPattern => "which alternative of this pattern matched",
         })
     }
 }

@@ -27,8 +27,8 @@ variants!(NodeKind:
     Function Let Assign Call If Match Loop Return Break Continue Macro Expression Outcome Event);
 variants!(Outcome:
     Then Else Repeat Exit Next Exhausted GuardPassed GuardFailed Matched Unmatched Unwrapped
-    Propagated True False, except Arm);
+    Propagated True False Ensured Bailed, except Arm);
 variants!(SyntaxTag: Function Statement Branch Condition Call Loop Event, except Label);
 variants!(UnmeasuredReason:
     ConstFn ConstContext Naked UnknownSyntax LargeDecision InMacro CannotTakeAttribute CountsLost
-    LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild);
+    LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild OrPattern);

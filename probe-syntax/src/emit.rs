@@ -10,14 +10,14 @@ use crate::tokens::is_word;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use syn::{Block, Expr, ExprBlock, ExprParen, Stmt, token};
+use syn::{Block, Expr, ExprBlock, ExprClosure, ExprParen, Stmt, token};
 
 /// The span of generated code that errors should show at `place`.
 pub fn generated(place: Span) -> Span {
     Span::mixed_site().located_at(place)
 }
 
-/// Names the two items that a unit adds to a body.
+/// Names the items that a unit adds to a body.
 ///
 /// Stable Rust has no hygiene for items, so a fixed name would shadow a user's item. These end in a
 /// hash of the function's name, which unlike its position outlasts an edit above it.
@@ -37,6 +37,12 @@ impl UnitName {
 
     pub fn constructor(self, span: Span) -> Ident {
         Ident::new(&format!("__probe_{:08x}", self.0), span)
+    }
+
+    /// The macro that takes the place of a user's call. It is imported, so that its call can keep
+    /// the user's span, which `line!()` and panics report.
+    pub fn stand_in(self, span: Span) -> Ident {
+        Ident::new(&format!("__probe_stand_in_{:08x}", self.0), span)
     }
 
     /// A call of one of the unit's `unsafe` methods, through which any slot could be hit. What it
@@ -111,6 +117,69 @@ pub fn prefix(expr: &mut Expr, before: TokenStream, place: Span) {
         tail = parenthesised(tail, generated(place));
     }
     *expr = block_expr(block(before, Some(tail), generated(place)));
+}
+
+/// Turns the body of a closure into `{ before; body }`, or puts `before` into its block.
+pub fn prefix_closure(closure: &mut ExprClosure, before: TokenStream) {
+    if let Expr::Block(body) = &mut *closure.body {
+        return body.block.stmts.insert(0, statements(before));
+    }
+    let place = position::first_token(&closure.body).span;
+    shield(&mut closure.body, place);
+    prefix(&mut closure.body, before, place);
+    keep_captures(closure);
+}
+
+/// Gives the new braces round a closure's body the closure's edition. The compiler decides what a
+/// closure captures by a span that reaches to its last token.
+pub fn keep_captures(closure: &mut ExprClosure) {
+    let mut body = &mut *closure.body;
+    while let Expr::Group(fragment) = body {
+        body = &mut fragment.expr;
+    }
+    if let Expr::Block(ExprBlock { block, .. }) = body {
+        let braces = block.brace_token.span.join();
+        block.brace_token = token::Brace(braces.resolved_at(closure.inputs_end.span));
+    }
+}
+
+/// Gives the end of a scrutinee the edition of its `let`, which may stand in a chain only if both of
+/// its ends are of edition 2024. `was_block` says that it ended in a block of the user's.
+pub fn keep_edition(scrutinee: &mut Expr, was_block: bool, keyword: Span) {
+    match last_operand(scrutinee) {
+        // Those of a fragment are generated.
+        Expr::Paren(ExprParen { paren_token, .. }) => {
+            *paren_token = token::Paren(paren_token.span.join().resolved_at(keyword));
+        }
+        // The block itself must keep its edition, for the sake of its temporaries.
+        block @ Expr::Block(_) if !was_block => {
+            let local = Ident::new("__probe_value", generated(keyword));
+            pass_through(block, &local, TokenStream::new(), keyword);
+        }
+        _ => {}
+    }
+}
+
+/// Turns `value` into `match value { local => { code; local } }`, which has the edition of `span`.
+pub fn pass_through(value: &mut Expr, local: &Ident, code: TokenStream, span: Span) {
+    let arm = quote_spanned!(generated(span)=> #local => { #code #local });
+    let scrutinee = parenthesised(take(value), generated(span));
+    *value = Expr::Verbatim(quote_spanned!(span=> match #scrutinee { #arm }));
+}
+
+/// The innermost operand that `expr` ends with.
+pub fn last_operand(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Assign(syn::ExprAssign { right: last, .. })
+        | Expr::Binary(syn::ExprBinary { right: last, .. })
+        | Expr::Break(syn::ExprBreak { expr: Some(last), .. })
+        | Expr::Group(syn::ExprGroup { expr: last, .. })
+        | Expr::Range(syn::ExprRange { end: Some(last), .. })
+        | Expr::Reference(syn::ExprReference { expr: last, .. })
+        | Expr::Return(syn::ExprReturn { expr: Some(last), .. })
+        | Expr::Unary(syn::ExprUnary { expr: last, .. }) => last_operand(last),
+        _ => expr,
+    }
 }
 
 /// Whether a block would take the start of `expr` for a statement: `name! {}`, `unsafe { x } + 1`.

@@ -53,6 +53,10 @@ impl Section {
         Self { file, start, end, first, last }
     }
 
+    pub fn first_span(&self) -> Span {
+        self.first
+    }
+
     pub fn of_expr(expr: &Expr) -> Self {
         Self::between(first_token(expr).span, last_span(expr))
     }

@@ -20,6 +20,8 @@ pub struct Table {
     /// The `cfg` of the code being visited.
     cfg: Option<usize>,
     template: Option<Template>,
+    /// Whether the code calls probe-core's stand-in for macros.
+    has_stand_in: bool,
 }
 
 impl Table {
@@ -34,6 +36,10 @@ impl Table {
         let mut table = Self::default();
         table.note_unmeasured(reason, section);
         table
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.entries.is_empty()
     }
 
     pub fn has_slots(&self) -> bool {
@@ -59,6 +65,14 @@ impl Table {
         let pattern = Some(pattern).filter(|it| it.file == point.file && it.start >= point.start);
         let (slot, outcome) = (slot as u32, Outcome::Arm(index as u32));
         self.add(section, Subject::Outcome { slot, outcome, pattern });
+    }
+
+    /// One alternative of the or-pattern at `whole`.
+    pub fn alternative(&mut self, slot: Slot, section: &Section, whole: &Section) {
+        let (own, whole) = (self.place(section), self.place(whole));
+        // A macro's call can supply alternatives to a rule in another file.
+        let pattern = Some(if whole.file == own.file { whole } else { own });
+        self.add(section, Subject::Outcome { slot: slot as u32, outcome: Outcome::True, pattern });
     }
 
     pub fn event(&mut self, name: String, section: &Section) {
@@ -88,6 +102,10 @@ impl Table {
         self.table.hides_suspensions = true;
     }
 
+    pub fn import_stand_in(&mut self) {
+        self.has_stand_in = true;
+    }
+
     /// Makes later records depend on `predicates` too. Returns what `leave_cfg` needs.
     pub fn enter_cfg(&mut self, predicates: &[TokenStream]) -> Option<usize> {
         let outer = self.cfg;
@@ -112,8 +130,10 @@ impl Table {
         options.declared.borrow_mut().push(Declared { functions, table });
         let (name, span) = (UnitName::new(options), Span::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
+        let stand_in = self.has_stand_in.then(|| name.stand_in(span)).into_iter();
         quote_spanned! {span=>
             #runtime::__private::unit!(#unit #constructor #slots #text #(#cfgs),*);
+            #(use #runtime::__private::stand_in as #stand_in;)*
         }
     }
 

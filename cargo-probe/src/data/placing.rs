@@ -138,6 +138,17 @@ fn place<'a>(
         .filter(|pair| is_operand(&pair.0) && is_dead(pair))
         .map(|(site, _)| site.section())
         .collect();
+    // The alternatives of a pattern that leads to a dead end have slots of their own.
+    let dead_patterns: Vec<SourceSection> = (placed.sites.iter().filter(|pair| is_dead(pair)))
+        .filter_map(|(site, _)| match site.outcome()? {
+            Outcome::Then | Outcome::Repeat | Outcome::Matched => Some(site.section()),
+            _ => site.pattern(),
+        })
+        .collect();
+    placed.sites.retain(|(site, _)| {
+        let alternatives = site.pattern().filter(|_| is_operand(site));
+        !alternatives.is_some_and(|all| dead_patterns.iter().any(|dead| dead.contains(&all)))
+    });
     placed.sites.retain(|pair| {
         !(is_dead(pair) || is_operand(&pair.0) && dead_operands.contains(&pair.0.section()))
     });

@@ -114,6 +114,8 @@ struct Condition {
     span: Span,
     when_true: u64,
     when_false: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_alternative: bool,
 }
 
 #[derive(Serialize)]
@@ -202,6 +204,7 @@ fn details<'a>(report: &'a Report, file: &FileCoverage) -> Details<'a> {
             span: condition.section.into(),
             when_true: condition.when_true,
             when_false: condition.when_false,
+            is_alternative: condition.is_alternative,
         }),
         decisions: each(&file.decisions, decision),
         misses: each(&file.misses(), |miss| Miss {
@@ -274,6 +277,8 @@ fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::Propagated => "propagated",
         Outcome::True => "true",
         Outcome::False => "false",
+        Outcome::Ensured => "ensured",
+        Outcome::Bailed => "bailed",
         _ => "other",
     }
 }

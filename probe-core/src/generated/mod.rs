@@ -8,6 +8,7 @@ mod constants;
 mod declarations;
 mod frame;
 mod operands;
+mod stand_in;
 mod values;
 
 /// The guard of a span that is compiled out.

@@ -12,6 +12,7 @@
 //! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
 //! | `KIND SLOT PLACE` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
 //! | `Arm SLOT PLACE INDEX [PLACE]` | A match arm's outcome, and its pattern |
+//! | `True SLOT PLACE PLACE` | An alternative, and its or-pattern |
 //! | `event NAME` | The name of the next `Event` |
 //! | `decision PLACE`, then `operand PLACE` for each | A decision, for MC/DC |
 //! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
@@ -24,7 +25,7 @@ use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-const NEWEST_VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 const SPLICED: &str = "recorded\n";
 
 /// [`Table::is_spliced`], without decoding or allocating.
@@ -32,9 +33,23 @@ pub fn is_spliced(text: &str) -> bool {
     text.starts_with(SPLICED)
 }
 
+impl<S> Subject<S> {
+    /// Whether a reader of version 1 would refuse this, or take it for something else.
+    fn needs_version_2(&self) -> bool {
+        match self {
+            Self::Outcome { outcome: Outcome::True, pattern, .. } => pattern.is_some(),
+            Self::Outcome { outcome, .. } => matches!(outcome, Outcome::Ensured | Outcome::Bailed),
+            Self::Unmeasured(reason) => *reason > UnmeasuredReason::LongChain,
+            _ => false,
+        }
+    }
+}
+
 impl<S: Display> Display for Table<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_spliced { SPLICED } else { "" })?;
+        let is_newer = self.entries.iter().any(|entry| entry.subject.needs_version_2());
+        f.write_str(if is_newer { "version 2\n" } else { "" })?;
         f.write_str(if self.hides_suspensions { "hides-suspensions\n" } else { "" })?;
         self.labels.iter().try_for_each(|label| writeln!(f, "label {label}"))?;
         let (mut current_file, mut current_cfg) = (None, None);
@@ -54,12 +69,14 @@ impl<S: Display> Display for Table<S> {
             }
             match subject {
                 Subject::Node { slot, kind } => writeln!(f, "{kind:?} {slot}{place}")?,
-                Subject::Outcome { slot, outcome: Outcome::Arm(index), pattern } => {
-                    write!(f, "Arm {slot}{place} {index}")?;
+                Subject::Outcome { slot, outcome, pattern } => {
+                    match outcome {
+                        Outcome::Arm(index) => write!(f, "Arm {slot}{place} {index}")?,
+                        _ => write!(f, "{outcome:?} {slot}{place}")?,
+                    }
                     pattern.iter().try_for_each(|pattern| pattern.fmt(f))?;
                     writeln!(f)?;
                 }
-                Subject::Outcome { slot, outcome, .. } => writeln!(f, "{outcome:?} {slot}{place}")?,
                 Subject::Event { slot, name } => writeln!(f, "event {name}\nEvent {slot}{place}")?,
                 Subject::Decision { conditions, paths } => {
                     writeln!(f, "decision{place}")?;
@@ -163,7 +180,7 @@ impl<'a> Fields<'a> {
                 outcome: Outcome::Arm(self.number()?),
                 pattern: self.place(),
             },
-            (_, Some(outcome)) => Subject::Outcome { slot, outcome, pattern: None },
+            (_, Some(outcome)) => Subject::Outcome { slot, outcome, pattern: self.place() },
             _ => Subject::Node { slot, kind: NodeKind::named(word)? },
         };
         Some((place, subject))
@@ -190,10 +207,18 @@ mod tests {
     }
 
     #[test]
+    fn only_a_table_with_newer_records_names_its_version() {
+        for record in ["True 0 1 1 1 2 1 1 1 6", "Bailed 0 1 1 1 8", "OrPattern 1 1 1 6"] {
+            let text = format!("recorded\nversion 2\nfile a\n{record}\n");
+            assert_eq!(Table::decode(&text).unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
     fn a_newer_version_and_damaged_records_are_refused() {
         assert!(Table::decode("version 1\nfile a\nLet 0 1 1 1 2\n").is_some());
         for text in
-            ["version 2", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
+            ["version 3", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
         {
             assert_eq!(Table::decode(&format!("file a\n{text}\n")), None, "{text}");
         }

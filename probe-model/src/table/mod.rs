@@ -49,7 +49,7 @@ pub enum Subject<S> {
         slot: u32,
         kind: NodeKind,
     },
-    /// Only an arm has a pattern, which is in the same file.
+    /// Only an arm and an or-pattern's alternative have a pattern, which is in the same file.
     Outcome {
         slot: u32,
         outcome: Outcome,

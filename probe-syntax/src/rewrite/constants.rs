@@ -9,7 +9,7 @@ use crate::position::Section;
 use crate::table::Table;
 use crate::tokens::{self, is_punct, is_word};
 use crate::{emit, fragments};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt};
@@ -78,13 +78,7 @@ impl VisitMut for Constant<'_> {
         Constant::already_listed(self.options).visit_expr_mut(&mut closure.body);
         let declaration = Table::unmeasured(probe_model::UnmeasuredReason::ConstContext, &section)
             .declaration(self.options);
-        match &mut *closure.body {
-            Expr::Block(body) => body.block.stmts.insert(0, emit::statements(declaration)),
-            body => {
-                emit::shield(body, Span::call_site());
-                emit::prefix(body, declaration, Span::call_site());
-            }
-        }
+        emit::prefix_closure(closure, declaration);
         self.changed = true;
     }
 }

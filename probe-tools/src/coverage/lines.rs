@@ -61,7 +61,9 @@ pub(super) fn of(file: &FileCoverage) -> Vec<Line> {
     }
     for operand in &file.conditions {
         if let Some(line) = lines.get_mut(&operand.section.line()) {
-            line.add(operand.count(), operand.when_true == 0 || operand.when_false == 0);
+            // That a pattern was tried does not mean that the arm on its line ran.
+            let count = if operand.is_alternative { 0 } else { operand.count() };
+            line.add(count, operand.required_counts().any(|count| count == 0));
         }
     }
     let finish = |line: Line| Line { is_partial: line.is_partial && line.count > 0, ..line };

@@ -35,6 +35,11 @@ impl FileCoverage {
             .collect();
         for condition in &self.conditions {
             misses.extend(match (condition.when_true, condition.when_false) {
+                (0, _) if condition.is_alternative => {
+                    let words = "this alternative never matched";
+                    Some(Miss { words, ..untaken(condition.section, Outcome::True) })
+                }
+                _ if condition.is_alternative => None,
                 (0, 0) => Some(unrun(condition.section, "this operand was never evaluated")),
                 (0, _) => Some(untaken(condition.section, Outcome::True)),
                 (_, 0) => Some(untaken(condition.section, Outcome::False)),
@@ -76,6 +81,8 @@ fn untaken(section: SourceSection, outcome: Outcome) -> Miss {
         Outcome::Propagated => "this `?` never returned early",
         Outcome::True => "this operand was never true",
         Outcome::False => "this operand was never false",
+        Outcome::Ensured => "this `ensure!` always failed",
+        Outcome::Bailed => "this `ensure!` never failed",
         _ => "this outcome never happened",
     };
     Miss { section, outcome: Some(outcome), words }

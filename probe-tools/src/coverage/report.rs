@@ -28,7 +28,7 @@ pub struct FileCoverage {
     pub statements: Vec<Statement>,
     /// The branch points.
     pub branches: Vec<Branch>,
-    /// The operands of `&&` and `||`.
+    /// The operands of `&&` and `||`, and the alternatives of or-patterns.
     pub conditions: Vec<Condition>,
     /// The decisions of two or more conditions.
     pub decisions: Vec<DecisionCoverage>,
@@ -94,7 +94,7 @@ pub struct BranchOutcome {
     pub count: u64,
 }
 
-/// An operand of `&&` or `||`.
+/// An operand of `&&` or `||`, or an alternative of an or-pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -104,8 +104,12 @@ pub struct Condition {
     pub section: SourceSection,
     /// How often it was true.
     pub when_true: u64,
-    /// How often it was false.
+    /// How often it was false. For an alternative, that is how often another one matched.
     pub when_false: u64,
+    /// Whether it is an alternative. That is covered once it has matched, because the last arm of a
+    /// `match` cannot fail to.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub is_alternative: bool,
 }
 
 impl CoverageReport {
@@ -198,7 +202,7 @@ impl FileCoverage {
             lines: Ratio::of(self.lines.iter().map(|line| line.count)),
             functions: Ratio::of(self.functions.iter().map(|function| function.count)),
             branches: Ratio::of(outcomes.map(|outcome| outcome.count)),
-            conditions: Ratio::of(self.conditions.iter().flat_map(|c| [c.when_true, c.when_false])),
+            conditions: Ratio::of(self.conditions.iter().flat_map(Condition::required_counts)),
             mcdc: self
                 .decisions
                 .iter()
@@ -242,5 +246,10 @@ impl Condition {
     /// How often the operand was evaluated.
     pub fn count(&self) -> u64 {
         self.when_true.saturating_add(self.when_false)
+    }
+
+    /// The counts of the outcomes that must have happened for it to be covered.
+    pub(super) fn required_counts(&self) -> impl Iterator<Item = u64> + use<> {
+        std::iter::once(self.when_true).chain((!self.is_alternative).then_some(self.when_false))
     }
 }

@@ -28,8 +28,17 @@ impl CoverageReport {
         unmeasured: impl IntoIterator<Item = Unmeasured>,
     ) -> Self {
         let mut files: BTreeMap<&'static str, FileCoverage> = BTreeMap::new();
+        let mut or_patterns: BTreeMap<SourceSection, BTreeMap<_, u64>> = BTreeMap::new();
         for (site, count) in sites.into_iter().filter(|(site, _)| !site.section().is_none()) {
-            files.entry(site.section().file()).or_default().push(site, count);
+            if let (Some(Outcome::True), Some(pattern)) = (site.outcome(), site.pattern()) {
+                let alternatives = or_patterns.entry(pattern).or_default();
+                add(alternatives.entry(site.section()).or_default(), count);
+            } else {
+                files.entry(site.section().file()).or_default().push(site, count);
+            }
+        }
+        for condition in or_patterns.values().flat_map(as_conditions) {
+            files.entry(condition.section.file()).or_default().conditions.push(condition);
         }
         for code in unmeasured.into_iter().filter(|code| !code.section.is_none()) {
             files.entry(code.section.file()).or_default().unmeasured.push(code);
@@ -83,7 +92,12 @@ impl CoverageReport {
 impl FileCoverage {
     fn push(&mut self, site: &Site, count: u64) {
         let (section, kind, name) = (site.section(), site.kind(), site.function());
-        let condition = |when_true, when_false| Condition { section, when_true, when_false };
+        let condition = |when_true, when_false| Condition {
+            section,
+            when_true,
+            when_false,
+            is_alternative: false,
+        };
         match site.outcome() {
             _ if Line::number_of(site).is_none() => {}
             Some(Outcome::True) => self.conditions.push(condition(count, 0)),
@@ -142,6 +156,17 @@ impl FileCoverage {
         }
         self.lines = lines::of(self);
     }
+}
+
+/// The alternatives of one or-pattern, from how often each has matched.
+fn as_conditions(matches: &BTreeMap<SourceSection, u64>) -> impl Iterator<Item = Condition> {
+    let total = matches.values().fold(0u64, |sum, count| sum.saturating_add(*count));
+    matches.iter().map(move |(&section, &when_true)| Condition {
+        section,
+        when_true,
+        when_false: total - when_true,
+        is_alternative: true,
+    })
 }
 
 fn add_up_decisions(decisions: &mut Vec<DecisionCoverage>) {

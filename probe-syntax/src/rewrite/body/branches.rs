@@ -1,5 +1,6 @@
 //! The outcomes of `if`, `while`, `for` and `?`.
 
+use super::alternatives::into_match;
 use super::statements::always_jumps;
 use super::{Arrival, Context, Obstacle, Rewriter, declare_around};
 use crate::emit::{self, generated, number};
@@ -47,12 +48,13 @@ impl Rewriter<'_> {
             && inner.then_branch.stmts.last_mut().is_some_and(always_jumps);
         let keyword = Token::new(inner.if_token.span, "if");
         let point = self.branch_point(&keyword, &inner.cond);
-        let mut decision = self.decision(&mut inner.cond);
+        let (mut decision, added) = self.condition(&mut inner.cond);
         self.outcome(Outcome::Then, &point, &mut decision.when_true, keyword.span);
         self.outcome(Outcome::Else, &point, &mut decision.when_false, keyword.span);
         let passed = decision.when_false.slot.filter(|_| is_guard);
         self.block(&mut inner.then_branch, decision.when_true);
         self.else_branch(inner, decision.when_false);
+        into_match(expr, added);
         if let Some(declaration) = decision.declaration {
             declare_around(expr, declaration, keyword.span);
         }
@@ -73,7 +75,7 @@ impl Rewriter<'_> {
                 self.else_if_depth += 1;
                 self.visit_expr_mut(otherwise);
                 self.else_if_depth -= 1;
-                if !arrival.code.is_empty() {
+                if !arrival.code.is_empty() || !matches!(**otherwise, Expr::If(_)) {
                     let tail = Some(emit::take(otherwise));
                     **otherwise = emit::block_expr(emit::block(arrival.code, tail, keyword.span));
                 }
@@ -95,26 +97,27 @@ impl Rewriter<'_> {
         let point = self.branch_point(&keyword, &inner.cond);
         // It never exits, and it must keep its `while_true` warning.
         let is_endless = matches!(&*inner.cond, Expr::Lit(literal) if matches!(&literal.lit, Lit::Bool(flag) if flag.value));
-        let mut decision = self.decision(&mut inner.cond);
+        let (mut decision, added) = self.condition(&mut inner.cond);
         self.outcome(Outcome::Repeat, &point, &mut decision.when_true, place);
         self.outcome(Outcome::Exit, &point, &mut decision.when_false, place);
         self.block(&mut inner.body, decision.when_true);
 
         let mut exit = decision.when_false.code;
-        if is_endless || exit.is_empty() {
+        if is_endless || exit.is_empty() && decision.declaration.is_none() {
             return;
         }
         let Expr::While(inner) = emit::take(expr) else { return };
         let braces = inner.body.brace_token.span.join();
         exit.extend(quote_spanned!(generated(place)=> break));
         let exit = emit::block_expr(emit::block(exit, None, braces));
-        let test = Expr::If(ExprIf {
+        let mut test = Expr::If(ExprIf {
             attrs: Vec::new(),
             if_token: Token![if](place),
             cond: inner.cond,
             then_branch: inner.body,
             else_branch: Some((Token![else](place), Box::new(exit))),
         });
+        into_match(&mut test, added);
         *expr = Expr::Loop(ExprLoop {
             attrs: inner.attrs,
             label: inner.label,
@@ -128,6 +131,7 @@ impl Rewriter<'_> {
         let keyword = Token::new(inner.for_token.span, "for");
         let point = self.branch_point(&keyword, &inner.expr);
         let start = first_token(&inner.expr).span;
+        self.note_alternatives(&mut inner.pat);
         self.visit_expr_mut(&mut inner.expr);
         let mut next = Arrival::default();
         self.outcome(Outcome::Next, &point, &mut next, keyword.span);

@@ -21,6 +21,7 @@ use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token};
 use crate::table::Slot;
+use crate::tokens::is_word;
 use probe_model::{EvaluationPath, Outcome, UnmeasuredReason};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
@@ -114,6 +115,23 @@ impl Rewriter<'_> {
         };
         *chain = Expr::Verbatim(ended);
         emit::prefix(chain, declaration.unwrap_or_default(), place);
+    }
+
+    /// An operand whose neighbours have no probes.
+    pub(super) fn lone_operand(&mut self, operand: &mut Expr) {
+        let (section, first) = (Section::of_expr(operand), first_token(operand));
+        let point =
+            Some(section).filter(|_| self.options.inserts(Kind::Conditions) && first.is_written());
+        let (mut when_true, mut when_false) = (Arrival::default(), Arrival::default());
+        self.outcome(Outcome::True, &point, &mut when_true, first.span);
+        self.outcome(Outcome::False, &point, &mut when_false, first.span);
+        self.visit_expr_mut(operand);
+        if point.is_some() {
+            let (when_true, when_false) = (when_true.code, when_false.code);
+            *operand = Expr::Verbatim(quote_spanned! {generated(first.span)=>
+                ((#operand) && { #when_true true } || { #when_false false })
+            });
+        }
     }
 
     /// The span of the chain's outermost operator, if it is a chain that gets probes.
@@ -214,6 +232,10 @@ pub(super) fn chain_in(expr: &Expr) -> Option<&ExprBinary> {
 /// Runs `code` just before the first operand of `condition`.
 pub(super) fn run_before(condition: &mut Expr, code: TokenStream, place: Span) {
     let is_chain = chain_in(condition).is_some();
+    let has_let = match condition {
+        Expr::Verbatim(marked) => marked.clone().into_iter().any(|token| is_word(&token, &["let"])),
+        _ => matches!(condition, Expr::Let(_)),
+    };
     match condition {
         Expr::Binary(ExprBinary { left: first, .. })
         | Expr::Unary(syn::ExprUnary { expr: first, .. })
@@ -224,7 +246,7 @@ pub(super) fn run_before(condition: &mut Expr, code: TokenStream, place: Span) {
             run_before(first, code, place);
         }
         // A `let` cannot go in a block, and only ever stands in a chain of `&&`.
-        Expr::Let(_) => {
+        _ if has_let => {
             *condition =
                 Expr::Verbatim(quote_spanned!(generated(place)=> { #code true } && #condition));
         }

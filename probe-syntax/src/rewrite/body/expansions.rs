@@ -48,10 +48,7 @@ impl Rewriter<'_> {
         if this.obstacle.is_some() || !this.table.has_slots() {
             return false;
         }
-        match &mut *new.body {
-            Expr::Block(body) => body.block.stmts.insert(0, emit::statements(this.declaration())),
-            body => emit::prefix(body, this.declaration(), closure.inputs_end.span),
-        }
+        emit::prefix_closure(&mut new, this.declaration());
         *closure = new;
         true
     }

@@ -8,7 +8,16 @@ use probe_model::Outcome;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Arm, Expr, Pat, PatGuard, parse_quote_spanned};
+use syn::{Arm, Expr, Pat, Token, parse_quote_spanned};
+
+/// What the probes of one arm add to its `match`.
+#[derive(Default)]
+pub(super) struct Added {
+    pub before: Vec<Arm>,
+    pub after: Option<Arm>,
+    /// The locals, which must stand before the `match`.
+    pub declarations: TokenStream,
+}
 
 impl Rewriter<'_> {
     pub(super) fn match_expr(&mut self, expr: &mut Expr) {
@@ -17,71 +26,94 @@ impl Rewriter<'_> {
         let point = self.branch_point(&keyword, &inner.expr);
         self.visit_expr_mut(&mut inner.expr);
 
-        let written = std::mem::take(&mut inner.arms);
-        let written_count = written.len();
-        for (index, mut arm) in written.into_iter().enumerate() {
+        let mut declarations = TokenStream::new();
+        for (index, mut arm) in std::mem::take(&mut inner.arms).into_iter().enumerate() {
             let attributes = arm.attrs.clone();
-            let on_failure = self.under_cfg(&attributes, |this| this.arm(&mut arm, index, &point));
-            let place = arm.fat_arrow_token.spans[0];
+            let added = self.under_cfg(&attributes, |this| this.arm(&mut arm, index, &point));
+            let predicates = attributes::cfg_predicates(&attributes);
+            let under_cfg = |arm: Arm| {
+                let span = arm.fat_arrow_token.spans[0];
+                let attrs = predicates.iter().map(|it| parse_quote_spanned!(span=> #[cfg(#it)]));
+                Arm { attrs: attrs.collect(), ..arm }
+            };
+            inner.arms.extend(added.before.into_iter().map(under_cfg));
             inner.arms.push(arm);
-            inner.arms.extend(on_failure.map(|code| {
-                let predicates = attributes::cfg_predicates(&attributes);
-                parse_quote_spanned! {generated(place)=>
-                    #(#[cfg(#predicates)])* _ if { #code false } => loop {},
-                }
-            }));
+            inner.arms.extend(added.after.map(under_cfg));
+            declarations.extend(added.declarations);
         }
-        if inner.arms.len() > written_count {
-            let declaration = quote_spanned!(generated(keyword.span)=> let (mut __probe_last, mut __probe_path) = (!0usize, 0usize););
-            declare_around(expr, declaration, keyword.span);
+        if !declarations.is_empty() {
+            declare_around(expr, declarations, keyword.span);
         }
     }
 
-    /// Returns code that must run if the arm is passed over.
-    fn arm(&mut self, arm: &mut Arm, index: usize, point: &Option<Section>) -> Option<TokenStream> {
-        let place = arm.fat_arrow_token.spans[0];
-        let (pattern, (mut chosen, on_failure)) = match &mut arm.pat {
-            Pat::Guard(guarded) => (Section::of_tokens(&guarded.pat), self.guard(guarded)),
-            pattern => (Section::of_tokens(pattern), Default::default()),
+    fn arm(&mut self, arm: &mut Arm, index: usize, point: &Option<Section>) -> Added {
+        let (place, mut added) = (arm.fat_arrow_token.spans[0], Added::default());
+        let pattern = match &arm.pat {
+            Pat::Guard(guarded) => Section::of_tokens(&guarded.pat),
+            pattern => Section::of_tokens(pattern),
         };
+        let mut chosen = self.arm_pattern(&mut arm.pat, &mut added);
         if let Some(section) = point {
             let slot = self.slot_for(&mut chosen, place);
             self.table.arm(slot, section, index, &pattern);
         }
-        let only_discards = only_discards(&arm.body);
-        self.expr_as_block(&mut arm.body, chosen, |_| TokenStream::new());
-        if only_discards
-            && let Expr::Block(wrapped) = &mut *arm.body
-            && let Some(call) = wrapped.block.stmts.last_mut()
-        {
-            *call = emit::statements(quote_spanned!(generated(place)=> match () { () => #call }));
-        }
-        on_failure
+        self.arm_body(&mut arm.body, chosen, place);
+        added
     }
 
-    /// Returns the arrival at the arm's body, and code that must run if the arm is passed over.
-    fn guard(&mut self, guarded: &mut PatGuard) -> (Arrival, Option<TokenStream>) {
+    /// Probes an arm's alternatives and its guard, and returns the arrival at its body.
+    pub(super) fn arm_pattern(&mut self, pattern: &mut Pat, added: &mut Added) -> Arrival {
+        let Pat::Guard(guarded) = pattern else {
+            self.alternatives(pattern, added);
+            return Arrival::default();
+        };
         let keyword = Token::new(guarded.if_token.span, "if");
-        let (place, guard) = (keyword.span, &mut *guarded.guard);
-        let point = self.branch_point(&keyword, guard);
-        let is_simple = can_take_an_operand(guard);
-        let mut decision = self.decision(guard);
+        let place = keyword.span;
+        let point = self.branch_point(&keyword, &guarded.guard);
+        let is_simple = can_take_an_operand(&guarded.guard);
+        let mut decision = self.decision(&mut guarded.guard);
         self.outcome(Outcome::GuardPassed, &point, &mut decision.when_true, place);
         self.outcome(Outcome::GuardFailed, &point, &mut decision.when_false, place);
+        self.guarded_alternatives(guarded, added);
 
-        let failed = decision.when_false.code;
+        let (guard, failed) = (&mut *guarded.guard, decision.when_false.code);
         if failed.is_empty() {
-            return (decision.when_true, None);
+            return decision.when_true;
         }
         if is_simple {
             *guard =
                 Expr::Verbatim(quote_spanned!(generated(place)=> (#guard) || { #failed false }));
-            return (decision.when_true, None);
+        } else {
+            let check = count_failure_later(guard, decision.first_operand, &failed, place);
+            added.after = Some(never_taken(quote_spanned!(generated(place)=> _), check, place));
+            added.declarations.extend(quote_spanned! {generated(place)=>
+                let (mut __probe_last, mut __probe_path) = (!0usize, 0usize);
+            });
         }
-        (
-            decision.when_true,
-            Some(count_failure_later(guard, decision.first_operand, &failed, place)),
-        )
+        decision.when_true
+    }
+
+    pub(super) fn arm_body(&mut self, body: &mut Expr, chosen: Arrival, place: Span) {
+        let only_discards = only_discards(body);
+        self.expr_as_block(body, chosen, |_| TokenStream::new());
+        if only_discards
+            && let Expr::Block(wrapped) = body
+            && let Some(call) = wrapped.block.stmts.last_mut()
+        {
+            *call = emit::statements(quote_spanned!(generated(place)=> match () { () => #call }));
+        }
+    }
+}
+
+/// An arm that runs `code` if `pattern` matches, and then lets the next arm be tried.
+pub(super) fn never_taken(pattern: TokenStream, code: TokenStream, place: Span) -> Arm {
+    let span = generated(place);
+    Arm {
+        attrs: Vec::new(),
+        pat: Pat::Verbatim(quote_spanned!(span=> #pattern if { #code false })),
+        fat_arrow_token: Token![=>](span),
+        body: Box::new(Expr::Verbatim(quote_spanned!(span=> loop {}))),
+        comma: Some(Token![,](span)),
     }
 }
 

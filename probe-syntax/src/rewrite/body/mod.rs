@@ -5,10 +5,13 @@
 //! `if c { return }` and the next statement. Nothing else is shared, because any statement may
 //! panic or never end.
 
+mod alternatives;
 mod branches;
 mod decisions;
 mod expansions;
+mod macros;
 mod matches;
+mod or_patterns;
 mod paths;
 mod statements;
 mod suspensions;
@@ -21,7 +24,7 @@ use crate::item::Item;
 use crate::options::{Kind, Options};
 use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr};
@@ -34,6 +37,10 @@ pub struct Rewriter<'a> {
     /// Whether the compiler may evaluate the code.
     is_const: bool,
     hides_suspensions: bool,
+    /// How many `.await`s have an adapter.
+    watched_awaits: usize,
+    /// The macros that the body has defined so far.
+    local_macros: Vec<Ident>,
     /// How many `else if`s lead to the code being visited.
     else_if_depth: usize,
     obstacle: Option<Obstacle>,
@@ -79,6 +86,8 @@ impl<'a> Rewriter<'a> {
             context,
             is_const,
             hides_suspensions: false,
+            watched_awaits: 0,
+            local_macros: Vec::new(),
             else_if_depth: 0,
             obstacle: None,
         }
@@ -203,22 +212,35 @@ impl<'a> Rewriter<'a> {
     fn closure(&mut self, closure: &mut syn::ExprClosure) {
         let outer = std::mem::replace(&mut self.context, Context::new(closure.asyncness.is_some()));
         let place = closure.inputs_end.span;
+        closure.inputs.iter_mut().for_each(|input| self.note_alternatives(input));
+        let has_braces = matches!(*closure.body, Expr::Block(_));
         if is_parenthesised(&closure.body) {
             emit::shield(&mut closure.body, place);
         }
         self.expr_as_block(&mut closure.body, Arrival::default(), |this| {
             this.frame_declaration(place)
         });
+        if !has_braces {
+            // Even without a probe at its start, the body may now end in a generated token.
+            if let Expr::Block(_) | Expr::Paren(_) = emit::last_operand(&mut closure.body) {
+                emit::prefix_closure(closure, TokenStream::new());
+            }
+            emit::keep_captures(closure);
+        }
         self.context = outer;
     }
 
     /// Visits `expr`, whose `cfg`s are in force already.
     fn expr(&mut self, expr: &mut Expr) {
+        if self.awaiting_loop(expr) {
+            return;
+        }
         match expr {
             Expr::If(_) => _ = self.if_expr(expr),
             Expr::While(_) => self.while_loop(expr),
             Expr::ForLoop(inner) => self.for_loop(inner),
             Expr::Match(_) => self.match_expr(expr),
+            Expr::Let(_) => self.let_test(expr),
             Expr::Try(inner) => self.question_mark(inner),
             Expr::Await(inner) => self.await_expr(inner),
             Expr::Closure(inner) => self.closure(inner),
@@ -274,9 +296,7 @@ impl VisitMut for Rewriter<'_> {
         {
             self.obstacle = Some(Obstacle::ProbedAlready);
         }
-        let has_values = self.options.captured_values().is_some();
-        self.hides_suspensions |= self.context == (Context::Async { has_call: true })
-            && suspensions::may_await(call, has_values);
+        self.macro_call(call);
     }
 
     // Any expression inside these is a constant.

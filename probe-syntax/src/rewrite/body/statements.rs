@@ -9,7 +9,7 @@ use crate::table::Slot;
 use crate::{attributes, emit};
 use probe_model::{NodeKind, Outcome};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, BinOp, Block, Expr, Local, Stmt};
 
@@ -23,6 +23,9 @@ impl Rewriter<'_> {
         let mut after_jump = false;
         for mut statement in std::mem::take(&mut block.stmts) {
             if let Stmt::Item(item) = &mut statement {
+                if let syn::Item::Macro(definition) = item {
+                    self.local_macros.extend(definition.ident.clone());
+                }
                 constants::rewrite_nested(item, self.options);
                 rewritten.push(statement);
                 continue;
@@ -129,7 +132,12 @@ impl Rewriter<'_> {
         let Some(init) = &mut local.init else { return matched };
         let decided_at =
             init.diverge.as_ref().and_then(|_| self.branch_point(&keyword, &init.expr));
-        self.visit_expr_mut(&mut init.expr);
+        let look = self.initialiser(&mut local.pat, &mut init.expr);
+        if !look.is_empty() {
+            // It must be one statement, to come under the `cfg`s of the `let`.
+            let code = &before.code;
+            before.code = quote_spanned!(emit::generated(keyword.span)=> { #code #look });
+        }
         if let Some((_, diverge)) = &mut init.diverge {
             let mut unmatched = Arrival::default();
             self.outcome(Outcome::Matched, &decided_at, &mut matched, keyword.span);

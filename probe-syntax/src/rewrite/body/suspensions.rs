@@ -14,6 +14,7 @@ impl Rewriter<'_> {
         let start = first_token(&inner.base).span;
         self.visit_expr_mut(&mut inner.base);
         if self.context == (Context::Async { has_call: true }) {
+            self.watched_awaits += 1;
             let call = quote_spanned!(generated(inner.await_token.span)=> &__probe_call);
             self.unit.adapt(&mut inner.base, start, Ident::new("watch", start), call);
         }
@@ -47,14 +48,20 @@ const COMMON: &str = "trace debug info warn error span trace_span debug_span inf
     error_span anyhow bail ensure";
 
 /// Whether a macro call may expand to an `.await`. A function with values can watch for one, so it
-/// need not trust the names of other crates' macros.
-pub(super) fn may_await(call: &Macro, has_values: bool) -> bool {
+/// need not trust the names of other crates' macros. Arguments that were visited speak for themselves.
+pub(super) fn may_await(call: &Macro, has_values: bool, is_visited: bool) -> bool {
     let is_known = |name: &Ident| {
         let is_in = |names: &str| names.split(' ').any(|known| name == known);
         is_in(STANDARD) || !has_values && is_in(COMMON)
     };
     !call.path.segments.last().is_some_and(|segment| is_known(&segment.ident))
-        || arguments_may_await(call.tokens.clone(), &is_known)
+        || !is_visited && arguments_may_await(call.tokens.clone(), &is_known)
+}
+
+/// Whether a macro of this name neither awaits nor jumps, unless its arguments do.
+pub(super) fn is_straight_macro(name: &TokenTree) -> bool {
+    let names = STANDARD.split(' ').chain(COMMON.split(' '));
+    !is_word(name, &["bail", "ensure"]) && is_word(name, &Vec::from_iter(names))
 }
 
 fn arguments_may_await(arguments: TokenStream, is_known: &dyn Fn(&Ident) -> bool) -> bool {
