@@ -137,6 +137,7 @@ pub struct Site {
     pub(crate) labels: Vec<&'static str>,
     pub(crate) event_name: Option<&'static str>,
     pub(crate) hides_suspensions: bool,
+    pub(crate) is_const: bool,
 }
 
 impl Site {
@@ -151,6 +152,7 @@ impl Site {
             labels: Vec::new(),
             event_name: None,
             hides_suspensions: false,
+            is_const: false,
         }
     }
 
@@ -190,6 +192,18 @@ impl Site {
         Self { hides_suspensions, ..self }
     }
 
+    /// Sets what [`is_const`](Self::is_const) gives.
+    #[must_use]
+    pub fn with_const(self, is_const: bool) -> Self {
+        Self { is_const, ..self }
+    }
+
+    /// Sets what [`function`](Self::function) gives.
+    #[must_use]
+    pub fn with_function(self, function: &'static str) -> Self {
+        Self { function, ..self }
+    }
+
     /// What syntax this is.
     pub fn kind(&self) -> NodeKind {
         self.kind
@@ -227,6 +241,11 @@ impl Site {
     /// `#[probe(values)]` makes those suspensions seen.
     pub fn hides_suspensions(&self) -> bool {
         self.hides_suspensions
+    }
+
+    /// Whether this is the entry of a `const fn`. What the compiler evaluates is not counted.
+    pub fn is_const(&self) -> bool {
+        self.is_const
     }
 
     /// Its tags, labels last.

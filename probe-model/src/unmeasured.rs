@@ -53,6 +53,8 @@ pub enum UnmeasuredReason {
     NeverExpanded,
     /// The code did not compile with probes in a macro or a `const fn` here.
     BrokeBuild,
+    /// The program has no such function, though no `cfg` stands on it.
+    NotCompiled,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -67,10 +69,11 @@ impl fmt::Display for UnmeasuredReason {
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
             Self::LongChain => "more than 200 `else if`s in a chain",
-            Self::InAttribute => "inside an attribute",
+            Self::InAttribute => "inside an attribute's arguments",
             Self::LeftOutByCfg => "left out of this build by `cfg`",
-            Self::NeverExpanded => "this rule of the macro is never used",
+            Self::NeverExpanded => "macro code that this build never expanded",
             Self::BrokeBuild => "probes here broke the build",
+            Self::NotCompiled => "not in the program: an attribute may have replaced it",
         })
     }
 }

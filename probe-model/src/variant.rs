@@ -31,4 +31,4 @@ variants!(Outcome:
 variants!(SyntaxTag: Function Statement Branch Condition Call Loop Event, except Label);
 variants!(UnmeasuredReason:
     ConstFn ConstContext Naked UnknownSyntax LargeDecision InMacro CannotTakeAttribute CountsLost
-    LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild);
+    LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild NotCompiled);

@@ -88,6 +88,10 @@ impl Table {
         self.table.hides_suspensions = true;
     }
 
+    pub fn mark_const(&mut self) {
+        self.table.is_const = true;
+    }
+
     /// Makes later records depend on `predicates` too. Returns what `leave_cfg` needs.
     pub fn enter_cfg(&mut self, predicates: &[TokenStream]) -> Option<usize> {
         let outer = self.cfg;
@@ -105,7 +109,8 @@ impl Table {
 
     /// The statement that declares the function's unit.
     pub fn declaration(&self, options: &Options) -> TokenStream {
-        let table = table::Table { is_spliced: options.recorded, ..self.table.clone() };
+        let (is_spliced, is_expansion) = (options.recorded, options.template.is_some());
+        let table = table::Table { is_spliced, is_expansion, ..self.table.clone() };
         let (runtime, text, cfgs) = (options.runtime(), table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
         let functions = options.functions.clone();

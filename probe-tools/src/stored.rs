@@ -146,6 +146,8 @@ pub struct SiteForm {
     labels: Vec<String>,
     event_name: Option<String>,
     hides_suspensions: bool,
+    #[serde(default)]
+    is_const: bool,
 }
 
 impl Storable for Site {
@@ -162,6 +164,7 @@ impl Storable for Site {
             labels: self.tags().filter_map(label).collect(),
             event_name: self.event_name().store(),
             hides_suspensions: self.hides_suspensions(),
+            is_const: self.is_const(),
         }
     }
 
@@ -176,7 +179,7 @@ impl Storable for Site {
         let site = form.labels.iter().map(|label| intern(label)).fold(site, Self::with_label);
         let site = site.with_section(Storable::restore(form.section)?);
         let site = site.with_event_name(Storable::restore(form.event_name)?);
-        Some(site.with_hidden_suspensions(form.hides_suspensions))
+        Some(site.with_hidden_suspensions(form.hides_suspensions).with_const(form.is_const))
     }
 }
 
@@ -191,7 +194,7 @@ mod tests {
         let event = Site::new(NodeKind::Event, "g").with_event_name(Some("a:b"));
         let sites = vec![
             arm.with_section(section).with_label("x)").with_label("y"),
-            event.with_hidden_suspensions(true),
+            event.with_hidden_suspensions(true).with_const(true),
         ];
         assert_eq!(Vec::restore(sites.store()), Some(sites));
         let tags = vec![SyntaxTag::Loop, SyntaxTag::Label("Loop"), SyntaxTag::Label("(a)")];

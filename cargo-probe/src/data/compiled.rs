@@ -7,16 +7,19 @@ use crate::report::LOST;
 use crate::source::{Inventory, SourceFile, Treatment};
 use crate::status;
 use anyhow::{Result, ensure};
+use probe_core::__private::model::table::Table;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 /// Puts the files of `imprints` over those of `inventory`. They may be newer or older, be generated,
-/// or belong to a dependency.
-pub fn amend(inventory: &mut Inventory, imprints: &[Imprint]) -> Result<()> {
+/// or belong to a dependency. Returns the indices of their crates.
+pub fn amend(inventory: &mut Inventory, imprints: &[Imprint]) -> Result<BTreeSet<usize>> {
+    let mut linked = BTreeSet::new();
     let mut compiled: BTreeMap<&String, SourceFile> = BTreeMap::new();
     for imprint in imprints {
         let index = inventory.index_of(&imprint.inventory.crates[0]);
+        linked.insert(index);
         for (path, file) in &imprint.inventory.files {
             let mut file = SourceFile { crates: vec![index], ..file.clone() };
             let old = match compiled.entry(path) {
@@ -40,7 +43,7 @@ pub fn amend(inventory: &mut Inventory, imprints: &[Imprint]) -> Result<()> {
         inventory.files.remove(path).into_iter().for_each(|surveyed| join(&mut file, surveyed));
         inventory.files.insert(path.clone(), file);
     }
-    Ok(())
+    Ok(linked)
 }
 
 /// Keeps `old` unless `new` outranks it, with the crates of both.
@@ -68,31 +71,39 @@ fn lose(file: &mut SourceFile, path: &str, why: &str) {
 pub struct Placer<'a> {
     names: FileNames,
     inventory: &'a mut Inventory,
-    placed: HashMap<(String, bool), String>,
+    candidates: HashMap<String, BTreeSet<String>>,
 }
 
 impl<'a> Placer<'a> {
     pub fn new(root: &Path, imprints: &[Imprint], inventory: &'a mut Inventory) -> Self {
-        Self { names: FileNames::new(root, imprints), inventory, placed: HashMap::new() }
+        Self { names: FileNames::new(root, imprints), inventory, candidates: HashMap::new() }
     }
 
     pub fn place(&mut self, unit: &mut Unit) -> Result<()> {
-        unit.rename_files(|spelled, is_spliced| {
-            let key = (spelled.to_owned(), is_spliced);
-            let path = self.placed.remove(&key).unwrap_or_else(|| self.find(spelled, is_spliced));
-            self.placed.insert(key, path.clone());
-            path
-        })
+        unit.rename_files(|spelled, table| self.find(spelled, table))
     }
 
-    fn find(&mut self, spelled: &str, is_spliced: bool) -> String {
-        let mut candidates = self.names.candidates(spelled);
+    fn candidates(&mut self, spelled: &str) -> &BTreeSet<String> {
+        let entry = self.candidates.entry(spelled.to_owned());
+        entry.or_insert_with(|| self.names.candidates(spelled))
+    }
+
+    fn find(&mut self, spelled: &str, table: &Table<&str>) -> String {
+        // A doc test's own code has no file.
+        if spelled.is_empty() {
+            return String::new();
+        }
+        let mut candidates = self.candidates(spelled).clone();
         let mut why = format!("the compiler calls several files `{spelled}`");
         if candidates.len() == 1 {
             return candidates.pop_first().unwrap_or_default();
         } else if candidates.is_empty() {
+            // A macro joins code from several files, of which some are not the workspace's.
+            if table.is_expansion || table.files.iter().any(|it| !self.candidates(it).is_empty()) {
+                return String::new();
+            }
             // A dependency that is not measured may have a `#[probe]` of its own.
-            if !is_spliced && self.names.is_a_file(spelled) {
+            if !table.is_spliced && self.names.is_a_file(spelled) {
                 return spelled.to_owned();
             }
             candidates.insert(spelled.to_owned());

@@ -36,9 +36,17 @@ impl Sum {
                 origin.display()
             );
         }
+        // The older run's hits in macros and `const fn` would be missing from the sum.
+        ensure!(
+            self.run.ids.is_empty() || run.lacks_hidden_code == self.run.lacks_hidden_code,
+            "{} and the data before it were measured by releases that count different code: report on each alone, or {REMEDY}",
+            origin.display()
+        );
         self.run.ids.extend(run.ids);
+        self.run.lacks_hidden_code = run.lacks_hidden_code;
         self.run.is_whole_suite |= run.is_whole_suite;
-        self.add_inventory(run.inventory, origin)?;
+        let indices = self.add_inventory(run.inventory, origin)?;
+        self.run.linked.extend(run.linked.iter().map(|&index| indices[index]));
 
         let mut slots = Vec::new();
         for unit in run.units {
@@ -78,7 +86,8 @@ impl Sum {
         *sum = Counts::new(counts);
     }
 
-    fn add_inventory(&mut self, inventory: Inventory, origin: &Path) -> Result<()> {
+    /// Returns the index that each of its crates has in the sum.
+    fn add_inventory(&mut self, inventory: Inventory, origin: &Path) -> Result<Vec<usize>> {
         let known = &mut self.run.inventory;
         known.include_tests |= inventory.include_tests;
         let indices: Vec<usize> = inventory.crates.iter().map(|new| known.index_of(new)).collect();
@@ -97,7 +106,7 @@ impl Sum {
             }
             join(old, file);
         }
-        Ok(())
+        Ok(indices)
     }
 }
 

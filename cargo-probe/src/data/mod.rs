@@ -7,6 +7,7 @@ mod affected;
 mod attribution;
 mod compiled;
 mod diff;
+mod format_1;
 mod list;
 mod merge;
 mod placing;

@@ -61,7 +61,7 @@ impl Recordings {
             names.iter().flat_map(|name| &maps.imprints_of[name]).collect::<BTreeSet<_>>();
         let imprints: Vec<Imprint> =
             imprints.iter().map(|&&at| maps.imprints[at].clone()).collect();
-        compiled::amend(&mut run.inventory, &imprints)?;
+        run.linked = compiled::amend(&mut run.inventory, &imprints)?;
 
         let mut placer = Placer::new(root, &imprints, &mut run.inventory);
         let (mut sum, mut slots) = (Sum::default(), HashMap::new());
@@ -140,7 +140,7 @@ impl Recordings {
                 placer.place(&mut unit)?;
                 let length = unit.slots;
                 let first_in_run = sum.first_slot(unit, &path)?;
-                // A unit without probes, such as a `const fn`, starts where the next one does.
+                // A unit without probes, such as a naked function, starts where the next one does.
                 slots.extend((length > 0).then_some((first_in_process, (first_in_run, length))));
             }
         }

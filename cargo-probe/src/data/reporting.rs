@@ -10,17 +10,17 @@ use crate::source::{self, Treatment};
 use anyhow::{Context, Result, bail, ensure};
 use probe_core::{DecisionSite, Site, SourceSection, Unmeasured};
 use probe_tools::CoverageReport;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
-    let Run { inventory, .. } = &sum.run;
+    let Run { inventory, linked, .. } = &sum.run;
     let mut sources = read_sources(sum, root)?;
     let wanted = selection.files(root, inventory)?;
     let mut files = Files::new(inventory, &wanted, selection.probes.filter());
     let mut report = Report { root: root.to_owned(), ..Report::default() };
     let mut found = Found::new(&sum.run);
-    let linked = found.add_compiled(&sum.run, &mut files)?;
+    found.add_compiled(&sum.run, &mut files)?;
 
     for (path, file) in files.probed() {
         let is_linked = file.crates.iter().any(|index| linked.contains(index));
@@ -96,23 +96,15 @@ impl Found {
         Self { totals, ..Self::default() }
     }
 
-    /// Adds the units of `run`, and returns the indices of the crates that they are from.
-    fn add_compiled(&mut self, run: &Run, files: &mut Files) -> Result<HashSet<usize>> {
-        let (mut linked, mut first) = (HashSet::new(), 0);
+    fn add_compiled(&mut self, run: &Run, files: &mut Files) -> Result<()> {
+        let mut first = 0;
         for unit in &run.units {
             let table = unit.sites()?;
-            let sections = table.sites.iter().map(|(site, _)| site.section());
-            if let Some(section) =
-                sections.chain(table.unmeasured.iter().map(|code| code.section)).next()
-                && let Some(file) = run.inventory.files.get(section.file())
-            {
-                linked.extend(&file.crates);
-            }
             let placed = files.place_compiled(table, |slot| self.totals[first + slot as usize] > 0);
             self.add(placed, Some(first));
             first += unit.slots as usize;
         }
-        Ok(linked)
+        Ok(())
     }
 
     /// `first_slot` is `None` for a unit that was never linked.

@@ -25,6 +25,10 @@ pub struct Run {
     pub is_incomplete: bool,
     /// Whether one of its runs is known to have run every test to its end.
     pub is_whole_suite: bool,
+    /// The indices of the crates that some program linked.
+    pub linked: BTreeSet<usize>,
+    /// Whether it was measured as format 1 was: without probes in macros and `const fn`.
+    pub lacks_hidden_code: bool,
 }
 
 impl Run {

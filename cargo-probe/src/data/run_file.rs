@@ -1,6 +1,7 @@
 //! A run as a file: `MAGIC`, the version and the checksum of the rest as little-endian 64-bit
 //! numbers, and then the run in postcard's encoding.
 
+use super::format_1;
 use super::run::Run;
 use super::unit::Unit;
 use crate::files;
@@ -9,7 +10,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"proberun";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const MAX_BYTES: u64 = 1 << 30;
 
 pub const REMEDY: &str = "run `cargo probe clean`, then measure again";
@@ -39,10 +40,15 @@ pub fn read(path: &Path) -> Result<Run> {
         );
     }
     let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
-    if version != VERSION || u64::from_le_bytes(*checksum) != xxh3_64(body) {
+    if u64::from_le_bytes(*checksum) != xxh3_64(body) {
         return Err(damaged());
     }
-    postcard::from_bytes(body).ok().filter(is_consistent).ok_or_else(damaged)
+    let run = match version {
+        1 => format_1::decode(body),
+        VERSION => postcard::from_bytes(body).ok(),
+        _ => None,
+    };
+    run.filter(is_consistent).ok_or_else(damaged)
 }
 
 /// Whether every index is in range, and no length promises more than the file holds.
@@ -52,5 +58,5 @@ fn is_consistent(run: &Run) -> bool {
     !run.ids.is_empty()
         && run.units.iter().all(Unit::is_plausible)
         && run.counts.values().all(|counts| counts.iter().all(|(slot, _)| slot < slots))
-        && crates.into_iter().all(|&index| index < run.inventory.crates.len())
+        && crates.chain(&run.linked).all(|&index| index < run.inventory.crates.len())
 }

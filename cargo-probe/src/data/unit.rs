@@ -30,11 +30,17 @@ impl Unit {
         self.slots as usize <= self.table.len()
     }
 
-    /// Replaces each path in the table. `rename` is also told whether the probes are spliced.
-    pub fn rename_files(&mut self, mut rename: impl FnMut(&str, bool) -> String) -> Result<()> {
+    pub fn first_file(&self) -> Option<&str> {
+        Table::decode(&self.table)?.files.first().copied()
+    }
+
+    /// Replaces each path in the table. `rename` is also shown the table.
+    pub fn rename_files(
+        &mut self,
+        mut rename: impl FnMut(&str, &Table<&str>) -> String,
+    ) -> Result<()> {
         let table = Table::decode(&self.table).with_context(|| self.damaged())?;
-        let is_spliced = table.is_spliced;
-        self.table = table.map(|path| rename(path, is_spliced), str::to_owned).to_string();
+        self.table = table.clone().map(|path| rename(path, &table), str::to_owned).to_string();
         Ok(())
     }
 

@@ -7,6 +7,8 @@
 //! | `recorded` | `cargo probe` inserted the probes. It comes first. |
 //! | `version N` | The codec's version, if it is not 1. A new kind of record needs a new one. |
 //! | `hides-suspensions` | The function may be suspended inside a macro call |
+//! | `const` | The compiler may evaluate the code too, which no probe counts |
+//! | `expansion` | A macro's rule made the code, so some may be from a file that is not measured |
 //! | `label TEXT` | The sites have this label |
 //! | `file PATH` | Later places are in this file |
 //! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
@@ -24,7 +26,7 @@ use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-const NEWEST_VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 const SPLICED: &str = "recorded\n";
 
 /// [`Table::is_spliced`], without decoding or allocating.
@@ -35,7 +37,10 @@ pub fn is_spliced(text: &str) -> bool {
 impl<S: Display> Display for Table<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_spliced { SPLICED } else { "" })?;
+        writeln!(f, "version {NEWEST_VERSION}")?;
         f.write_str(if self.hides_suspensions { "hides-suspensions\n" } else { "" })?;
+        f.write_str(if self.is_const { "const\n" } else { "" })?;
+        f.write_str(if self.is_expansion { "expansion\n" } else { "" })?;
         self.labels.iter().try_for_each(|label| writeln!(f, "label {label}"))?;
         let (mut current_file, mut current_cfg) = (None, None);
         let mut enter =
@@ -98,6 +103,8 @@ impl<'a> Table<&'a str> {
                     fields.number().filter(|&version| version <= NEWEST_VERSION).map(drop)?
                 }
                 "hides-suspensions" => table.hides_suspensions = true,
+                "const" => table.is_const = true,
+                "expansion" => table.is_expansion = true,
                 "label" => table.labels.push(rest),
                 "file" => table.files.push(rest),
                 "event" => event = Some(rest),
@@ -176,7 +183,8 @@ mod tests {
     use alloc::format;
     use alloc::string::ToString;
 
-    const EVERY_RECORD: &str = "recorded\nhides-suspensions\nlabel a b\nfile src/a b.rs\n\
+    const EVERY_RECORD: &str = "recorded\nversion 2\nhides-suspensions\nconst\nexpansion\n\
+        label a b\nfile src/a b.rs\n\
         Function 0 1 1 9 2\ncfg 0\nArm 1 2 5 2 9 3 3 9 3 12\nArm 2 2 5 2 9 4\nalways\n\
         decision 4 5 4 11\noperand 4 5 4 6\nfile other.rs\noperand 1 1 1 2\npath 3 3 1 0\n\
         event cache:miss\nEvent 4 5 1 5 9\nTrue 5 1 1 1 2\nConstFn 7 1 8 2\n";
@@ -193,7 +201,7 @@ mod tests {
     fn a_newer_version_and_damaged_records_are_refused() {
         assert!(Table::decode("version 1\nfile a\nLet 0 1 1 1 2\n").is_some());
         for text in
-            ["version 2", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
+            ["version 3", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
         {
             assert_eq!(Table::decode(&format!("file a\n{text}\n")), None, "{text}");
         }

@@ -21,6 +21,10 @@ pub struct Table<S> {
     pub is_spliced: bool,
     /// Whether the function may be suspended inside a macro call.
     pub hides_suspensions: bool,
+    /// Whether it is a `const fn`.
+    pub is_const: bool,
+    /// Whether a rule of a macro made the code. What the call passed may be from any file.
+    pub is_expansion: bool,
     pub labels: Vec<S>,
     pub files: Vec<S>,
     pub entries: Vec<Entry<S>>,
@@ -93,6 +97,8 @@ impl<S> Table<S> {
         Table {
             is_spliced: self.is_spliced,
             hides_suspensions: self.hides_suspensions,
+            is_const: self.is_const,
+            is_expansion: self.is_expansion,
             labels,
             files: self.files.into_iter().map(files).collect(),
             entries: self.entries.into_iter().map(entry).collect(),
@@ -138,6 +144,7 @@ impl Table<&'static str> {
             };
             site.labels.clone_from(&self.labels);
             site.hides_suspensions = self.hides_suspensions && site.kind == NodeKind::Function;
+            site.is_const = self.is_const && site.kind == NodeKind::Function;
             found.sites.push((site.with_section(section(place)), *slot));
         }
         Some(found)

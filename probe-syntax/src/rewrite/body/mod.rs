@@ -110,6 +110,9 @@ impl<'a> Rewriter<'a> {
         if rewriter.hides_suspensions {
             rewriter.table.mark_hidden_suspensions();
         }
+        if is_const {
+            rewriter.table.mark_const();
+        }
         rewriter.obstacle.map_or(Ok(rewriter.table), Err)
     }
 
