@@ -1,5 +1,6 @@
 //! The one data model from which every format is rendered.
 
+use probe_core::Unmeasured;
 use probe_tools::CoverageReport;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,8 @@ pub struct Report {
     pub unlinked: BTreeSet<String>,
     /// Files that were built without probes or whose counts were lost. They are in no total.
     pub unchanged: Vec<Unchanged>,
+    /// The files and functions that a `cfg` left out of every build, in order. They are in no total.
+    pub left_out: Vec<Unmeasured>,
     pub tests: Attribution,
     /// The revision given to `--diff`, if the report has only the lines changed since.
     pub changed_since: Option<String>,

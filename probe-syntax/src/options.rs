@@ -1,8 +1,8 @@
 //! The attribute's arguments.
 
-use crate::{Compilation, Rule};
 use crate::position::Template;
 use crate::tokens::is_word;
+use crate::{Compilation, Rule};
 use probe_model::table::Table;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};

@@ -42,7 +42,9 @@ impl Template {
     pub fn confine(&self, section: &Section) -> Section {
         match [section.first, section.last].map(|end| self.has(end).then_some(end)) {
             [Some(end), None] | [None, Some(end)] => Section::between(end, end),
-            [None, None] if !self.knows_caller => Section { file: String::new(), ..section.clone() },
+            [None, None] if !self.knows_caller => {
+                Section { file: String::new(), ..section.clone() }
+            }
             _ => section.clone(),
         }
     }

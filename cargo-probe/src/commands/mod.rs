@@ -97,7 +97,10 @@ fn list(workspace: &Workspace, options: &List, args: &CargoArgs) -> Result<i32> 
         workspace.targets(&workspace.resolve(args)?.selected, options.include_build_script);
     let wanted = workspace.wanted(options.include_tests)?;
     let survey = source::survey(&workspace.root, &targets, &wanted)?;
-    print(&data::list(&workspace.root, &survey, &options.selection)?)
+    print(&match Store::of(workspace).finished_runs() {
+        Some(data) => data.list(&workspace.root, &survey, &options.selection),
+        None => data::list(&workspace.root, &survey, &options.selection),
+    }?)
 }
 
 fn print(text: &str) -> Result<i32> {

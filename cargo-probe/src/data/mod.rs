@@ -19,7 +19,9 @@ mod run_file;
 mod runners;
 mod selection;
 mod store;
+mod templates;
 mod unit;
+mod unseen;
 
 pub use affected::{Affected, Checkout};
 pub use attribution::who;
@@ -29,6 +31,7 @@ pub use store::{SHELL_FILE, Store};
 
 use crate::git::Changes;
 use crate::report::Report;
+use crate::source::Survey;
 use anyhow::{Context, Result};
 use merge::Sum;
 use std::fs;
@@ -40,6 +43,12 @@ pub struct Data(Sum);
 impl Data {
     pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {
         reporting::report(&self.0, root, selection)
+    }
+
+    /// Like [`list`], with what only a build can tell, if these counts are from the same source.
+    pub fn list(&self, root: &Path, survey: &Survey, selection: &Selection) -> Result<String> {
+        let built = reporting::Found::gather(&self.0, root, selection).ok();
+        list::with_build(root, survey, selection, built.map(|found| (&self.0.run, found)))
     }
 
     /// Writes everything as one file, which [`Store::load`] takes as a shard.

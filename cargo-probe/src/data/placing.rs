@@ -1,9 +1,12 @@
 //! Turns a unit's table into sites in the user's files, without those that are left out.
 
-use crate::source::{self, Inventory, Position, SourceFile, Treatment, Why};
+use super::unseen::Evidence;
+use crate::source::{self, Extent, Inventory, Position, SourceFile, Treatment, Why};
 use probe_core::__private::model::function_name;
 use probe_core::__private::model::table::{Sites, Table};
-use probe_core::{DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured};
+use probe_core::{
+    DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured, UnmeasuredReason,
+};
 use probe_tools::Filter;
 use probe_tools::stored::intern;
 use std::collections::{HashMap, HashSet};
@@ -12,8 +15,8 @@ use std::collections::{HashMap, HashSet};
 pub struct Files<'a> {
     inventory: &'a Inventory,
     wanted: HashMap<&'a str, (&'static str, &'a SourceFile)>,
-    /// The files of the tables that were placed, wanted or not.
-    compiled: HashSet<&'static str>,
+    /// Of each wanted file, from the tables that were placed.
+    evidence: HashMap<&'static str, Evidence>,
     filter: Filter,
 }
 
@@ -31,7 +34,7 @@ impl<'a> Files<'a> {
         let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
         let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
         let wanted = probed.map(|(path, file)| (path, (intern(path), file))).collect();
-        Self { inventory, wanted, compiled: HashSet::new(), filter }
+        Self { inventory, wanted, evidence: HashMap::new(), filter }
     }
 
     pub fn probed(&self) -> Vec<(&'static str, &'a SourceFile)> {
@@ -42,31 +45,19 @@ impl<'a> Files<'a> {
 
     /// Places a table from a compiled program. `has_run` tells whether a slot was hit.
     pub fn place_compiled(&mut self, table: Sites, has_run: impl Fn(u32) -> bool) -> Placed {
-        let sites = table.sites.iter().map(|(site, _)| site.section());
-        let sections = sites.chain(table.unmeasured.iter().map(|code| code.section));
-        self.compiled.extend(sections.map(|section| section.file()));
-        place(table, &self.filter, has_run, |section| {
+        let locate = |section: SourceSection| {
             let (path, file) = *self.wanted.get(section.file())?;
             let [start, end] = [section.start(), section.end()].map(|at| file.shifts.undo(at));
             Some((SourceSection::new(path, start, end), file))
-        })
-    }
-
-    /// Whether a `cfg` removed the whole file: it has a function that would have been compiled with
-    /// it, and no table that was placed is from it.
-    pub fn is_compiled_out(&self, path: &str, text: &str) -> bool {
-        let file = &self.inventory.files[path];
-        file.is_conditional
-            && !self.compiled.contains(path)
-            && source::units_in(text, file, self.inventory.include_tests)
-                .iter()
-                .any(|unit| !unit.is_conditional)
+        };
+        note(&mut self.evidence, &table, |section| Some(locate(section)?.0));
+        place(table, &self.filter, has_run, locate)
     }
 
     /// The sites of a file, found from its text alone, and whether each unit is under a `cfg`.
-    /// `cfgs_hold` is assumed of the `cfg`s inside functions.
+    /// Unless `cfgs_hold`, all that is under one is left out.
     pub fn place_from_source(
-        &self,
+        &mut self,
         path: &'static str,
         text: &str,
         cfgs_hold: bool,
@@ -74,29 +65,52 @@ impl<'a> Files<'a> {
         let file = &self.inventory.files[path];
         let units = source::units_in(text, file, self.inventory.include_tests).into_iter();
         let placed = units.filter_map(|unit| {
+            let is_conditional = file.is_conditional || unit.is_conditional;
             let name = intern(&function_name(&format!("{}::item", unit.name)));
-            let table = Table::decode(&unit.table)?.map(|_| path, intern);
-            let table = table.sites(name, |_| Some(cfgs_hold))?;
-            let locate = |at: SourceSection| Some((at, file));
-            Some((
-                place(table, &self.filter, |_| false, locate),
-                file.is_conditional || unit.is_conditional,
-            ))
+            let table = Table::decode(&unit.table).filter(|_| cfgs_hold || !is_conditional)?;
+            let table = table.map(|_| path, intern).sites(name, |_| Some(cfgs_hold))?;
+            note(&mut self.evidence, &table, Some);
+            Some((place(table, &self.filter, |_| false, |at| Some((at, file))), is_conditional))
         });
         placed.collect()
     }
 
-    /// The code in `file` that got no attribute.
-    pub fn unreached(&self, path: &'static str, file: &SourceFile) -> Vec<Unmeasured> {
+    /// What has been placed in a file so far.
+    pub fn take_evidence(&mut self, path: &str) -> Evidence {
+        let mut evidence = self.evidence.remove(path).unwrap_or_default();
+        let unreached = &self.inventory.files[path].unreached;
+        evidence.explained.extend(unreached.iter().map(|code| code.extent));
+        evidence
+    }
+
+    pub fn wants(&self, code: &Unmeasured) -> bool {
+        self.filter.matches_unmeasured(code)
+    }
+
+    /// The code in a file that got no attribute.
+    pub fn unreached(&self, path: &'static str) -> Vec<Unmeasured> {
         let unmeasured = |code: &source::Unreached| {
             let section = SourceSection::new(path, code.extent.start, code.extent.end);
             Unmeasured::new(section, intern(&code.name), code.reason())
         };
-        file.unreached
-            .iter()
-            .map(unmeasured)
-            .filter(|code| self.filter.matches_unmeasured(code))
-            .collect()
+        self.inventory.files[path].unreached.iter().map(unmeasured).collect()
+    }
+}
+
+fn note(
+    evidence: &mut HashMap<&'static str, Evidence>,
+    table: &Sites,
+    locate: impl Fn(SourceSection) -> Option<SourceSection>,
+) {
+    let sites = table.sites.iter().flat_map(|(site, _)| [Some(site.section()), site.pattern()]);
+    for section in sites.flatten().filter_map(&locate) {
+        evidence.entry(section.file()).or_default().starts.insert(section.start());
+    }
+    for code in table.unmeasured.iter().filter(|it| it.reason != UnmeasuredReason::LargeDecision) {
+        let Some(section) = locate(code.section) else { continue };
+        let own = evidence.entry(section.file()).or_default();
+        own.starts.insert(section.start());
+        own.explained.push(Extent { start: section.start(), end: section.end() });
     }
 }
 

@@ -4,56 +4,35 @@ use super::merge::Sum;
 use super::placing::{Files, Placed};
 use super::run::Run;
 use super::run_file::REMEDY;
-use super::{Selection, attribution};
+use super::unseen::{Basis, Texts};
+use super::{Selection, attribution, templates};
 use crate::report::{Report, Unchanged};
 use crate::source::{self, Treatment};
 use anyhow::{Context, Result, bail, ensure};
-use probe_core::{DecisionSite, Site, SourceSection, Unmeasured};
+use probe_core::{DecisionSite, Site, SourceSection, Unmeasured, UnmeasuredReason};
 use probe_tools::CoverageReport;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
-    let Run { inventory, linked, .. } = &sum.run;
-    let mut sources = read_sources(sum, root)?;
-    let wanted = selection.files(root, inventory)?;
-    let mut files = Files::new(inventory, &wanted, selection.probes.filter());
-    let mut report = Report { root: root.to_owned(), ..Report::default() };
-    let mut found = Found::new(&sum.run);
-    found.add_compiled(&sum.run, &mut files)?;
-
-    for (path, file) in files.probed() {
-        let is_linked = file.crates.iter().any(|index| linked.contains(index));
-        let is_selected = file.crates.iter().any(|&index| inventory.crates[index].is_selected);
-        let is_absent = || is_linked && files.is_compiled_out(path, &sources[path]);
-        if (is_linked || is_selected) && !file.unreached.is_empty() && !is_absent() {
-            found.unmeasured.extend(files.unreached(path, file));
-        }
-        if !is_linked && is_selected {
-            let units = files.place_from_source(path, &sources[path], false);
-            for (placed, _) in units.into_iter().filter(|(_, is_conditional)| !is_conditional) {
-                report.unlinked.insert(path.to_owned());
-                found.add(placed, None);
-            }
-        }
-    }
-    for path in wanted {
-        if let Treatment::Unchanged(reason) = &inventory.files[path].treatment {
-            report.unchanged.push(Unchanged { path: path.to_owned(), reason: reason.clone() });
-        }
-    }
-
-    found.check_lines(sum, &sources)?;
+    let mut found = Found::gather(sum, root, selection)?;
     // An empty report would pass any gate.
     ensure!(
         selection.probes.is_empty() || !found.is_empty(),
         "no probe passes the filter; --function must match a whole name, such as `app::parse::.*`"
     );
-    report.coverage = found.coverage();
-    selection.narrow_to_changes(&mut report, &sources)?;
+    let mut report = Report {
+        root: root.to_owned(),
+        coverage: found.coverage(),
+        unlinked: found.unlinked,
+        unchanged: found.unchanged,
+        left_out: found.left_out,
+        ..Report::default()
+    };
+    selection.narrow_to_changes(&mut report, &found.sources, &found.texts)?;
     report.tests = attribution::of_lines(&sum.run, &found.counted, &report.coverage);
-    let shown = report.coverage.files().iter().filter_map(|file| sources.remove_entry(file.path));
-    report.sources = shown.collect();
+    let shown = report.coverage.files().iter().map(|file| file.path);
+    report.sources = shown.filter_map(|path| found.sources.remove_entry(path)).collect();
     report.unlinked.retain(|path| report.sources.contains_key(path));
     Ok(report)
 }
@@ -77,17 +56,60 @@ fn read_sources(sum: &Sum, root: &Path) -> Result<BTreeMap<String, String>> {
 
 /// Everything that goes into the report.
 #[derive(Default)]
-struct Found {
+pub struct Found {
+    sources: BTreeMap<String, String>,
+    texts: Texts,
     /// The sum of each slot over all runners.
     totals: Vec<u64>,
     /// Each site of a linked function, with its slot.
-    counted: Vec<(Site, usize)>,
+    pub counted: Vec<(Site, usize)>,
     never_linked: Vec<Site>,
     decisions: Vec<(DecisionSite, Vec<u64>)>,
-    unmeasured: Vec<Unmeasured>,
+    pub unmeasured: Vec<Unmeasured>,
+    pub left_out: Vec<Unmeasured>,
+    unlinked: BTreeSet<String>,
+    unchanged: Vec<Unchanged>,
 }
 
 impl Found {
+    pub fn gather(sum: &Sum, root: &Path, selection: &Selection) -> Result<Self> {
+        let Run { inventory, linked, lacks_hidden_code, .. } = &sum.run;
+        let sources = read_sources(sum, root)?;
+        let wanted = selection.files(root, inventory)?;
+        let mut files = Files::new(inventory, &wanted, selection.probes.filter());
+        let mut found = Self::new(&sum.run);
+        found.add_compiled(&sum.run, &mut files)?;
+
+        let texts = Texts::read(inventory, &sources);
+        let basis = if *lacks_hidden_code { Basis::BuildWithoutMacros } else { Basis::Build };
+        for (path, file) in files.probed() {
+            if !file.crates.iter().any(|index| linked.contains(index)) {
+                if !file.crates.iter().any(|&index| inventory.crates[index].is_selected) {
+                    continue;
+                }
+                for (placed, _) in files.place_from_source(path, &sources[path], false) {
+                    found.unlinked.insert(path.to_owned());
+                    found.add(placed, None);
+                }
+            }
+            for code in texts.unseen(path, &mut files, basis) {
+                match code.reason {
+                    UnmeasuredReason::LeftOutByCfg => found.left_out.push(code),
+                    _ => found.unmeasured.push(code),
+                }
+            }
+        }
+        for path in wanted {
+            if let Treatment::Unchanged(reason) = &inventory.files[path].treatment {
+                found.unchanged.push(Unchanged { path: path.to_owned(), reason: reason.clone() });
+            }
+        }
+        found.check_lines(sum, &sources)?;
+        templates::unify_names(&mut found.counted, &texts.regions);
+        found.left_out.sort_unstable();
+        Ok(Self { sources, texts, ..found })
+    }
+
     fn new(run: &Run) -> Self {
         let mut totals = vec![0u64; run.slots()];
         for (slot, count) in run.counts.values().flat_map(|counts| counts.iter()) {

@@ -1,5 +1,6 @@
 //! The flags that narrow a report to some files and probes.
 
+use super::unseen::Texts;
 use crate::filter_flags::FilterFlags;
 use crate::git::Changes;
 use crate::report::Report;
@@ -44,8 +45,11 @@ impl Selection {
         &self,
         report: &mut Report,
         sources: &BTreeMap<String, String>,
+        texts: &Texts,
     ) -> Result<()> {
-        self.diff.iter().try_for_each(|revision| super::diff::narrow(report, sources, revision))
+        self.diff
+            .iter()
+            .try_for_each(|revision| super::diff::narrow(report, sources, texts, revision))
     }
 
     /// The paths of the files in `inventory` that are wanted.

@@ -183,6 +183,11 @@ impl Store {
         Ok(Some(run).filter(|run| run.is_incomplete || !run.units.is_empty()))
     }
 
+    /// The sum of the runs that have ended, if there are any. It needs no lock.
+    pub fn finished_runs(&self) -> Option<Data> {
+        self.load(&[self.runs()]).ok()
+    }
+
     /// The sum of the saved files in `shards`, or without any, of the stored runs.
     pub fn load(&self, shards: &[PathBuf]) -> Result<Data> {
         let (mut files, mut sum) = (Vec::new(), Sum::default());

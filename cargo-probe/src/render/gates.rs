@@ -1,5 +1,6 @@
-//! The `--fail-under-*` flags.
+//! The `--fail-under-*` and `--fail-on-*` flags.
 
+use super::printable;
 use crate::report::Report;
 use probe_tools::coverage::Ratio;
 use std::fmt;
@@ -25,6 +26,12 @@ pub struct Gates {
     /// Exit with 1 if less than MIN percent of the conditions are shown to decide on their own
     #[arg(long, value_name = "MIN")]
     fail_under_mcdc: Option<Minimum>,
+    /// Exit with 1 if any code is not measured, other than what a cfg left out
+    #[arg(long)]
+    fail_on_unmeasured: bool,
+    /// Exit with 1 if a cfg left a file or a function out of every build
+    #[arg(long)]
+    fail_on_left_out: bool,
 }
 
 impl Gates {
@@ -58,8 +65,28 @@ impl Gates {
                 format!("{noun} coverage is {figure} ({covered}/{total}), below {flag} {minimum}")
             })
         };
-        gates.into_iter().filter_map(message).collect()
+        let mut missed: Vec<String> = gates.into_iter().filter_map(message).collect();
+        if self.fail_on_unmeasured {
+            let files = report.unchanged.iter().map(|file| file.path.clone());
+            let code = report.coverage.unmeasured().map(|code| code.section.to_string());
+            missed.extend(refusal("--fail-on-unmeasured", "not measured", files.chain(code)));
+        }
+        if self.fail_on_left_out {
+            let code = report.left_out.iter().map(|code| code.section.to_string());
+            missed.extend(refusal("--fail-on-left-out", "left out by `cfg`", code));
+        }
+        missed
     }
+}
+
+fn refusal(flag: &str, state: &str, mut places: impl Iterator<Item = String>) -> Option<String> {
+    let first = printable(&places.next()?);
+    let others = match places.count() {
+        0 => String::new(),
+        1 => " and 1 other place".to_owned(),
+        more => format!(" and {more} other places"),
+    };
+    Some(format!("the code at {first}{others} is {state}, so {flag} is not met"))
 }
 
 /// A percentage as it was typed. A float would put 29 of 100 lines below 29%.

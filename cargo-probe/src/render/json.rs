@@ -3,7 +3,7 @@
 
 use crate::report::{Report, Runner, Unchanged};
 use anyhow::Result;
-use probe_core::{Outcome, SourceSection};
+use probe_core::{Outcome, SourceSection, UnmeasuredReason};
 use probe_tools::coverage::{self as model, DecisionCoverage, FileCoverage};
 use serde::Serialize;
 
@@ -19,6 +19,7 @@ struct Document<'a> {
     totals: Totals,
     files: Vec<File<'a>>,
     unchanged: &'a [Unchanged],
+    left_out: Vec<LeftOut>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<Vec<Test<'a>>>,
 }
@@ -86,6 +87,8 @@ struct Function {
     name: &'static str,
     span: Span,
     count: u64,
+    #[serde(rename = "const")]
+    is_const: bool,
     totals: Totals,
 }
 
@@ -149,6 +152,15 @@ struct Miss {
 struct Unmeasured {
     name: &'static str,
     span: Span,
+    kind: &'static str,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct LeftOut {
+    path: &'static str,
+    name: &'static str,
+    span: Span,
     reason: String,
 }
 
@@ -167,6 +179,12 @@ pub fn render(report: &Report, summary_only: bool) -> Result<String> {
         totals: report.coverage.totals().into(),
         files: each(report.coverage.files(), file),
         unchanged: &report.unchanged,
+        left_out: each(&report.left_out, |code| LeftOut {
+            path: code.section.file(),
+            name: code.function,
+            span: code.section.into(),
+            reason: code.reason.to_string(),
+        }),
         tests: (!summary_only).then(|| report.tests.runners.iter().map(test).collect()),
     };
     Ok(serde_json::to_string(&document)? + "\n")
@@ -184,6 +202,7 @@ fn details<'a>(report: &'a Report, file: &FileCoverage) -> Details<'a> {
             name: function.name,
             span: function.section.into(),
             count: function.count,
+            is_const: function.is_const,
             totals: file.within(function.section).totals().into(),
         }),
         statements: each(&file.statements, |statement| Statement {
@@ -212,6 +231,7 @@ fn details<'a>(report: &'a Report, file: &FileCoverage) -> Details<'a> {
         unmeasured: each(&file.unmeasured, |code| Unmeasured {
             name: code.function,
             span: code.section.into(),
+            kind: reason_name(code.reason),
             reason: code.reason.to_string(),
         }),
     }
@@ -274,6 +294,18 @@ fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::Propagated => "propagated",
         Outcome::True => "true",
         Outcome::False => "false",
+        _ => "other",
+    }
+}
+
+fn reason_name(reason: UnmeasuredReason) -> &'static str {
+    match reason {
+        UnmeasuredReason::InMacro => "in_macro",
+        UnmeasuredReason::InAttribute => "in_attribute",
+        UnmeasuredReason::NeverExpanded => "never_expanded",
+        UnmeasuredReason::BrokeBuild => "broke_build",
+        UnmeasuredReason::NotCompiled => "not_compiled",
+        UnmeasuredReason::ConstFn | UnmeasuredReason::ConstContext => "constant",
         _ => "other",
     }
 }

@@ -16,6 +16,7 @@ const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// A note names this many things at most, so that the table stays on the screen.
 const MAX_NAMED: usize = 5;
+const MORE_FILES: &str = "files; see `cargo probe list`";
 
 /// How good a ratio is. The terminal and the HTML colour by the same limits.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -113,13 +114,19 @@ fn notes(report: &Report) -> String {
         };
     }
     let unlinked = report.unlinked.iter().cloned();
-    note(&mut text, "not run, because no program linked them", "files", unlinked.collect());
+    note(&mut text, "not run, because no program linked them", MORE_FILES, unlinked.collect());
 
     for (is_lost, heading) in [(true, "lost"), (false, "built without probes")] {
         let files = report.unchanged.iter().filter(|file| file.is_lost() == is_lost);
         let files = files.map(|file| format!("{} ({})", file.path, file.reason));
-        note(&mut text, &format!("{heading}, and in no total"), "files", files.collect());
+        note(&mut text, &format!("{heading}, and in no total"), MORE_FILES, files.collect());
     }
+
+    let functions = report.coverage.files().iter().flat_map(|file| &file.functions);
+    let uncalled = functions.filter(|function| function.is_const && function.count == 0);
+    let uncalled = uncalled.map(|function| format!("{} at {}", function.name, function.section));
+    let heading = "never called at run time, but the compiler may have evaluated them";
+    note(&mut text, heading, "functions; see --html or --text", uncalled.collect());
 
     let unmeasured: Vec<_> = report.coverage.unmeasured().collect();
     let mut items: Vec<String> = unmeasured
@@ -136,10 +143,16 @@ fn notes(report: &Report) -> String {
     if is_long {
         text += "  `cargo probe list` names them all\n";
     }
+
+    let left_out =
+        report.left_out.iter().map(|code| format!("{} at {}", code.function, code.section));
+    let heading = "left out of this build by `cfg`, and in no total";
+    note(&mut text, heading, "places; see `cargo probe list`", left_out.collect());
     text
 }
 
-fn note(text: &mut String, heading: &str, plural: &str, items: Vec<String>) {
+/// `rest` says what the items are that it has no room for, and where to find them.
+fn note(text: &mut String, heading: &str, rest: &str, items: Vec<String>) {
     if items.is_empty() {
         return;
     }
@@ -150,6 +163,6 @@ fn note(text: &mut String, heading: &str, plural: &str, items: Vec<String>) {
         let _ = writeln!(text, "  {}", printable(item));
     }
     if let more @ 1.. = items.len() - named {
-        let _ = writeln!(text, "  and {more} more {plural}; see `cargo probe list`");
+        let _ = writeln!(text, "  and {more} more {rest}");
     }
 }

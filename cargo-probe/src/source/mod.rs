@@ -1,26 +1,33 @@
 //! Reads the user's source: which files there are, where the attribute goes, and what is left out.
 
+mod constructs;
 mod detours;
 mod exclusions;
 mod includes;
+mod landmarks;
 mod modules;
 mod outline;
 mod parts;
+mod regions;
 mod rules;
 mod sites;
 mod spelling;
 mod splice;
 mod strays;
 mod text;
+mod vocabulary;
 
 pub use detours::Detours;
 pub use exclusions::{Exclusions, Why};
+pub use landmarks::{Landmark, LandmarkKind};
 pub use outline::replaces_libtest;
 pub use parts::Parts;
+pub use regions::{Region, RegionKind};
 pub use sites::{FoundUnit, units_in};
 pub use spelling::Spelling;
 pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts};
 pub use text::{Extent, Position, display_path, hash, hash_of_file, read, split_preamble};
+pub use vocabulary::Vocabulary;
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -222,7 +229,8 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         let mut shifts = Shifts::default();
         if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {
             let arguments = wanted.purpose.arguments(&path) + &own_macros;
-            let spliced = splice::apply(&found.text, &outline.insertions, &found.runtime, &arguments);
+            let spliced =
+                splice::apply(&found.text, &outline.insertions, &found.runtime, &arguments);
             shifts = spliced.shifts;
             survey.spliced.insert(PathBuf::from(&path), spliced.text);
             survey.rule_ends.extend(spliced.rule_ends.into_iter().map(|it| ((&path).into(), it)));

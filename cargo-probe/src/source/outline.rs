@@ -339,8 +339,18 @@ fn module_of(item: &Item) -> Module {
 
 fn may_be_a_macro(attribute: &OuterAttribute) -> bool {
     const BUILT_IN: [&str; 12] = [
-        "allow", "cfg", "deny", "deprecated", "doc", "expect", "forbid", "macro_use",
-        "no_implicit_prelude", "path", "rustfmt", "warn",
+        "allow",
+        "cfg",
+        "deny",
+        "deprecated",
+        "doc",
+        "expect",
+        "forbid",
+        "macro_use",
+        "no_implicit_prelude",
+        "path",
+        "rustfmt",
+        "warn",
     ];
     let mut found = false;
     attribute.meta().inspect(|meta| {

@@ -99,7 +99,8 @@ impl Finder<'_> {
         };
         if holds_code(inside, &fragments) {
             let extent = Extent::between(matcher.span(), code.span());
-            let (start, is_ended) = (code.span_open().byte_range().end, inside.len() < tokens.len());
+            let (start, is_ended) =
+                (code.span_open().byte_range().end, inside.len() < tokens.len());
             self.found.insertions.extend([
                 Insertion::at(start, Form::RuleStart { extent, is_ended }),
                 Insertion::at(end.byte_range().start, Form::RuleEnd { extent, is_ended }),
@@ -136,8 +137,23 @@ fn has_kind(name: &TokenTree, kinds: &[&str], fragments: &Fragments) -> bool {
 /// Whether `tokens` can be nothing but one expression.
 fn is_expression(tokens: &[TokenTree], fragments: &Fragments) -> bool {
     const OTHER_STARTS: [&str; 17] = [
-        "async", "const", "enum", "extern", "fn", "impl", "let", "macro_rules", "mod", "pub",
-        "safe", "static", "struct", "trait", "type", "unsafe", "use",
+        "async",
+        "const",
+        "enum",
+        "extern",
+        "fn",
+        "impl",
+        "let",
+        "macro_rules",
+        "mod",
+        "pub",
+        "safe",
+        "static",
+        "struct",
+        "trait",
+        "type",
+        "unsafe",
+        "use",
     ];
     let is_repetition =
         |pair: &[TokenTree]| is_punct(&pair[0], '$') && matches!(pair[1], TokenTree::Group(_));
@@ -145,7 +161,8 @@ fn is_expression(tokens: &[TokenTree], fragments: &Fragments) -> bool {
     match tokens {
         _ if tokens.iter().any(ends_statement) || tokens.windows(2).any(is_repetition) => false,
         [dollar, name, ..]
-            if is_punct(dollar, '$') && has_kind(name, &["item", "stmt", "tt", "vis"], fragments) =>
+            if is_punct(dollar, '$')
+                && has_kind(name, &["item", "stmt", "tt", "vis"], fragments) =>
         {
             false
         }

@@ -20,10 +20,13 @@ pub struct FoundUnit {
 pub fn units_in(text: &str, file: &SourceFile, include_tests: bool) -> Vec<FoundUnit> {
     let mut units = Vec::new();
     for (item, place) in outline::read(text, include_tests).unwrap_or_default().probed {
-        // The plain attribute takes in the arguments of a user's own, but refuses a constant.
-        let arguments = if item.body.is_some() { quote!() } else { quote!(__recorded) };
+        let mut tables = probe_syntax::tables(quote!(__recorded), item.unchanged());
+        // A function with the user's own attribute is left to that, which the plain one takes in.
+        if tables.is_empty() && item.body.is_some() {
+            tables = probe_syntax::tables(quote!(), item.unchanged());
+        }
         let own_name = qualified_name(&file.module, &item, &place);
-        for Declared { functions, table } in probe_syntax::tables(arguments, item.unchanged()) {
+        for Declared { functions, table } in tables {
             let nested = functions.iter().skip(usize::from(item.body.is_some()));
             let name = nested.fold(own_name.clone(), |path, inner| format!("{path}::{inner}"));
             units.push(FoundUnit {
@@ -43,8 +46,15 @@ fn qualified_name(module: &str, item: &Item, place: &Place) -> String {
         .modules
         .iter()
         .fold(module.to_owned(), |path, inner| format!("{path}::{}", inner.name));
-    let name = outline::name_of(item).unwrap_or_default();
-    let Some(header) = &place.owner else { return format!("{modules}::{name}") };
+    match outline::name_of(item) {
+        Some(name) => member_name(&modules, place.owner.as_deref(), &name),
+        None => modules,
+    }
+}
+
+/// The name of an item in `modules`, and in the impl or trait that has `header`.
+pub(super) fn member_name(modules: &str, header: Option<&[TokenTree]>, name: &str) -> String {
+    let Some(header) = header else { return format!("{modules}::{name}") };
 
     let mut depth = 0;
     let outside_arguments = header.iter().filter(|token| {

@@ -50,8 +50,14 @@ pub enum Form {
     /// The attribute on the item that has this extent.
     Attribute(Extent),
     /// The start of a call round the code of a macro's rule. A semicolon follows it if `is_ended`.
-    RuleStart { extent: Extent, is_ended: bool },
-    RuleEnd { extent: Extent, is_ended: bool },
+    RuleStart {
+        extent: Extent,
+        is_ended: bool,
+    },
+    RuleEnd {
+        extent: Extent,
+        is_ended: bool,
+    },
 }
 
 impl Insertion {

@@ -44,7 +44,8 @@ impl Compilation<'_> {
     fn dependency(&self) -> Result<Target> {
         let variable = |name| std::env::var(name).with_context(|| format!("{name} is not set"));
         let source = self.call.invocation.source().context("there is no source")?;
-        let is_2015 = self.call.invocation.value("--edition").is_none_or(|edition| edition == "2015");
+        let is_2015 =
+            self.call.invocation.value("--edition").is_none_or(|edition| edition == "2015");
         Ok(Target {
             package: variable("CARGO_PKG_NAME")?,
             name: variable("CARGO_CRATE_NAME")?,
@@ -182,9 +183,10 @@ impl Compilation<'_> {
     /// How the plain build would spell paths. Ours must be remapped everywhere, so a narrower scope
     /// is taken off the command line, with the user's prefixes unless `file!()` is in it.
     fn take_spelling(&mut self, source: &Path, root_file: &Path) -> Result<Spelling> {
-        let reaches_file_macro = self.call.invocation.value("--remap-path-scope").is_none_or(|scopes| {
-            scopes.split(',').any(|scope| ["macro", "object", "all"].contains(&scope))
-        });
+        let reaches_file_macro =
+            self.call.invocation.value("--remap-path-scope").is_none_or(|scopes| {
+                scopes.split(',').any(|scope| ["macro", "object", "all"].contains(&scope))
+            });
         self.call.invocation.remove("--remap-path-scope", |_| true);
         self.call.invocation.remove("--remap-path-prefix", |_| !reaches_file_macro);
         let remaps =
@@ -240,5 +242,4 @@ impl Compilation<'_> {
         }
         Ok(())
     }
-
 }

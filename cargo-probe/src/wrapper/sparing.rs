@@ -6,8 +6,8 @@
 use super::call::{Attempt, Call, Messages};
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use probe_core::UnmeasuredReason;
 use probe_core::__private::model::table::{Entry, Place, Subject, Table};
+use probe_core::UnmeasuredReason;
 use probe_syntax::{Rule, SPARED_CFG};
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -118,25 +118,30 @@ impl Spared {
         let pattern = Regex::new(r#"#!\[recursion_limit = "(\d+)"\]"#).expect("it is valid");
         let mut hints = errors.iter().flat_map(|error| &error.children);
         let limit = hints.find_map(|hint| Some(pattern.captures(&hint.message)?[1].to_owned()));
-        self.recursion_limit.is_none() && limit.is_some_and(|it| self.recursion_limit.replace(it).is_none())
+        self.recursion_limit.is_none()
+            && limit.is_some_and(|it| self.recursion_limit.replace(it).is_none())
     }
 
     /// Spares the least that is new: the errors' own lines, else all lines that they mention, else
     /// the rules that hold a spared line. Returns whether there was any.
     fn widen(&mut self, errors: &[Diagnostic], own: &BTreeSet<Rule>) -> bool {
-        let (before, line_of) = (self.clone(), |it: &DiagnosticSpan| (it.file_name.clone(), it.line_start as u32));
+        let (before, line_of) =
+            (self.clone(), |it: &DiagnosticSpan| (it.file_name.clone(), it.line_start as u32));
         let spans = errors.iter().flat_map(|error| &error.spans);
         self.lines.extend(spans.clone().filter(|span| span.is_primary).map(line_of));
         if *self == before {
             let notes = errors.iter().flat_map(|error| &error.children).flat_map(|it| &it.spans);
             let with_calls = |span| {
-                std::iter::successors(Some(span), |it: &&DiagnosticSpan| Some(&it.expansion.as_ref()?.span))
+                std::iter::successors(Some(span), |it: &&DiagnosticSpan| {
+                    Some(&it.expansion.as_ref()?.span)
+                })
             };
             self.lines.extend(spans.chain(notes).flat_map(with_calls).map(line_of));
         }
         if *self == before {
             let is_blamed = |rule: &&Rule| {
-                let [first, last] = [rule.first_line, rule.last_line].map(|it| (rule.file.clone(), it));
+                let [first, last] =
+                    [rule.first_line, rule.last_line].map(|it| (rule.file.clone(), it));
                 self.named.contains(rule) || self.lines.range(first..=last).next().is_some()
             };
             self.unwrapped = own.iter().filter(is_blamed).cloned().collect();
@@ -148,7 +153,8 @@ impl Spared {
 /// `root`, the text of a crate's root, with this `limit` of recursion.
 pub fn with_recursion_limit(root: &str, limit: &str) -> String {
     let (pattern, new) = (r#"\brecursion_limit *= *"\d+""#, format!("recursion_limit=\"{limit}\""));
-    let own = Regex::new(&format!(r"(?m)^(\u{{feff}}?\s*#!\[[^\]]*){pattern}")).expect("it is valid");
+    let own =
+        Regex::new(&format!(r"(?m)^(\u{{feff}}?\s*#!\[[^\]]*){pattern}")).expect("it is valid");
     if own.is_match(root) {
         return own.replace_all(root, format!("${{1}}{new}")).into_owned();
     }

@@ -31,8 +31,10 @@ impl View {
         }
         survey.detours.originals.iter().for_each(|(name, original)| layout.link(name, original));
         let absolute = |path: &Path| files::normalize(&root.join(path));
-        let spliced = survey.spliced.iter().map(|(path, text)| (absolute(path), text.clone().into()));
-        let (mut texts, root_file) = (BTreeMap::from_iter(spliced), files::normalize(&target.root_file));
+        let spliced =
+            survey.spliced.iter().map(|(path, text)| (absolute(path), text.clone().into()));
+        let (mut texts, root_file) =
+            (BTreeMap::from_iter(spliced), files::normalize(&target.root_file));
         if !texts.contains_key(&root_file) {
             let text = std::fs::read(&root_file);
             let text = text.with_context(|| format!("cannot read {}", root_file.display()))?;
@@ -64,7 +66,8 @@ impl View {
                     blank(&mut text, bytes.clone());
                 }
             }
-            layout.write(path, if *path == self.root_file { self.root(text, spared) } else { text });
+            layout
+                .write(path, if *path == self.root_file { self.root(text, spared) } else { text });
         }
         layout
     }

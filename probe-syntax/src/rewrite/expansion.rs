@@ -17,7 +17,10 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
     if items.iter().all(|item| is_item(item) || is_macro_call(item)) {
         let rewritten = super::nested_items(code.stream(), options);
         // Calls alone may stand among items, unless one is known to be an expression.
-        if rewritten.is_some() || !items.iter().any(calls_expression_macro) || items.iter().any(is_item) {
+        if rewritten.is_some()
+            || !items.iter().any(calls_expression_macro)
+            || items.iter().any(is_item)
+        {
             return rewritten;
         }
     }

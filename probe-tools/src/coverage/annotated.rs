@@ -1,6 +1,6 @@
 //! Source text with counts in the margin.
 
-use super::{CoverageReport, FileCoverage, NeededTest, sources};
+use super::{CoverageReport, FileCoverage, Miss, NeededTest, sources};
 use probe_core::SourceSection;
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
@@ -95,8 +95,12 @@ impl fmt::Display for Annotated<'_> {
                 let pointer = pointer(text, SourceSection::new("", start, start));
                 writeln!(f, "{margin} {pointer} not measured: {}", code.reason)?;
             }
-            for miss in on_line(&misses, number, |miss| miss.section).iter().filter(|_| mark != '!')
-            {
+            // The mark says enough, but not of a `const fn`.
+            let functions = on_line(&self.file.functions, number, |function| function.section);
+            let needs_words = |miss: &&Miss| {
+                mark != '!' || functions.iter().any(|it| it.is_const && it.section == miss.section)
+            };
+            for miss in on_line(&misses, number, |miss| miss.section).iter().filter(needs_words) {
                 writeln!(f, "{margin} {} {miss}", pointer(text, miss.section))?;
             }
             for (section, hint) in on_line(&hints, number, |(section, _)| *section) {

@@ -1,6 +1,6 @@
 //! What never happened, in words.
 
-use super::{Branch, FileCoverage};
+use super::{Branch, FileCoverage, Function};
 use probe_core::{Outcome, SourceSection};
 use std::fmt;
 
@@ -29,7 +29,7 @@ impl FileCoverage {
         let functions = self.functions.iter().filter(|function| function.count == 0);
         let statements = self.statements.iter().filter(|statement| statement.count == 0);
         let mut misses: Vec<Miss> = functions
-            .map(|function| unrun(function.section, "this function was never called"))
+            .map(|function| unrun(function.section, words_for(function)))
             .chain(statements.map(|statement| unrun(statement.section, "this never ran")))
             .chain(self.branches.iter().flat_map(branch_misses))
             .collect();
@@ -47,6 +47,14 @@ impl FileCoverage {
             first.outcome.is_none() && later.section.start() == first.section.start()
         });
         misses
+    }
+}
+
+fn words_for(uncalled: &Function) -> &'static str {
+    if uncalled.is_const {
+        "this `const fn` was never called at run time, but the compiler may have evaluated it"
+    } else {
+        "this function was never called"
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Function {
     pub section: SourceSection,
     /// How often it was entered.
     pub count: u64,
+    /// Whether it is a `const fn`. What the compiler evaluates is not counted.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub is_const: bool,
 }
 
 /// A statement, tail expression, arm body or closure body.
@@ -177,6 +180,11 @@ impl CoverageReport {
             file.unmeasured.retain(|item| touches(item.section));
             *file != FileCoverage { path: file.path, ..FileCoverage::default() }
         });
+    }
+
+    /// Forgets the code that is not measured, except what `keep` chooses.
+    pub fn retain_unmeasured(&mut self, keep: impl Fn(&Unmeasured) -> bool) {
+        self.files.iter_mut().for_each(|file| file.unmeasured.retain(&keep));
     }
 
     /// The code in all files that is in no total.

@@ -93,7 +93,7 @@ impl FileCoverage {
                 self.branches.push(Branch { section, outcomes });
             }
             None if kind == NodeKind::Function => {
-                self.functions.push(Function { name, section, count });
+                self.functions.push(Function { name, section, count, is_const: site.is_const() });
             }
             None => self.statements.push(Statement { kind, section, count }),
         }
@@ -111,7 +111,11 @@ impl FileCoverage {
     /// Sorts each list, makes one entry of those at one place, and works out the lines.
     fn add_up(&mut self) {
         let Self { functions, statements, branches, conditions, .. } = self;
-        add_up(functions, |it| (extent(it.section), it.name), |a, b| add(&mut a.count, b.count));
+        let add_calls = |a: &mut Function, b: &mut Function| {
+            add(&mut a.count, b.count);
+            a.is_const |= b.is_const;
+        };
+        add_up(functions, |it| (extent(it.section), it.name), add_calls);
         add_up(statements, |it| (extent(it.section), it.kind), |a, b| add(&mut a.count, b.count));
         add_up(branches, |it| extent(it.section), |a, b| a.outcomes.append(&mut b.outcomes));
         for Branch { outcomes, .. } in branches {

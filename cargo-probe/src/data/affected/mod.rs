@@ -12,7 +12,7 @@ use crate::git::Changes;
 use crate::report::Runner;
 use crate::source::{self, Extent, Parts, SourceFile, Treatment};
 use anyhow::Result;
-use probe_core::NodeKind;
+use probe_core::{NodeKind, SourceSection};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -160,28 +160,36 @@ impl<'a> Search<'a> {
     /// Selects whoever hit any probe of a changed function, or of something nested in one.
     fn place_functions(&mut self) -> Result<()> {
         let mut function_of_slot = Vec::new();
-        let (mut is_measured, mut has_gap) = (BTreeSet::new(), BTreeSet::new());
+        let [mut is_measured, mut is_const, mut has_gap] = [const { BTreeSet::new() }; 3];
         for unit in &self.run.units {
             let table = unit.sites()?;
-            let first = table
-                .sites
-                .first()
-                .map(|(site, _)| (site.section(), site.kind() == NodeKind::Function));
-            let first = first.or(table.unmeasured.first().map(|code| (code.section, false)));
-            let function = first.and_then(|(section, has_entry)| {
-                let holds = |own: &ChangedFunction| {
+            let changed_at = |section: SourceSection| {
+                self.changed.iter().position(|own| {
                     own.path == section.file()
                         && own.extent.contains(own.file.shifts.undo(section.start()))
-                };
-                let index = self.changed.iter().position(holds)?;
-                if has_entry { &mut is_measured } else { &mut has_gap }.insert(index);
-                Some(index)
-            });
+                })
+            };
+            // The sites of an expansion lie partly in the macro's rule, and partly at its call.
+            let mut function = None;
+            for (site, _) in &table.sites {
+                let Some(index) = changed_at(site.section()) else { continue };
+                function.get_or_insert(index);
+                if site.kind() == NodeKind::Function {
+                    // What the compiler evaluates reaches tests that never call it.
+                    if site.is_const() { &mut is_const } else { &mut is_measured }.insert(index);
+                }
+            }
+            if table.sites.is_empty() {
+                has_gap.extend(table.unmeasured.iter().filter_map(|code| changed_at(code.section)));
+            }
             function_of_slot.extend(std::iter::repeat_n(function, unit.slots as usize));
         }
 
         for (index, ChangedFunction { name, path, .. }) in self.changed.iter().enumerate() {
-            if !is_measured.contains(&index) || has_gap.contains(&index) {
+            if is_const.contains(&index) {
+                let why = format!("`{name}` in {path} changed, and the compiler may evaluate it");
+                self.affected.widen(None, &why);
+            } else if !is_measured.contains(&index) || has_gap.contains(&index) {
                 self.affected
                     .widen(None, &format!("`{name}` in {path} changed, and is not measured"));
             }

@@ -92,7 +92,7 @@ pub fn rows<'a>(
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let lines: Vec<Vec<char>> = source.lines().map(|line| line.chars().collect()).collect();
     let mut drafts: Vec<Draft> = lines.iter().map(|line| Draft::new(line)).collect();
-    set_states(file, &mut drafts);
+    set_states(report, file, &mut drafts);
     mark_misses(file, &mut drafts);
 
     let mut decisions = BTreeMap::<u32, Vec<Decision>>::new();
@@ -135,7 +135,7 @@ pub fn rows<'a>(
     rows
 }
 
-fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
+fn set_states(report: &Report, file: &FileCoverage, drafts: &mut [Draft]) {
     let functions = file.functions.iter().map(|function| (function.section, function.count));
     let statements = file.statements.iter().map(|statement| (statement.section, statement.count));
     for (section, _) in functions.chain(statements).filter(|&(_, count)| count == 0) {
@@ -150,7 +150,8 @@ fn set_states(file: &FileCoverage, drafts: &mut [Draft]) {
             (draft.state, draft.is_inside_miss) = (State::Plain, false);
         }
     }
-    for code in &file.unmeasured {
+    let left_out = report.left_out.iter().filter(|code| code.section.file() == file.path);
+    for code in file.unmeasured.iter().chain(left_out) {
         for (number, draft) in lines_of(drafts, code.section) {
             draft.state = State::Unmeasured;
             if number == code.section.line() {

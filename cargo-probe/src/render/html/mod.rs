@@ -44,6 +44,7 @@ struct Index<'a> {
     totals: &'a [Figure],
     files: &'a [FileRow],
     unmeasured: Vec<UnmeasuredRow>,
+    left_out: Vec<UnmeasuredRow>,
     unchanged: &'a [Unchanged],
 }
 
@@ -79,6 +80,7 @@ struct FunctionRow {
     name: &'static str,
     place: Place,
     calls: u64,
+    is_const: bool,
     missed_lines: usize,
     figures: Vec<Figure>,
     shares: Shares,
@@ -88,6 +90,8 @@ struct FunctionRow {
 struct UnmeasuredRow {
     name: &'static str,
     place: Place,
+    /// A file that a `cfg` left out has none.
+    has_page: bool,
     reason: String,
 }
 
@@ -148,15 +152,17 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
         &site.render("functions.html", Functions { totals, functions })?,
     )?;
 
-    let unmeasured = report.coverage.unmeasured().map(|code| UnmeasuredRow {
+    let row = |code: &probe_core::Unmeasured| UnmeasuredRow {
         name: code.function,
         place: place(code.section),
+        has_page: files.binary_search_by_key(&code.section.file(), |file| file.path).is_ok(),
         reason: code.reason.to_string(),
-    });
+    };
     let index = Index {
         totals,
         files: &rows,
-        unmeasured: unmeasured.collect(),
+        unmeasured: report.coverage.unmeasured().map(row).collect(),
+        left_out: report.left_out.iter().map(row).collect(),
         unchanged: &report.unchanged,
     };
     folder.write("index.html", &site.render("index.html", index)?)?;
@@ -205,6 +211,7 @@ fn function_rows(report: &Report, file: &FileCoverage) -> impl Iterator<Item = F
             name: function.name,
             place: place(function.section),
             calls: function.count,
+            is_const: function.is_const,
             missed_lines: totals.lines.missed(),
             figures: figures(totals),
             shares: Shares::of_function(&report.tests, function.name, &code),
