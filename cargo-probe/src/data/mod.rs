@@ -26,6 +26,7 @@ mod unseen;
 pub use affected::{Affected, Checkout};
 pub use attribution::who;
 pub use list::list;
+pub use recordings::Recordings;
 pub use selection::Selection;
 pub use store::{SHELL_FILE, Store};
 
