@@ -142,6 +142,7 @@ pub struct Site {
     pub(crate) labels: Vec<&'static str>,
     pub(crate) event_name: Option<&'static str>,
     pub(crate) hides_suspensions: bool,
+    pub(crate) is_const: bool,
 }
 
 impl Site {
@@ -156,6 +157,7 @@ impl Site {
             labels: Vec::new(),
             event_name: None,
             hides_suspensions: false,
+            is_const: false,
         }
     }
 
@@ -193,6 +195,18 @@ impl Site {
     #[must_use]
     pub fn with_hidden_suspensions(self, hides_suspensions: bool) -> Self {
         Self { hides_suspensions, ..self }
+    }
+
+    /// Sets what [`is_const`](Self::is_const) gives.
+    #[must_use]
+    pub fn with_const(self, is_const: bool) -> Self {
+        Self { is_const, ..self }
+    }
+
+    /// Sets what [`function`](Self::function) gives.
+    #[must_use]
+    pub fn with_function(self, function: &'static str) -> Self {
+        Self { function, ..self }
     }
 
     /// What syntax this is.
@@ -233,6 +247,11 @@ impl Site {
     /// `#[probe(values)]` makes those suspensions seen.
     pub fn hides_suspensions(&self) -> bool {
         self.hides_suspensions
+    }
+
+    /// Whether this is the entry of a `const fn`. What the compiler evaluates is not counted.
+    pub fn is_const(&self) -> bool {
+        self.is_const
     }
 
     /// Its tags, labels last.

@@ -55,6 +55,8 @@ pub enum UnmeasuredReason {
     BrokeBuild,
     /// No probe can tell which alternative of this or-pattern matched without changing the program.
     OrPattern,
+    /// The program has no such function, though no `cfg` stands on it.
+    NotCompiled,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -69,11 +71,12 @@ impl fmt::Display for UnmeasuredReason {
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
             Self::LongChain => "more than 200 `else if`s in a chain",
-            Self::InAttribute => "inside an attribute",
+            Self::InAttribute => "inside an attribute's arguments",
             Self::LeftOutByCfg => "left out of this build by `cfg`",
-            Self::NeverExpanded => "this rule of the macro is never used",
+            Self::NeverExpanded => "macro code that this build never expanded",
             Self::BrokeBuild => "probes here broke the build",
             Self::OrPattern => "which alternative of this pattern matched",
+            Self::NotCompiled => "not in the program: an attribute may have replaced it",
         })
     }
 }
