@@ -1,5 +1,6 @@
 //! What the rewriter must know of the compilation that it is part of.
 
+use probe_model::{UnmeasuredReason, Variant};
 use proc_macro2::{Span, TokenStream, TokenTree};
 
 /// The `cfg` by which `cargo probe` names code that did not compile with probes in its macros. Its
@@ -9,7 +10,7 @@ pub const SPARED_CFG: &str = "probe_spared";
 /// The `cfg` of a crate whose sources `cargo probe` knows. A doc test lacks it.
 pub const WRAPPED_CFG: &str = "probe_wrapped";
 
-const REPORT_START: &str = "cargo probe has spared an expansion of ";
+const REPORT_START: &str = "cargo probe has spared an expansion: ";
 
 /// A rule of a `macro_rules!`, in the file that the compiler spells so.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,16 +21,17 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Tells `cargo probe`, which reads the compiler's messages, that this rule's counts are short.
-    pub fn report(&self) {
+    /// The line which says that an expansion of this rule has no probes.
+    pub fn report(&self, reason: UnmeasuredReason) -> String {
         let Self { file, first_line, last_line } = self;
-        eprintln!("{REPORT_START}{first_line} {last_line} {file}");
+        format!("{REPORT_START}{reason:?} {first_line} {last_line} {file}")
     }
 
-    pub fn from_report(line: &str) -> Option<Self> {
-        let mut words = line.strip_prefix(REPORT_START)?.splitn(3, ' ');
+    pub fn from_report(line: &str) -> Option<(Self, UnmeasuredReason)> {
+        let mut words = line.strip_prefix(REPORT_START)?.splitn(4, ' ');
+        let reason = Variant::named(words.next()?)?;
         let (first_line, last_line) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-        Some(Self { file: words.next()?.to_owned(), first_line, last_line })
+        Some((Self { file: words.next()?.to_owned(), first_line, last_line }, reason))
     }
 
     pub fn has(&self, span: Span) -> bool {

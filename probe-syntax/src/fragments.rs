@@ -77,7 +77,10 @@ impl Fragment<'_> {
         let has_attribute = self.inner.first().is_some_and(|first| is_punct(first, '#'));
         if self.lacks_semicolon(expr.as_ref()) {
             Some(quote_spanned!(span=> #contents;))
-        } else if self.is_let() || has_attribute && expr.is_some() {
+        } else if self.is_let()
+            || has_attribute && expr.is_some()
+            || self.is_block_before_statement(expr.as_ref())
+        {
             Some(contents.clone())
         } else if self.needs_parentheses(expr.as_ref()) {
             Some(quote_spanned!(span=> (#contents)))
@@ -104,6 +107,18 @@ impl Fragment<'_> {
         let is_jump =
             matches!(&self.inner[..], [it] if is_word(it, &["break", "continue", "return"]));
         let needs_one = is_jump || expr.is_some_and(|expr| !ends_a_statement(expr));
+        needs_one && self.is_before_statement(expr)
+    }
+
+    /// syn wants a semicolon after an invisible group, whatever it holds.
+    fn is_block_before_statement(&self, expr: Option<&Expr>) -> bool {
+        let is_block =
+            matches!(&self.inner[..], [it] if tokens::group(it, Delimiter::Brace).is_some());
+        (is_block || expr.is_some_and(ends_a_statement)) && self.is_before_statement(expr)
+    }
+
+    /// Whether it starts a statement, and what follows it can only start the next.
+    fn is_before_statement(&self, expr: Option<&Expr>) -> bool {
         let statement_follows = match self.after.first() {
             Some(word @ TokenTree::Ident(_)) => !is_word(word, &["as", "else"]),
             Some(TokenTree::Group(group)) => match group.delimiter() {
@@ -113,7 +128,7 @@ impl Fragment<'_> {
             Some(other) => matches!(other, TokenTree::Literal(_)) || self.precedes("#'"),
             None => false,
         };
-        needs_one && statement_follows && self.starts_a_statement()
+        statement_follows && self.starts_a_statement()
     }
 
     fn starts_a_statement(&self) -> bool {

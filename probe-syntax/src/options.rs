@@ -3,6 +3,7 @@
 use crate::position::Template;
 use crate::tokens::is_word;
 use crate::{Compilation, Rule};
+use probe_model::UnmeasuredReason;
 use probe_model::table::Table;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -94,6 +95,14 @@ impl Options {
             self.template.as_ref().is_none_or(|template| template.has(span))
                 && lines.iter().any(|line| line.base10_parse().ok() == Some(span.start().line))
         })
+    }
+
+    /// Tells `cargo probe`, which reads the compiler's messages, that the counts of the rule that is
+    /// being expanded will be short.
+    pub fn report_rule(&self, reason: UnmeasuredReason) {
+        if let Some(template) = self.template.as_ref().filter(|_| self.compilation.is_wrapped) {
+            eprintln!("{}", template.rule.report(reason));
+        }
     }
 
     /// Whether code that the compiler may evaluate gets probes.

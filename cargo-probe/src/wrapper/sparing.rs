@@ -10,7 +10,7 @@ use probe_core::__private::model::table::{Entry, Place, Subject, Table};
 use probe_core::UnmeasuredReason;
 use probe_syntax::{Rule, SPARED_CFG};
 use regex::Regex;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitStatus;
 
 /// After so many, everything is spared.
@@ -24,7 +24,7 @@ pub struct Spared {
     /// The crate's own rules that stay as they were written.
     pub unwrapped: BTreeSet<Rule>,
     /// The rules that lack the counts of some expansion.
-    named: BTreeSet<Rule>,
+    named: BTreeMap<Rule, UnmeasuredReason>,
     /// A rule that calls itself needs twice the depth with probes.
     pub recursion_limit: Option<String>,
 }
@@ -91,12 +91,13 @@ impl Spared {
     /// it may stand where no unit can.
     pub fn table(&self) -> Option<String> {
         let mut table = Table::<String> { is_spliced: true, ..Table::default() };
-        for Rule { file, first_line, last_line } in self.named.union(&self.unwrapped) {
-            let (start, end) = ((*first_line, 1), (*last_line, 2));
+        let mut rules = self.named.clone();
+        rules.extend(self.unwrapped.iter().map(|it| (it.clone(), UnmeasuredReason::BrokeBuild)));
+        for (Rule { file, first_line, last_line }, reason) in rules {
+            let (start, end) = ((first_line, 1), (last_line, 2));
             let place = Place { file: table.files.len(), start, end };
-            let subject = Subject::Unmeasured(UnmeasuredReason::BrokeBuild);
-            table.entries.push(Entry { cfg: None, place, subject });
-            table.files.push(file.clone());
+            table.entries.push(Entry { cfg: None, place, subject: Subject::Unmeasured(reason) });
+            table.files.push(file);
         }
         (!table.entries.is_empty()).then(|| table.to_string())
     }
@@ -109,7 +110,7 @@ impl Spared {
     fn take_reports(&mut self, messages: &mut Messages) {
         messages.0.retain(|line| {
             let rule = str::from_utf8(line).ok().and_then(Rule::from_report);
-            rule.map(|rule| self.named.insert(rule)).is_none()
+            rule.map(|(rule, reason)| *self.named.entry(rule).or_insert(reason)).is_none()
         });
     }
 
@@ -142,7 +143,7 @@ impl Spared {
             let is_blamed = |rule: &&Rule| {
                 let [first, last] =
                     [rule.first_line, rule.last_line].map(|it| (rule.file.clone(), it));
-                self.named.contains(rule) || self.lines.range(first..=last).next().is_some()
+                self.named.contains_key(rule) || self.lines.range(first..=last).next().is_some()
             };
             self.unwrapped = own.iter().filter(is_blamed).cloned().collect();
         }
@@ -162,6 +163,9 @@ pub fn with_recursion_limit(root: &str, limit: &str) -> String {
     // A shebang runs to the end of its line.
     let (gap, code) = code.split_at(usize::from(preamble.contains("#!") && !code.is_empty()));
     // The sites of code on that line would move.
-    let has_code = code.lines().next().is_some_and(|line| line.contains("::probe(") || line.contains("::expansion!"));
+    let has_code = code
+        .lines()
+        .next()
+        .is_some_and(|line| line.contains("::probe(") || line.contains("::expansion!"));
     if has_code { root.to_owned() } else { format!("{preamble}{gap}#![{new}]{code}") }
 }

@@ -60,7 +60,7 @@ fn a_place_where_probes_break_the_build_is_left_out_and_named() {
 
     project.replace("src/lib.rs", r#"else { "no" }"#, "else { 0 }");
     let failed = project.probe("test --lib").exits(101).says("it fails without probes too");
-    assert_eq!(failed.omits("expansion!").stderr.matches("error[E0308]").count(), 1);
+    assert_eq!(failed.omits("expansion!").stderr.matches("error[E0308]").count(), 2);
 }
 
 const PROCEDURAL: &str = r#"
@@ -115,7 +115,11 @@ fn a_procedural_macro_counts_the_same_whatever_is_fresh() {
         project.assert_counts(&Lcov::parse(&run.stdout), &files);
     }
 
-    project.replace("maker/src/lib.rs", "#[proc_macro]", "/// ```\n/// maker::length!();\n/// ```\n#[proc_macro]");
+    project.replace(
+        "maker/src/lib.rs",
+        "#[proc_macro]",
+        "/// ```\n/// maker::length!();\n/// ```\n#[proc_macro]",
+    );
     project.probe("test -p maker --doc").succeeds();
     assert_eq!(project.coverage().count("maker/src/lib.rs", 16), 1);
 }

@@ -35,18 +35,6 @@ pub fn is_spliced(text: &str) -> bool {
     text.starts_with(SPLICED)
 }
 
-impl<S> Subject<S> {
-    /// Whether a reader of version 1 would refuse this, or take it for something else.
-    fn needs_version_2(&self) -> bool {
-        match self {
-            Self::Outcome { outcome: Outcome::True, pattern, .. } => pattern.is_some(),
-            Self::Outcome { outcome, .. } => matches!(outcome, Outcome::Ensured | Outcome::Bailed),
-            Self::Unmeasured(reason) => *reason > UnmeasuredReason::LongChain,
-            _ => false,
-        }
-    }
-}
-
 impl<S: Display> Display for Table<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_spliced { SPLICED } else { "" })?;

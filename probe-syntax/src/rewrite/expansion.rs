@@ -8,7 +8,8 @@ use super::function;
 use crate::item::{self, Item, ItemKind};
 use crate::known_macros::is_expression_macro;
 use crate::options::Options;
-use crate::tokens::{group, is_punct, is_word, opens_opaque_group};
+use crate::tokens::{self, group, is_punct, is_word, opens_opaque_group};
+use probe_model::UnmeasuredReason;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -32,13 +33,25 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
     static LAST_SERIAL: AtomicU32 = AtomicU32::new(0);
     let mut options = options.clone();
     options.serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
-    let mut parsed = function::Parsed::new(code)?;
-    Rewriter::expansion(&mut parsed.block, &options)?;
-    if options.compilation.spares(&code.stream()) {
-        options.template?.rule.report();
-        return None;
-    }
-    Some(parsed.print(TokenStream::new()))
+    let rewritten = match function::Parsed::new(code) {
+        Some(mut parsed) => Rewriter::expansion(&mut parsed.block, &options)
+            .map(|has_changed| has_changed.then(|| parsed.print(TokenStream::new()))),
+        // It may be a type or a pattern, which have none of these.
+        None if tokens::contains(code.stream(), |it| {
+            is_word(it, &["if", "let", "loop", "match", "while"])
+        }) =>
+        {
+            Err(UnmeasuredReason::UnknownSyntax)
+        }
+        None => Ok(None),
+    };
+    let reason = match rewritten {
+        Ok(Some(_)) if options.compilation.spares(&code.stream()) => UnmeasuredReason::BrokeBuild,
+        Ok(rewritten) => return rewritten,
+        Err(reason) => reason,
+    };
+    options.report_rule(reason);
+    None
 }
 
 fn is_item(item: &Item) -> bool {

@@ -62,7 +62,7 @@ pub(super) fn rewrite(call: &Item, options: &Options) -> Option<TokenStream> {
         rewrite_branches(arguments, options)?
     };
     if options.compilation.spares(&arguments.stream()) {
-        options.template.iter().for_each(|template| template.rule.report());
+        options.report_rule(probe_model::UnmeasuredReason::BrokeBuild);
         return None;
     }
     let arguments = TokenTree::from(refilled(arguments, contents));

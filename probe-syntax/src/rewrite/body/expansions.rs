@@ -1,43 +1,71 @@
 //! Code that has a unit of its own and is no function: a macro's expansion, or a constant's closure.
 
-use super::{Arrival, Context, Rewriter};
+use super::{Arrival, Context, Obstacle, Rewriter};
 use crate::emit;
 use crate::options::Options;
 use crate::position::first_token;
+use probe_model::UnmeasuredReason;
 use proc_macro2::TokenStream;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprClosure, Stmt, UnOp};
 
 impl Rewriter<'_> {
-    /// Rewrites the statements of an expansion. After `None` they must be thrown away.
-    pub fn expansion(block: &mut Block, options: &Options) -> Option<()> {
-        // The call may stand in a constant or in async code.
-        let mut this = Rewriter::new(options, Context::new(true), true);
+    /// Rewrites the statements of an expansion, and returns whether they have changed.
+    pub fn expansion(block: &mut Block, options: &Options) -> Result<bool, UnmeasuredReason> {
         if let [only @ Stmt::Macro(_)] = &mut block.stmts[..]
             && let Stmt::Macro(call) = only.clone()
         {
             let expr = Expr::Macro(syn::ExprMacro { attrs: call.attrs, mac: call.mac });
             *only = Stmt::Expr(expr, call.semi_token);
         }
-        match &mut block.stmts[..] {
-            // It must stay one expression, and a block would turn a place into a value.
-            [Stmt::Expr(expr, _)] if is_place(expr) => return None,
-            [Stmt::Expr(expr, _)] if is_code(expr) => {
-                this.expr_as_block(expr, Arrival::default(), Rewriter::declaration);
-            }
-            // It may be a pattern or a type, unless something in it gets probes.
-            [Stmt::Expr(expr, _)] => {
-                let place = first_token(expr).span;
-                this.visit_expr_mut(expr);
-                emit::shield(expr, place);
-                emit::prefix(expr, this.declaration(), place);
-            }
-            _ => {
-                this.block(block, Arrival::default());
-                block.stmts.insert(0, emit::statements(this.declaration()));
-            }
+        // It must stay one expression.
+        if let [Stmt::Expr(expr, _)] = &mut block.stmts[..] {
+            return Self::expanded_expr(expr, is_code(expr), options);
         }
-        (this.obstacle.is_none() && this.table.has_slots()).then_some(())
+        let mut this = Rewriter::of_expansion(options);
+        this.block(block, Arrival::default());
+        block.stmts.insert(0, emit::statements(this.declaration()));
+        this.has_probes()
+    }
+
+    fn expanded_expr(
+        expr: &mut Expr,
+        is_statement: bool,
+        options: &Options,
+    ) -> Result<bool, UnmeasuredReason> {
+        // A block would turn a place into a value.
+        if let Some(parts) = parts_of_place(expr) {
+            let rewrite = |any, part| Ok(Self::expanded_expr(part, false, options)? | any);
+            return parts.into_iter().try_fold(false, rewrite);
+        }
+        let (mut this, mut new) = (Rewriter::of_expansion(options), expr.clone());
+        if is_statement {
+            this.expr_as_block(&mut new, Arrival::default(), Rewriter::declaration);
+        } else {
+            // It may be a pattern or a type, unless something in it gets probes.
+            let place = first_token(expr).span;
+            this.visit_expr_mut(&mut new);
+            emit::shield(&mut new, place);
+            emit::prefix(&mut new, this.declaration(), place);
+        }
+        let has_probes = this.has_probes()?;
+        if has_probes {
+            *expr = new;
+        }
+        Ok(has_probes)
+    }
+
+    /// The call may stand in a constant or in async code.
+    fn of_expansion(options: &Options) -> Rewriter<'_> {
+        Rewriter::new(options, Context::new(true), true)
+    }
+
+    fn has_probes(&self) -> Result<bool, UnmeasuredReason> {
+        match self.obstacle {
+            None => Ok(self.table.has_slots()),
+            Some(Obstacle::ProbedAlready) => Ok(false),
+            Some(Obstacle::LongChain) => Err(UnmeasuredReason::LongChain),
+        }
     }
 
     /// Returns whether the closure has changed.
@@ -58,13 +86,17 @@ impl Rewriter<'_> {
     }
 }
 
-fn is_place(expr: &Expr) -> bool {
+/// The expressions from which `expr` is found, if it is a place.
+fn parts_of_place(expr: &mut Expr) -> Option<Vec<&mut Expr>> {
     match expr {
         Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) => {
-            is_place(expr)
+            parts_of_place(expr)
         }
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-        _ => matches!(expr, Expr::Field(_) | Expr::Index(_) | Expr::Path(_)),
+        Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => Some(vec![expr]),
+        Expr::Field(field) => Some(vec![&mut field.base]),
+        Expr::Index(index) => Some(vec![&mut index.expr, &mut index.index]),
+        Expr::Path(_) => Some(Vec::new()),
+        _ => None,
     }
 }
 
