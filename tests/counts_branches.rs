@@ -5,7 +5,8 @@
 mod counts_support;
 
 use counts_support::{Run, first_line, probes_of};
-use probe_core::probe;
+// Under `cargo probe`, probe-core would give the attribute of the command and not this one.
+use probe_macros::probe;
 use std::ops::ControlFlow;
 use std::panic::catch_unwind;
 use std::task::Poll;

@@ -3,7 +3,8 @@
 mod counts_support;
 
 use counts_support::Run;
-use probe_core::probe;
+// Under `cargo probe`, probe-core would give the attribute of the command and not this one.
+use probe_macros::probe;
 
 #[test]
 fn a_let_guard_counts_once_for_each_alternative_that_matches() {

@@ -3,7 +3,8 @@
 mod counts_support;
 
 use counts_support::{Run, block_on, pause, probes_of};
-use probe_core::probe;
+// Under `cargo probe`, probe-core would give the attribute of the command and not this one.
+use probe_macros::probe;
 use std::hint::black_box;
 use std::panic::catch_unwind;
 use std::task::{Context, Waker};

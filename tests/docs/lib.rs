@@ -16,6 +16,9 @@ mod writing_a_tool {}
 #[doc = include_str!("../../docs/attribute.md")]
 mod attribute {}
 
+#[doc = include_str!("../../docs/macros.md")]
+mod macros {}
+
 #[doc = include_str!("../../docs/mcdc.md")]
 mod mcdc {}
 

@@ -35,13 +35,13 @@ macro_rules! never_built { () => { fn f() {} } }
 fn g() {}
 
 //- src/present.rs
-macro_rules! built { () => { pub fn one() -> i8 { 1 } } }
+macro_rules! built { () => { pub fn one() -> i8 { 1 } } } //= 1
 built!();
 "#;
 
 #[test]
-fn a_report_has_the_branch_of_cfg_if_that_was_built_and_nothing_of_the_other() {
+fn a_report_has_the_branch_of_cfg_if_that_was_built_and_names_the_other() {
     let project = Project::new("", CONDITIONAL);
-    project.probe("test --lib").succeeds().prints("present::built!").omits("absent");
-    project.assert_counts(&project.coverage(), &["src/lib.rs"]);
+    project.probe("test --lib").succeeds().prints("shop::absent").omits("never_built");
+    project.assert_counts(&project.coverage(), &["src/lib.rs", "src/present.rs"]);
 }

@@ -25,64 +25,91 @@ fn a_module_in_the_test_branch_of_cfg_if_is_test_code() {
     assert_eq!(package.treatment("src/real.rs"), Some(Treatment::Probed));
 }
 
+/// `marked` is a file with `«` and `»` wherever a call of `expansion!` must start and end.
+#[track_caller]
+fn assert_wrapped(marked: &str) {
+    let text = marked.replace(['«', '»'], "");
+    let package = Package::of(&format!("{text}\nfn last() {{}}"));
+    let survey = package.survey();
+    let mut spliced = package.spliced();
+    for (_, end) in survey.rule_ends.iter().rev() {
+        let mark = if spliced[end.bytes.clone()].contains("expansion!") { "«" } else { "»" };
+        spliced.replace_range(end.bytes.clone(), mark);
+    }
+    let spliced = spliced.replace("#[::probe_core::probe(__recorded)]", "");
+    assert_eq!(spliced.strip_suffix("\nfn last() {}"), Some(marked));
+}
+
 #[test]
-fn a_macro_with_functions_or_branches_is_listed() {
-    for rules in [
-        "fn $name() {}",
-        "fn $name() $body",
-        "#[cfg(not(test))] fn f() {}",
-        "fn test(probe: u8) {}",
-        "#[test] fn $name() {} fn other() {}",
-        "match $e { Some(x) => x, None => return }",
-        "for x in $e {}",
-        "let x = $e;",
+fn a_rule_that_may_give_code_is_wrapped() {
+    for rule in [
+        "($name:ident) => {« fn $name() {} »}",
+        "($($item:item)*) => («$(#[cfg(unix)] $item)*»)",
+        "($e:expr) => {« $e + 1 »}",
+        "($e:expr) => {« println!(\"{}\", $e) »;}",
+        "($e:expr) => {« $e.clear()»; }",
+        "($n:ident) => {« let $n = 1; »}",
+        "($n:ident) => {« $n.a(); $n.b(); »}",
+        "($n:ident) => {«{ $n.a() }»}",
+        "($n:ident) => {« $n.next()? »}",
+        "($n:ident) => {« paste::paste! { fn [<get_ $n>]() {} } »}",
     ] {
-        let package = Package::of(&format!("macro_rules! m {{ () => {{ {rules} }} }}"));
-        assert_eq!(package.unmeasured(), ["shop::m! (inside a macro)"], "{rules}");
+        assert_wrapped(&format!("macro_rules! m {{ {rule}; }}"));
     }
 }
 
 #[test]
-fn a_macro_with_nothing_to_measure_is_not_listed() {
-    for rules in [
-        "impl Marker for $t {}",
-        "type F = fn(u8);",
-        "link!(\"libc\" fn abs(x: i32) -> i32);",
-        "extern \"C\" { fn abs(x: i32) -> i32; }",
-        "#[test] fn $name() { if $e {} }",
-        "$(#[$attribute])* #[test] fn $name() $body",
-        "#[cfg(test)] mod $name { fn helper() {} }",
-        "#[probe] impl $t { fn f() {} }",
+fn a_rule_without_code_of_its_own_stays_as_it_is() {
+    for rule in [
+        "($t:ty) => { impl Marker for $t {} }",
+        "($($t:ty)?) => { Vec<$($t)?> }",
+        "($e:expr) => { stringify!($e) }",
+        "($first:tt $($rest:tt)*) => { other!($first); m!(if $($rest)*); }",
+        "($e:expr) => { #[doc = $e] struct S {} }",
     ] {
-        let package = Package::of(&format!("macro_rules! m {{ () => {{ {rules} }} }}"));
-        assert_eq!(package.list(), "", "{rules}");
+        assert_wrapped(&format!("macro_rules! m {{ {rule} }}"));
     }
 }
 
 #[test]
-fn a_macro_defined_in_a_function_is_listed() {
-    let package = Package::of(
-        "fn f() {
-            loop { macro_rules! next { () => { if done { break } } } }
-            #[cfg(test)] macro_rules! trace { () => { if verbose {} } }
-        }",
+fn a_definition_is_found_wherever_it_cannot_be_quoted() {
+    let rules = |open, close| format!("macro_rules! m {{ () => {{{open} if a {{}} {close}}} }}");
+    let (wrapped, plain) = (rules("«", "»"), rules("", ""));
+    assert_wrapped(&format!("fn f() {{ loop {{ {wrapped} }} }}"));
+    assert_wrapped(&format!("cfg_rt! {{ {wrapped} }}"));
+    assert_wrapped(&format!("macro_rules! outer {{ () => {{ {wrapped} }} }}"));
+    assert_wrapped(
+        "macro_rules! o { ($($n:ident)*) => { macro_rules! $m { $(($n) => {« a? »};)* } } }",
     );
-    assert_eq!(package.unmeasured(), ["shop::next! (inside a macro)"]);
+    assert_wrapped(&format!("fn f() {{ quote! {{ {plain} }} }}"));
+    assert_wrapped(&format!("const TEXT: &str = stringify!({plain});"));
+    assert_wrapped(&format!("#[cfg(test)] {plain}"));
+    assert_wrapped(&format!("// probe: skip\n{plain}"));
+}
+
+#[test]
+fn functions_that_are_left_out_are_named_to_the_attribute_around_them() {
+    let spliced = Package::of(
+        "#[automock]
+        mod store {
+            // probe: skip
+            pub fn open() {}
+            #[cfg(test)] fn a() {} fn b() {}
+        }",
+    )
+    .spliced();
+    assert_eq!(spliced.matches("probe_core").count(), 1);
+    assert!(spliced.starts_with("#[::probe_core::probe(__recorded, __skipped(4))]#[automock]"));
+}
+
+#[test]
+fn a_namesake_of_a_well_known_macro_is_named_to_the_attribute() {
+    let spliced = Package::of("macro_rules! ready { () => {} }\nfn f() {}").spliced();
+    assert!(spliced.contains("probe(__recorded, __own(ready))"), "{spliced}");
 }
 
 #[test]
 fn generated_code_is_listed_at_its_include() {
     let package = Package::of(r#"include!(concat!(env!("OUT_DIR"), "/tables.rs"));"#);
     assert_eq!(package.unmeasured(), ["shop::include! (inside a macro)"]);
-}
-
-#[test]
-fn a_function_that_an_attribute_may_make_const_gets_no_probes() {
-    let package = Package::of(
-        "#[versions::attr(since(1.61), const)] fn a() {}
-        #[cfg_attr(unix, const_fn)] fn b() {}
-        #[allow(clippy::missing_const_for_fn)] fn c() {}",
-    );
-    assert_eq!(package.unmeasured(), ["shop::a (const fn)", "shop::b (const fn)"]);
-    assert_eq!(package.functions(), ["shop::c"]);
 }
