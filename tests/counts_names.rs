@@ -74,6 +74,9 @@ mod compile_time {
         1
     }
 
+    #[cfg_attr(any(), versions::attr(since(1.61), const))]
+    pub fn perhaps_constant() {}
+
     pub static DOUBLE: fn(u8) -> u8 = |n| n * 2;
 
     #[cfg(target_arch = "x86_64")]
@@ -94,6 +97,11 @@ fn code_that_cannot_call_the_runtime_is_listed_as_not_measured() {
             "counts_names::compile_time::constant",
             UnmeasuredReason::ConstFn,
             "pub const fn constant() -> u8 {",
+        ),
+        (
+            "counts_names::compile_time::perhaps_constant",
+            UnmeasuredReason::ConstFn,
+            "pub fn perhaps_constant() {}",
         ),
         ("counts_names::compile_time::DOUBLE", UnmeasuredReason::ConstContext, "|n| n * 2"),
         #[cfg(target_arch = "x86_64")]

@@ -29,7 +29,8 @@ pub struct Template {
 
 impl Template {
     pub fn has(&self, span: Span) -> bool {
-        self.rule.has(span)
+        // The rule was compiled from a text that is gone, unlike the doc test.
+        self.rule.has(span) && (self.knows_caller || span.source_text().is_none())
     }
 
     /// Whether either end of `section` is in the rule.

@@ -6,7 +6,7 @@ use crate::common::{Lcov, Project};
 fn rules_and_const_fn_have_exact_counts() {
     let project = Project::new(".", include_str!("../fixtures/hidden.txt"));
     let run = project.probe("test --lcov").succeeds().omits("broke the build");
-    let files = ["base/src/leaf.rs", "base/src/lib.rs", "user/src/lib.rs"];
+    let files = ["base/src/early.rs", "base/src/leaf.rs", "base/src/lib.rs", "user/src/lib.rs"];
     project.assert_counts(&Lcov::parse(&run.stdout), &files);
 
     project.probe("test --lib --stable-only").succeeds().prints("base::triple").prints("const fn");
