@@ -162,6 +162,9 @@ pub fn with_recursion_limit(root: &str, limit: &str) -> String {
     // A shebang runs to the end of its line.
     let (gap, code) = code.split_at(usize::from(preamble.contains("#!") && !code.is_empty()));
     // The sites of code on that line would move.
-    let has_code = code.lines().next().is_some_and(|line| line.contains("::probe(") || line.contains("::expansion!"));
+    let has_code = code
+        .lines()
+        .next()
+        .is_some_and(|line| line.contains("::probe(") || line.contains("::expansion!"));
     if has_code { root.to_owned() } else { format!("{preamble}{gap}#![{new}]{code}") }
 }

@@ -48,7 +48,15 @@ impl View {
             (Rule { file, first_line, last_line }, path, end.bytes.clone())
         });
         let (rule_ends, runtime) = (rule_ends.collect(), target.runtime.replace("::", ""));
-        Ok(Self { layout, ending: String::new(), can_export: true, texts, root_file, runtime, rule_ends })
+        Ok(Self {
+            layout,
+            ending: String::new(),
+            can_export: true,
+            texts,
+            root_file,
+            runtime,
+            rule_ends,
+        })
     }
 
     pub fn root_text(&self) -> &[u8] {

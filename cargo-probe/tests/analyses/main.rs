@@ -12,4 +12,5 @@ mod mcdc;
 #[cfg(target_os = "linux")]
 mod owners;
 mod shards;
+mod unmeasured;
 mod who;

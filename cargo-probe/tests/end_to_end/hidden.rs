@@ -114,7 +114,11 @@ fn a_procedural_macro_counts_the_same_whatever_is_fresh() {
         project.assert_counts(&Lcov::parse(&run.stdout), &files);
     }
 
-    project.replace("maker/src/lib.rs", "#[proc_macro]", "/// ```\n/// maker::length!();\n/// ```\n#[proc_macro]");
+    project.replace(
+        "maker/src/lib.rs",
+        "#[proc_macro]",
+        "/// ```\n/// maker::length!();\n/// ```\n#[proc_macro]",
+    );
     project.probe("test -p maker --doc").succeeds();
     assert_eq!(project.coverage().count("maker/src/lib.rs", 16), 1);
 }

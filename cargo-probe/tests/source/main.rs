@@ -8,6 +8,7 @@ mod exclusions;
 mod macros;
 mod modules;
 mod splicing;
+mod unmeasured;
 
 use cargo_probe::data::{self, Selection};
 use cargo_probe::source::{self, Survey, Target, Treatment, Wanted};
