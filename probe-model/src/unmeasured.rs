@@ -53,6 +53,8 @@ pub enum UnmeasuredReason {
     NeverExpanded,
     /// The code did not compile with probes in a macro or a `const fn` here.
     BrokeBuild,
+    /// No probe can tell which alternative of this or-pattern matched without changing the program.
+    OrPattern,
     /// The program has no such function, though no `cfg` stands on it.
     NotCompiled,
 }
@@ -73,6 +75,7 @@ impl fmt::Display for UnmeasuredReason {
             Self::LeftOutByCfg => "left out of this build by `cfg`",
             Self::NeverExpanded => "macro code that this build never expanded",
             Self::BrokeBuild => "probes here broke the build",
+            Self::OrPattern => "which alternative of this pattern matched",
             Self::NotCompiled => "not in the program: an attribute may have replaced it",
         })
     }

@@ -20,6 +20,8 @@ pub struct Table {
     /// The `cfg` of the code being visited.
     cfg: Option<usize>,
     template: Option<Template>,
+    /// Whether the code calls probe-core's stand-in for macros.
+    has_stand_in: bool,
 }
 
 impl Table {
@@ -34,6 +36,10 @@ impl Table {
         let mut table = Self::default();
         table.note_unmeasured(reason, section);
         table
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.entries.is_empty()
     }
 
     pub fn has_slots(&self) -> bool {
@@ -61,6 +67,14 @@ impl Table {
         self.add(section, Subject::Outcome { slot, outcome, pattern });
     }
 
+    /// One alternative of the or-pattern at `whole`.
+    pub fn alternative(&mut self, slot: Slot, section: &Section, whole: &Section) {
+        let (own, whole) = (self.place(section), self.place(whole));
+        // A macro's call can supply alternatives to a rule in another file.
+        let pattern = Some(if whole.file == own.file { whole } else { own });
+        self.add(section, Subject::Outcome { slot: slot as u32, outcome: Outcome::True, pattern });
+    }
+
     pub fn event(&mut self, name: String, section: &Section) {
         let slot = self.new_slots(1) as u32;
         self.add(section, Subject::Event { slot, name });
@@ -86,6 +100,10 @@ impl Table {
 
     pub fn mark_hidden_suspensions(&mut self) {
         self.table.hides_suspensions = true;
+    }
+
+    pub fn import_stand_in(&mut self) {
+        self.has_stand_in = true;
     }
 
     pub fn mark_const(&mut self) {
@@ -117,8 +135,10 @@ impl Table {
         options.declared.borrow_mut().push(Declared { functions, table });
         let (name, span) = (UnitName::new(options), Span::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
+        let stand_in = self.has_stand_in.then(|| name.stand_in(span)).into_iter();
         quote_spanned! {span=>
             #runtime::__private::unit!(#unit #constructor #slots #text #(#cfgs),*);
+            #(use #runtime::__private::stand_in as #stand_in;)*
         }
     }
 

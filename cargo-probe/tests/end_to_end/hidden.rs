@@ -39,7 +39,8 @@ macro_rules! count {
 pub fn run<const N: usize>(value: u8) -> usize {
     assert_eq!(quoted!(matches!(value, either!(1))), "yes");
     let is_nine = match value { either!(9) => quoted!(true), _ => "" };
-    [is_nine; braced!(N)].len() + count!(ONES)
+    let length = [is_nine; braced!(N)].len();
+    length + count!(ONES)
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn a_place_where_probes_break_the_build_is_left_out_and_named() {
 
     project.replace("src/lib.rs", r#"else { "no" }"#, "else { 0 }");
     let failed = project.probe("test --lib").exits(101).says("it fails without probes too");
-    assert_eq!(failed.omits("expansion!").stderr.matches("error[E0308]").count(), 1);
+    assert_eq!(failed.omits("expansion!").stderr.matches("error[E0308]").count(), 2);
 }
 
 const PROCEDURAL: &str = r#"

@@ -14,6 +14,7 @@
 //! | `cfg N`, `always` | Later records count only if the unit's Nth `cfg` holds, or always |
 //! | `KIND SLOT PLACE` | A site; `KIND` is a variant of `NodeKind` or `Outcome` |
 //! | `Arm SLOT PLACE INDEX [PLACE]` | A match arm's outcome, and its pattern |
+//! | `True SLOT PLACE PLACE` | An alternative, and its or-pattern |
 //! | `event NAME` | The name of the next `Event` |
 //! | `decision PLACE`, then `operand PLACE` for each | A decision, for MC/DC |
 //! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
@@ -59,12 +60,14 @@ impl<S: Display> Display for Table<S> {
             }
             match subject {
                 Subject::Node { slot, kind } => writeln!(f, "{kind:?} {slot}{place}")?,
-                Subject::Outcome { slot, outcome: Outcome::Arm(index), pattern } => {
-                    write!(f, "Arm {slot}{place} {index}")?;
+                Subject::Outcome { slot, outcome, pattern } => {
+                    match outcome {
+                        Outcome::Arm(index) => write!(f, "Arm {slot}{place} {index}")?,
+                        _ => write!(f, "{outcome:?} {slot}{place}")?,
+                    }
                     pattern.iter().try_for_each(|pattern| pattern.fmt(f))?;
                     writeln!(f)?;
                 }
-                Subject::Outcome { slot, outcome, .. } => writeln!(f, "{outcome:?} {slot}{place}")?,
                 Subject::Event { slot, name } => writeln!(f, "event {name}\nEvent {slot}{place}")?,
                 Subject::Decision { conditions, paths } => {
                     writeln!(f, "decision{place}")?;
@@ -170,7 +173,7 @@ impl<'a> Fields<'a> {
                 outcome: Outcome::Arm(self.number()?),
                 pattern: self.place(),
             },
-            (_, Some(outcome)) => Subject::Outcome { slot, outcome, pattern: None },
+            (_, Some(outcome)) => Subject::Outcome { slot, outcome, pattern: self.place() },
             _ => Subject::Node { slot, kind: NodeKind::named(word)? },
         };
         Some((place, subject))
@@ -195,6 +198,14 @@ mod tests {
         assert_eq!(table.to_string(), EVERY_RECORD);
         let count = |holds| table.sites("f", |_| holds).map(|found| found.sites.len());
         assert_eq!([Some(true), Some(false), None].map(count), [Some(5), Some(3), None]);
+    }
+
+    #[test]
+    fn only_a_table_with_newer_records_names_its_version() {
+        for record in ["True 0 1 1 1 2 1 1 1 6", "Bailed 0 1 1 1 8", "OrPattern 1 1 1 6"] {
+            let text = format!("recorded\nversion 2\nfile a\n{record}\n");
+            assert_eq!(Table::decode(&text).unwrap().to_string(), text);
+        }
     }
 
     #[test]
