@@ -26,8 +26,7 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
             return rewritten;
         }
     }
-    // The call may stand in a constant.
-    if !options.counts_const() {
+    if !options.recorded {
         return None;
     }
     static LAST_SERIAL: AtomicU32 = AtomicU32::new(0);
@@ -46,6 +45,8 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
         None => Ok(None),
     };
     let reason = match rewritten {
+        // The call may stand in a constant.
+        Ok(Some(_)) if !options.counts_const() => UnmeasuredReason::InMacro,
         Ok(Some(_)) if options.compilation.spares(&code.stream()) => UnmeasuredReason::BrokeBuild,
         Ok(rewritten) => return rewritten,
         Err(reason) => reason,
