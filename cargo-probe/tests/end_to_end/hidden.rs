@@ -9,7 +9,11 @@ fn rules_and_const_fn_have_exact_counts() {
     let files = ["base/src/early.rs", "base/src/leaf.rs", "base/src/lib.rs", "user/src/lib.rs"];
     project.assert_counts(&Lcov::parse(&run.stdout), &files);
 
-    project.probe("test --lib --stable-only").succeeds().prints("const fn: 2").prints("inside a macro: 4");
+    project
+        .probe("test --lib --stable-only")
+        .succeeds()
+        .prints("const fn: 2")
+        .prints("inside a macro: 4");
     let counts = project.coverage();
     assert_eq!(counts.count("base/src/lib.rs", 22), 2, "a rule's functions need nothing unstable");
 }

@@ -201,7 +201,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_table_with_newer_records_names_its_version() {
+    fn the_records_of_version_2_survive_a_round_trip() {
         for record in ["True 0 1 1 1 2 1 1 1 6", "Bailed 0 1 1 1 8", "OrPattern 1 1 1 6"] {
             let text = format!("recorded\nversion 2\nfile a\n{record}\n");
             assert_eq!(Table::decode(&text).unwrap().to_string(), text);

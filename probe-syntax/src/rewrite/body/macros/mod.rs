@@ -123,7 +123,7 @@ impl Rewriter<'_> {
 
     /// `cargo probe` itself names the calls of unknown names, and probes those of the workspace.
     fn must_name(&self, call: &Macro) -> bool {
-        !self.options.is_spliced()
+        !(self.options.is_spliced() || self.options.replaces_recorded)
             || known_macros::is_known_macro(&known_macros::name_of(&call.path))
                 && !known_macros::is_own(&call.path, self.options)
     }
