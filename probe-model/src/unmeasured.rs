@@ -45,6 +45,18 @@ pub enum UnmeasuredReason {
     CountsLost,
     /// It has a chain of more than 200 `else if`s. With probes, that could crash the compiler.
     LongChain,
+    /// It is among the arguments of an attribute.
+    InAttribute,
+    /// A `cfg` left it out of this build.
+    LeftOutByCfg,
+    /// It is in a rule of a macro that this build never expands.
+    NeverExpanded,
+    /// The code did not compile with probes in a macro or a `const fn` here.
+    BrokeBuild,
+    /// No probe can tell which alternative of this or-pattern matched without changing the program.
+    OrPattern,
+    /// The program has no such function, though no `cfg` stands on it.
+    NotCompiled,
 }
 
 impl fmt::Display for UnmeasuredReason {
@@ -59,6 +71,12 @@ impl fmt::Display for UnmeasuredReason {
             Self::CannotTakeAttribute => "holds a file module or an exported macro",
             Self::CountsLost => "some counts were lost",
             Self::LongChain => "more than 200 `else if`s in a chain",
+            Self::InAttribute => "inside an attribute's arguments",
+            Self::LeftOutByCfg => "left out of this build by `cfg`",
+            Self::NeverExpanded => "macro code that this build never expanded",
+            Self::BrokeBuild => "probes here broke the build",
+            Self::OrPattern => "which alternative of this pattern matched",
+            Self::NotCompiled => "not in the program: an attribute may have replaced it",
         })
     }
 }

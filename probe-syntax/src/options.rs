@@ -1,6 +1,9 @@
 //! The attribute's arguments.
 
+use crate::position::Template;
 use crate::tokens::is_word;
+use crate::{Compilation, Rule};
+use probe_model::UnmeasuredReason;
 use probe_model::table::Table;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -44,10 +47,23 @@ pub struct Options {
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
+    /// Whether this is the user's own attribute, and has taken in one that is `recorded`.
+    pub replaces_recorded: bool,
     /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
     /// on these lines capture their values.
     watched: Option<Vec<LitInt>>,
-    /// Whether the function at hand is one of those.
+    /// Set by `cargo probe`, as `__skipped(LINE, ...)`: the functions whose `fn` is on these lines
+    /// get no probes. An attribute on each would be seen by other attributes.
+    skipped: Vec<LitInt>,
+    /// Set by `cargo probe`, as `__own(NAME, ...)`: the workspace defines macros of these names, so
+    /// a call is not one of the well-known macro. It gets its probes where it is expanded.
+    pub own_macros: Vec<Ident>,
+    /// Set by `cargo probe`, as `__template(FIRST_LINE, LAST_LINE)`: the rule that is being expanded.
+    pub template: Option<Template>,
+    /// Tells apart units that may be declared in one block.
+    pub serial: u32,
+    pub compilation: Rc<Compilation>,
+    /// Whether the function at hand is one of those that are watched.
     is_chosen: bool,
     /// With `values`: the arguments to keep secret, and perhaps `return`.
     values: Option<Vec<String>>,
@@ -62,6 +78,38 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn within(compilation: Compilation, arguments: TokenStream) -> Result<Self> {
+        let mut options: Self = syn::parse2(arguments)?;
+        options.template.iter_mut().for_each(|it| it.knows_caller = compilation.is_wrapped);
+        Ok(Self { compilation: Rc::new(compilation), ..options })
+    }
+
+    /// Whether `head` is the signature of a function that `cargo probe` leaves out.
+    pub fn skips(&self, head: &[TokenTree]) -> bool {
+        self.is_on(head.iter().find(|token| is_word(token, &["fn"])), &self.skipped)
+    }
+
+    /// The lines are those of the rule's file, and say nothing of what a call passes in.
+    fn is_on(&self, token: Option<&TokenTree>, lines: &[LitInt]) -> bool {
+        token.map(TokenTree::span).filter(|_| !lines.is_empty()).is_some_and(|span| {
+            self.template.as_ref().is_none_or(|template| template.has(span))
+                && lines.iter().any(|line| line.base10_parse().ok() == Some(span.start().line))
+        })
+    }
+
+    /// Tells `cargo probe`, which reads the compiler's messages, that the counts of the rule that is
+    /// being expanded will be short.
+    pub fn report_rule(&self, reason: UnmeasuredReason) {
+        if let Some(template) = self.template.as_ref().filter(|_| self.compilation.is_wrapped) {
+            eprintln!("{}", template.rule.report(reason));
+        }
+    }
+
+    /// Whether code that the compiler may evaluate gets probes.
+    pub fn counts_const(&self) -> bool {
+        self.recorded && self.compilation.counts_const
+    }
+
     pub fn inserts(&self, kind: Kind) -> bool {
         self.only.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
@@ -79,10 +127,8 @@ impl Options {
 
     /// The options of the function whose signature is `head`.
     pub fn for_function(&self, head: &[TokenTree]) -> Self {
-        let start = head.first().map(|token| token.span().start().line);
-        let is_here = |line: &LitInt| line.base10_parse().ok() == start;
-        let mut own =
-            Self { is_chosen: self.watched.iter().flatten().any(is_here), ..self.clone() };
+        let is_chosen = self.is_on(head.first(), self.watched.as_deref().unwrap_or_default());
+        let mut own = Self { is_chosen, ..self.clone() };
         let name = head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1);
         own.functions.extend(name.map(TokenTree::to_string));
         own
@@ -105,6 +151,7 @@ impl Options {
     /// Fills what is not set here from the arguments of an outer or later attribute.
     pub fn inherit(&mut self, outer: Options) {
         self.skip |= outer.skip;
+        self.replaces_recorded |= outer.recorded;
         if let Some(skipped) = outer.values {
             self.values.get_or_insert_default().extend(skipped);
         }
@@ -114,6 +161,8 @@ impl Options {
         }
         self.watched = self.watched.take().or(outer.watched);
         self.krate = self.krate.take().or(outer.krate);
+        self.skipped.extend(outer.skipped);
+        self.own_macros.extend(outer.own_macros);
         for label in outer.labels {
             self.add_label(label);
         }
@@ -129,7 +178,9 @@ impl Options {
         let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
         let recorded = self.recorded.then(|| quote!(__recorded,));
         let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #(label = #labels),*)])
+        let (skipped, own) = (&self.skipped, &self.own_macros);
+        let lists = self.is_spliced().then(|| quote!(__skipped(#(#skipped),*), __own(#(#own),*),));
+        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #lists #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -150,11 +201,15 @@ impl Parse for Options {
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
                 "__recorded" => options.recorded = true,
-                "__watched" => {
-                    let lines;
-                    parenthesized!(lines in input);
-                    let lines = Punctuated::<LitInt, Token![,]>::parse_terminated(&lines)?;
-                    options.watched = Some(lines.into_iter().collect());
+                "__watched" => options.watched = Some(list(input)?),
+                "__skipped" => options.skipped = list(input)?,
+                "__own" => options.own_macros = list(input)?,
+                "__template" => {
+                    let lines: Vec<LitInt> = list(input)?;
+                    let [first, last] = &lines[..] else { return Err(input.error("no lines")) };
+                    let (first_line, last_line) = (first.base10_parse()?, last.base10_parse()?);
+                    let rule = Rule { file: name.span().file(), first_line, last_line };
+                    options.template = Some(Template { rule, knows_caller: false });
                 }
                 "values" if options.values.is_some() => return Err(repeated()),
                 "values" => {
@@ -184,6 +239,12 @@ impl Parse for Options {
         options.skip = skip.is_some();
         Ok(options)
     }
+}
+
+fn list<T: Parse>(input: ParseStream) -> Result<Vec<T>> {
+    let list;
+    parenthesized!(list in input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&list)?.into_iter().collect())
 }
 
 fn kinds(input: ParseStream, name: &Ident) -> Result<Vec<Kind>> {

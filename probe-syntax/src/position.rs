@@ -2,6 +2,7 @@
 //!
 //! `Spanned` would print a whole statement to find its ends, at every level of nesting.
 
+use crate::Rule;
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
 use std::borrow::Cow;
@@ -13,6 +14,41 @@ pub struct Section {
     pub file: String,
     pub start: LineColumn,
     pub end: LineColumn,
+    first: Span,
+    last: Span,
+}
+
+/// The lines of a macro's rule. The other tokens of its expansion come from the call.
+#[derive(Clone)]
+pub struct Template {
+    pub rule: Rule,
+    /// Whether the call is in a file that `cargo probe` knows. A doc test has the name of its
+    /// source file, and lines of its own.
+    pub knows_caller: bool,
+}
+
+impl Template {
+    pub fn has(&self, span: Span) -> bool {
+        // The rule was compiled from a text that is gone, unlike the doc test.
+        self.rule.has(span) && (self.knows_caller || span.source_text().is_none())
+    }
+
+    /// Whether either end of `section` is in the rule.
+    pub fn holds(&self, section: &Section) -> bool {
+        self.has(section.first) || self.has(section.last)
+    }
+
+    /// `section`, or if just one of its ends is in the rule, that end. It is then the same in every
+    /// expansion.
+    pub fn confine(&self, section: &Section) -> Section {
+        match [section.first, section.last].map(|end| self.has(end).then_some(end)) {
+            [Some(end), None] | [None, Some(end)] => Section::between(end, end),
+            [None, None] if !self.knows_caller => {
+                Section { file: String::new(), ..section.clone() }
+            }
+            _ => section.clone(),
+        }
+    }
 }
 
 impl Section {
@@ -20,7 +56,11 @@ impl Section {
         let (file, start, end) = (first.file(), first.start(), last.end());
         // In a macro's expansion the two tokens can come from different places.
         let end = if end >= start && last.file() == file { end } else { first.end() };
-        Self { file, start, end }
+        Self { file, start, end, first, last }
+    }
+
+    pub fn first_span(&self) -> Span {
+        self.first
     }
 
     pub fn of_expr(expr: &Expr) -> Self {

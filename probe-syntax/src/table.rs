@@ -2,7 +2,7 @@
 
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
-use crate::position::Section;
+use crate::position::{Section, Template};
 use probe_model::table::{self, Entry, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, Span, TokenStream};
@@ -19,11 +19,14 @@ pub struct Table {
     cfgs: Vec<TokenStream>,
     /// The `cfg` of the code being visited.
     cfg: Option<usize>,
+    template: Option<Template>,
+    /// Whether the code calls probe-core's stand-in for macros.
+    has_stand_in: bool,
 }
 
 impl Table {
     pub fn new(options: &Options) -> Self {
-        let mut new = Self::default();
+        let mut new = Self { template: options.template.clone(), ..Self::default() };
         new.table.labels.clone_from(&options.labels);
         new
     }
@@ -33,6 +36,10 @@ impl Table {
         let mut table = Self::default();
         table.note_unmeasured(reason, section);
         table
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.entries.is_empty()
     }
 
     pub fn has_slots(&self) -> bool {
@@ -54,9 +61,18 @@ impl Table {
     }
 
     pub fn arm(&mut self, slot: Slot, section: &Section, index: usize, pattern: &Section) {
-        let pattern = (pattern.file == section.file).then(|| self.place(pattern));
+        let (point, pattern) = (self.place(section), self.place(pattern));
+        let pattern = Some(pattern).filter(|it| it.file == point.file && it.start >= point.start);
         let (slot, outcome) = (slot as u32, Outcome::Arm(index as u32));
         self.add(section, Subject::Outcome { slot, outcome, pattern });
+    }
+
+    /// One alternative of the or-pattern at `whole`.
+    pub fn alternative(&mut self, slot: Slot, section: &Section, whole: &Section) {
+        let (own, whole) = (self.place(section), self.place(whole));
+        // A macro's call can supply alternatives to a rule in another file.
+        let pattern = Some(if whole.file == own.file { whole } else { own });
+        self.add(section, Subject::Outcome { slot: slot as u32, outcome: Outcome::True, pattern });
     }
 
     pub fn event(&mut self, name: String, section: &Section) {
@@ -86,6 +102,14 @@ impl Table {
         self.table.hides_suspensions = true;
     }
 
+    pub fn import_stand_in(&mut self) {
+        self.has_stand_in = true;
+    }
+
+    pub fn mark_const(&mut self) {
+        self.table.is_const = true;
+    }
+
     /// Makes later records depend on `predicates` too. Returns what `leave_cfg` needs.
     pub fn enter_cfg(&mut self, predicates: &[TokenStream]) -> Option<usize> {
         let outer = self.cfg;
@@ -102,16 +126,19 @@ impl Table {
     }
 
     /// The statement that declares the function's unit.
-    pub fn declaration(mut self, options: &Options) -> TokenStream {
-        self.table.is_spliced = options.recorded;
-        let (runtime, text, cfgs) = (options.runtime(), self.table.to_string(), &self.cfgs);
+    pub fn declaration(&self, options: &Options) -> TokenStream {
+        let (is_spliced, is_expansion) = (options.recorded, options.template.is_some());
+        let table = table::Table { is_spliced, is_expansion, ..self.table.clone() };
+        let (runtime, text, cfgs) = (options.runtime(), table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
         let functions = options.functions.clone();
-        options.declared.borrow_mut().push(Declared { functions, table: self.table });
+        options.declared.borrow_mut().push(Declared { functions, table });
         let (name, span) = (UnitName::new(options), Span::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
+        let stand_in = self.has_stand_in.then(|| name.stand_in(span)).into_iter();
         quote_spanned! {span=>
             #runtime::__private::unit!(#unit #constructor #slots #text #(#cfgs),*);
+            #(use #runtime::__private::stand_in as #stand_in;)*
         }
     }
 
@@ -120,7 +147,9 @@ impl Table {
         self.table.entries.push(Entry { cfg, place, subject });
     }
 
-    fn place(&mut self, Section { file, start, end }: &Section) -> Place {
+    fn place(&mut self, section: &Section) -> Place {
+        let confined = self.template.as_ref().map(|template| template.confine(section));
+        let Section { file, start, end, .. } = confined.as_ref().unwrap_or(section);
         let (files, name) = (&mut self.table.files, file.replace('\n', " "));
         let file = files.iter().position(|known| *known == name).unwrap_or(files.len());
         files.extend((file == files.len()).then_some(name));

@@ -1,7 +1,7 @@
 //! Code that runs at compile time, where no probe can go.
 //!
-//! It can still hold items, which are probed as usual, and closures, which are listed as not
-//! measured.
+//! It can still hold items, which are probed as usual, and closures. Those get a unit each if
+//! they are only counted, and are otherwise listed as not measured.
 
 use crate::item::Item;
 use crate::options::Options;
@@ -9,7 +9,7 @@ use crate::position::Section;
 use crate::table::Table;
 use crate::tokens::{self, is_punct, is_word};
 use crate::{emit, fragments};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt};
@@ -59,6 +59,12 @@ impl VisitMut for Constant<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.options.recorded
+            && let Expr::Closure(closure) = expr
+        {
+            self.changed |= super::body::Rewriter::lone_closure(closure, self.options);
+            return;
+        }
         let section =
             (!self.listed && matches!(expr, Expr::Closure(_))).then(|| Section::of_expr(expr));
         let (Some(section), Expr::Closure(closure)) = (section, &mut *expr) else {
@@ -72,13 +78,7 @@ impl VisitMut for Constant<'_> {
         Constant::already_listed(self.options).visit_expr_mut(&mut closure.body);
         let declaration = Table::unmeasured(probe_model::UnmeasuredReason::ConstContext, &section)
             .declaration(self.options);
-        match &mut *closure.body {
-            Expr::Block(body) => body.block.stmts.insert(0, emit::statements(declaration)),
-            body => {
-                emit::shield(body, Span::call_site());
-                emit::prefix(body, declaration, Span::call_site());
-            }
-        }
+        emit::prefix_closure(closure, declaration);
         self.changed = true;
     }
 }

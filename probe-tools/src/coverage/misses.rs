@@ -1,6 +1,6 @@
 //! What never happened, in words.
 
-use super::{Branch, FileCoverage};
+use super::{Branch, FileCoverage, Function};
 use probe_core::{Outcome, SourceSection};
 use std::fmt;
 
@@ -29,12 +29,17 @@ impl FileCoverage {
         let functions = self.functions.iter().filter(|function| function.count == 0);
         let statements = self.statements.iter().filter(|statement| statement.count == 0);
         let mut misses: Vec<Miss> = functions
-            .map(|function| unrun(function.section, "this function was never called"))
+            .map(|function| unrun(function.section, words_for(function)))
             .chain(statements.map(|statement| unrun(statement.section, "this never ran")))
             .chain(self.branches.iter().flat_map(branch_misses))
             .collect();
         for condition in &self.conditions {
             misses.extend(match (condition.when_true, condition.when_false) {
+                (0, _) if condition.is_alternative => {
+                    let words = "this alternative never matched";
+                    Some(Miss { words, ..untaken(condition.section, Outcome::True) })
+                }
+                _ if condition.is_alternative => None,
                 (0, 0) => Some(unrun(condition.section, "this operand was never evaluated")),
                 (0, _) => Some(untaken(condition.section, Outcome::True)),
                 (_, 0) => Some(untaken(condition.section, Outcome::False)),
@@ -47,6 +52,14 @@ impl FileCoverage {
             first.outcome.is_none() && later.section.start() == first.section.start()
         });
         misses
+    }
+}
+
+fn words_for(uncalled: &Function) -> &'static str {
+    if uncalled.is_const {
+        "this `const fn` was never called at run time, but the compiler may have evaluated it"
+    } else {
+        "this function was never called"
     }
 }
 
@@ -76,6 +89,8 @@ fn untaken(section: SourceSection, outcome: Outcome) -> Miss {
         Outcome::Propagated => "this `?` never returned early",
         Outcome::True => "this operand was never true",
         Outcome::False => "this operand was never false",
+        Outcome::Ensured => "this `ensure!` always failed",
+        Outcome::Bailed => "this `ensure!` never failed",
         _ => "this outcome never happened",
     };
     Miss { section, outcome: Some(outcome), words }
