@@ -3,8 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 
-/// Cargo's flags that are followed by a value.
+/// The flags of Cargo that are followed by a value, and those of nextest whose value matters here.
 const WITH_VALUE: &[&str] = &[
+    "--archive-file",
     "--bench",
     "--bin",
     "--cargo-profile",
@@ -21,6 +22,7 @@ const WITH_VALUE: &[&str] = &[
     "--target",
     "--target-dir",
     "--test",
+    "--workspace-remap",
     "-Z",
     "-j",
 ];
@@ -60,11 +62,12 @@ const TEST_TARGETS: &[&str] = &[
     "--tests",
 ];
 
-/// The short flags that mean the same to Cargo and nextest, with the name used here.
+/// Short flags, with a name that nextest and every version of Cargo take in the same sense.
 const SHORT: &[(char, &str)] = &[
     ('F', "--features"),
     ('Z', "-Z"),
     ('j', "-j"),
+    ('m', "--manifest-path"),
     ('p', "--package"),
     ('q', "--quiet"),
     ('r', "--release"),
@@ -107,6 +110,11 @@ impl CargoArgs {
         split(word).iter().all(|flag| flag.is_in(WITH_VALUE) || flag.is_in(SWITCHES))
     }
 
+    /// Whether the word after `word` is its value.
+    pub(crate) fn awaits_value(word: &OsStr) -> bool {
+        split(word).last().is_some_and(|flag| flag.is_in(WITH_VALUE) && flag.value.is_none())
+    }
+
     pub(crate) fn is_test_target(word: &OsStr) -> bool {
         split(word).iter().any(|flag| flag.is_in(TEST_TARGETS))
     }
@@ -132,6 +140,19 @@ impl CargoArgs {
 
     pub fn add_switch(&mut self, name: &str) {
         self.arguments.push(Argument { name: name.into(), value: None });
+    }
+
+    /// The same, with the flag `name` once more for each of `values`.
+    pub fn with(&self, name: &str, values: &[impl AsRef<OsStr>]) -> Self {
+        let mut more = self.clone();
+        let flag = |value: &_| Argument { name: name.into(), value: Some(OsString::from(value)) };
+        more.arguments.extend(values.iter().map(flag));
+        more
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.arguments.retain(|argument| argument.name != name);
+        self
     }
 
     pub fn has(&self, name: &str) -> bool {

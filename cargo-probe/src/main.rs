@@ -15,9 +15,10 @@ fn main() {
 }
 
 fn run_command(words: Vec<OsString>) -> anyhow::Result<i32> {
-    let (command, cargo_args) = cli::parse(words.into_iter().skip(1));
+    let cli::Line { command, cargo_args, warnings } = cli::parse(words.into_iter().skip(1));
     status::choose_colour(cargo_args.value("--color"));
     status::set_quiet(cargo_args.has("--quiet"));
+    warnings.into_iter().for_each(status::warning);
     // SAFETY: no thread has been started.
     unsafe { build::leave_outer_build() };
     commands::execute(command, cargo_args)

@@ -2,14 +2,16 @@
 
 use crate::files;
 use crate::workspace::Workspace;
-use crate::wrapper::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Settings};
+use crate::wrapper::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER, Settings};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const MEMBERS: &str = "RUSTC_WORKSPACE_WRAPPER";
 const ALL_CRATES: &str = "RUSTC_WRAPPER";
+const DOC_TESTS: &str = "RUSTDOC";
 const TARGET: &str = "CARGO_TARGET_DIR";
 const BUILD: &str = "CARGO_BUILD_BUILD_DIR";
+const ALL: [&str; 5] = [MEMBERS, ALL_CRATES, DOC_TESTS, TARGET, BUILD];
 
 pub struct Environment {
     pub variables: Vec<(&'static str, PathBuf)>,
@@ -22,12 +24,14 @@ impl Environment {
         workspace: &Workspace,
         desk: &Desk,
         is_outermost: bool,
+        has_cfgs: bool,
         own_target: Option<PathBuf>,
     ) -> Self {
         let own_build = own_target.clone().filter(|_| workspace.has_separate_build_folder());
         let variables = [
             (MEMBERS, Some(desk.folder.join(MEMBER_WRAPPER))),
             (ALL_CRATES, is_outermost.then(|| desk.folder.join(OUTER_WRAPPER))),
+            (DOC_TESTS, has_cfgs.then(|| desk.folder.join(RUSTDOC_WRAPPER))),
             (TARGET, own_target.clone()),
             (BUILD, own_build),
         ];
@@ -37,9 +41,7 @@ impl Environment {
 }
 
 pub(super) fn plain_variables() -> BTreeMap<String, Option<String>> {
-    [MEMBERS, ALL_CRATES, TARGET, BUILD]
-        .map(|name| (name.to_owned(), std::env::var(name).ok()))
-        .into()
+    ALL.map(|name| (name.to_owned(), std::env::var(name).ok())).into()
 }
 
 /// Undoes the variables of `show-env`, or of a `cargo probe` that has started this one.
@@ -56,7 +58,7 @@ pub unsafe fn leave_outer_build() {
         .map(|settings| settings.plain_variables)
         .unwrap_or_default();
     let ours = desk.folder.ancestors().nth(2).unwrap_or(&desk.folder);
-    for name in [MEMBERS, ALL_CRATES, TARGET, BUILD] {
+    for name in ALL {
         if std::env::var_os(name).is_some_and(|value| Path::new(&value).starts_with(ours)) {
             match plain.remove(name).flatten() {
                 // SAFETY: no other thread reads the environment.

@@ -7,12 +7,12 @@ pub use environment::{Environment, leave_outer_build};
 pub use products::{Products, put_back, restore_if_called};
 
 use crate::cargo_args::CargoArgs;
-use crate::cli::Reach;
+use crate::cli::{Cfgs, Reach};
 use crate::data::Store;
 use crate::runtime::{Compiler, Recipe, Supply, agent, attribute, platform};
 use crate::source::{self, Inventory, Purpose, Target, Treatment, Wanted};
 use crate::workspace::{Compilers, RUNTIME_PACKAGE, Resolved, Workspace};
-use crate::wrapper::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Order, Settings, Subject};
+use crate::wrapper::{Desk, Order, Settings, Subject, WRAPPER_NAMES};
 use crate::{files, status};
 use anyhow::{Context, Result};
 use cargo_metadata::CrateType;
@@ -31,6 +31,7 @@ pub struct Build<'a> {
     desk: Desk,
     targets: Vec<Target>,
     pub dependencies: BTreeSet<String>,
+    pub cfgs: Vec<String>,
     uses_runtime: bool,
     measures_macros: bool,
     workspace_wrapper: Option<PathBuf>,
@@ -42,7 +43,7 @@ impl<'a> Build<'a> {
     pub fn prepare(
         workspace: &'a Workspace,
         resolved: &Resolved,
-        reach: &'a Reach,
+        (reach, cfgs): (&'a Reach, Option<&Cfgs>),
         purpose: &Purpose,
         (args, profile): (&CargoArgs, &str),
     ) -> Result<Self> {
@@ -55,11 +56,18 @@ impl<'a> Build<'a> {
         let supply = supply(workspace, args)?;
         let mut targets = workspace.targets(&resolved.selected, reach.include_build_script);
         let records = matches!(purpose, Purpose::Counts);
-        let measures_macros = records && targets.iter().any(|target| target.is_proc_macro);
-        for target in targets.iter_mut().filter(|target| target.is_proc_macro && !records) {
-            target.unchanged_because = Some("a procedural macro runs inside the compiler".into());
+        for target in &mut targets {
+            if target.is_proc_macro && (!records || reach.coverage_target_only) {
+                target.unchanged_because =
+                    Some("a procedural macro runs inside the compiler".into());
+            }
+            target.is_test_code &= !(reach.include_examples && target.is_example());
         }
-        stock(&supply, &compilers, purpose, &desk)?;
+        let measures_macros =
+            targets.iter().any(|it| it.is_proc_macro && it.unchanged_because.is_none());
+        let compiler = Compiler::new(&compilers.rustc, None, Vec::new())?;
+        let cfgs = cfgs.map(|cfgs| cfgs.names(compiler.is_nightly())).unwrap_or_default();
+        stock(&supply, &compiler, purpose, &desk)?;
 
         // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
         // does not do so for other packages, nor for libraries whose file names must stay the same.
@@ -73,10 +81,13 @@ impl<'a> Build<'a> {
         // A wrapper that caches must see the command line with probes, so ours goes in front.
         // And any compiler may run a member's macro.
         let is_outermost = changes_dependencies || compilers.wrapper.is_some() || measures_macros;
-        let environment = Environment::new(workspace, &desk, is_outermost, own_target);
+        let environment =
+            Environment::new(workspace, &desk, is_outermost, !cfgs.is_empty(), own_target);
         let settings = Settings {
             wrapper: compilers.wrapper,
             workspace_wrapper: compilers.workspace_wrapper.clone(),
+            rustdoc: compilers.rustdoc,
+            cfgs: cfgs.clone(),
             supply,
             plain_variables: environment::plain_variables(),
         };
@@ -88,10 +99,16 @@ impl<'a> Build<'a> {
             targets,
             measures_macros,
             dependencies,
+            cfgs,
             uses_runtime,
             workspace_wrapper: compilers.workspace_wrapper,
             environment,
         })
+    }
+
+    /// Where the counts of procedural macros are kept, in a folder for each crate that used them.
+    pub fn expansions(&self) -> Option<PathBuf> {
+        self.measures_macros.then(|| self.desk.expansions())
     }
 
     /// The members' source as it is now.
@@ -111,6 +128,7 @@ impl<'a> Build<'a> {
                 own_macros: inventory.own_macros.clone(),
                 ..wanted.clone()
             },
+            cfgs: self.cfgs.clone(),
             follows_variables: self.reach.include_out_dir,
             measures_macros: self.measures_macros,
             recipe: Recipe {
@@ -157,7 +175,7 @@ fn open_desk(folder: PathBuf) -> Result<Desk> {
     if files::read(&owner).ok().as_ref() != Some(&identity) {
         files::remove(&folder)?;
         files::create_folder(&folder)?;
-        for name in [MEMBER_WRAPPER, OUTER_WRAPPER] {
+        for name in WRAPPER_NAMES {
             files::link(&program, &folder.join(name))?;
         }
         files::write_if_changed(&owner, &identity)?;
@@ -176,12 +194,11 @@ fn supply(workspace: &Workspace, args: &CargoArgs) -> Result<Supply> {
 
 /// Gets what needs a registry before Cargo starts, so that a failure is told plainly. The wrapper
 /// builds the rest, once it knows the flags.
-fn stock(supply: &Supply, compilers: &Compilers, purpose: &Purpose, desk: &Desk) -> Result<()> {
-    let compiler = Compiler::new(&compilers.rustc, None, Vec::new())?;
-    attribute::provide(supply, &compiler)?;
+fn stock(supply: &Supply, compiler: &Compiler, purpose: &Purpose, desk: &Desk) -> Result<()> {
+    attribute::provide(supply, compiler)?;
     if !matches!(purpose, Purpose::Counts) && !desk.runtimes().exists() {
         status::step("Preparing", "the agent, which is built with the first crate");
-        agent::fetch(supply, &compiler).context("cannot build the agent")?;
+        agent::fetch(supply, compiler).context("cannot build the agent")?;
     }
     Ok(())
 }

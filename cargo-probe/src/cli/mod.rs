@@ -1,11 +1,13 @@
 //! The commands and their flags.
 
+mod peer;
 mod shell;
 mod split;
 mod tools;
+mod words;
 
 pub use shell::{Shell, ShowEnv};
-pub use split::parse;
+pub use split::{Line, parse};
 pub use tools::{Debug, Profile, Recording, Trace, TraceReport};
 
 use crate::data::Selection;
@@ -33,6 +35,9 @@ pub enum Command {
     /// Run `cargo nextest run` and report what it covered
     #[command(after_help = PASSED_ON)]
     Nextest(Measure),
+    /// Build the tests with probes into the file that `nextest --archive-file` runs
+    #[command(after_help = PASSED_ON)]
+    NextestArchive(Measure),
     /// Run `cargo run` and report what it covered
     #[command(after_help = PASSED_ON)]
     Run(Measure),
@@ -48,6 +53,7 @@ pub enum Command {
     /// Print the variables under which any command builds with probes and records
     ShowEnv(ShowEnv),
     /// Report on the stored runs, without building anything
+    #[command(after_help = "-p SPEC reports only that package, and --exclude SPEC leaves it out.")]
     Report(Report),
     /// Print the tests that ran a line
     Who(Who),
@@ -74,11 +80,16 @@ pub struct Measure {
     /// Run every test, and exit with 0 even if some fail
     #[arg(long)]
     pub ignore_run_fail: bool,
+    /// With --workspace, run none of this package's tests; it stays in the report
+    #[arg(long, value_name = "SPEC")]
+    pub exclude_from_test: Vec<String>,
     /// Measure tests, benchmarks, examples and #[cfg(test)] code too
-    #[arg(long)]
+    #[arg(long, aliases = peer::INCLUDE_TESTS)]
     pub include_tests: bool,
     #[command(flatten)]
     pub reach: Reach,
+    #[command(flatten)]
+    pub cfgs: Cfgs,
     #[command(flatten)]
     pub reporting: Reporting,
 }
@@ -93,6 +104,12 @@ pub struct Reach {
     /// Put probes into the members' build scripts too, which then run each time
     #[arg(long)]
     pub include_build_script: bool,
+    /// Put probes into the members' examples too
+    #[arg(long)]
+    pub include_examples: bool,
+    /// Put no probes into procedural macros, which run on the host
+    #[arg(long)]
+    pub coverage_target_only: bool,
     /// Put probes into the code that an include! takes from OUT_DIR too
     #[arg(long)]
     pub include_out_dir: bool,
@@ -100,6 +117,28 @@ pub struct Reach {
     /// statements in macros' rules
     #[arg(long)]
     pub stable_only: bool,
+}
+
+/// The options of `cfg` that code can see when its coverage is measured.
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub struct Cfgs {
+    /// Do not set cfg(coverage)
+    #[arg(long)]
+    no_cfg_coverage: bool,
+    /// Do not set cfg(coverage_nightly), which only a nightly compiler gets
+    #[arg(long)]
+    no_cfg_coverage_nightly: bool,
+}
+
+impl Cfgs {
+    pub fn names(&self, is_nightly: bool) -> Vec<String> {
+        let all = [
+            ("coverage", !self.no_cfg_coverage),
+            ("coverage_nightly", is_nightly && !self.no_cfg_coverage_nightly),
+        ];
+        all.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (*name).to_owned()).collect()
+    }
 }
 
 impl Reach {

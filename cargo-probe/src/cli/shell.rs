@@ -1,6 +1,6 @@
 //! The flags of `show-env`.
 
-use super::Reach;
+use super::{Cfgs, Reach, peer};
 use clap::Args;
 
 #[derive(Args)]
@@ -8,10 +8,12 @@ pub struct ShowEnv {
     #[command(flatten)]
     pub shell: ShellFlags,
     /// Measure tests, benchmarks, examples and #[cfg(test)] code too
-    #[arg(long)]
+    #[arg(long, aliases = peer::INCLUDE_TESTS)]
     pub include_tests: bool,
     #[command(flatten)]
     pub reach: Reach,
+    #[command(flatten)]
+    pub cfgs: Cfgs,
 }
 
 #[derive(Clone, Copy)]

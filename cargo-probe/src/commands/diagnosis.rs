@@ -1,7 +1,7 @@
 //! After Cargo failed: was it the user's tests, the user's code, or our probes?
 
 use super::runner::Runner;
-use crate::build::Environment;
+use crate::build::Build;
 use crate::cargo_args::CargoArgs;
 use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, source, status};
@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 /// Cargo's code for any failure of its own. A failed libtest run has it too.
 const CARGO_FAILED: i32 = 101;
-const NEXTEST_TESTS_FAILED: i32 = 100;
+pub const NEXTEST_TESTS_FAILED: i32 = 100;
 
 /// Whether the failure `code` came from running the user's code, so that a report is due. If the
 /// build failed instead, says whose fault that is.
@@ -21,7 +21,7 @@ pub fn code_ran(
     code: i32,
     workspace: &Workspace,
     resolved: &Resolved,
-    probed: &Environment,
+    probed: &Build,
     args: &CargoArgs,
 ) -> Result<bool> {
     let usage = cargo::capture(&mut runner.check_usage(args))?;
@@ -32,7 +32,7 @@ pub fn code_ran(
         return Ok(false);
     }
     if code != CARGO_FAILED {
-        return Ok(runner != Runner::Nextest || code == NEXTEST_TESTS_FAILED);
+        return Ok(matches!(runner, Runner::Test | Runner::Run) || code == NEXTEST_TESTS_FAILED);
     }
     let mut binary = None;
     if runner == Runner::Run && !args.has("--bin") && !args.has("--example") {
@@ -44,7 +44,7 @@ pub fn code_ran(
         cargo::capture(command.args(&binary).arg("--message-format=json"))
     };
     // If only a test failed, all is fresh and this takes no time.
-    let instrumented = build(Some(probed))?;
+    let instrumented = build(Some(&probed.environment))?;
     if instrumented.status.success() {
         return Ok(true);
     }
@@ -62,6 +62,10 @@ pub fn code_ran(
     // Otherwise the wrapper or a build script has failed, and has said why.
     if errors.is_empty() {
         return Ok(false);
+    }
+    for name in &probed.cfgs {
+        let flag = name.replace('_', "-");
+        status::note(format_args!("only this build had cfg({name}); --no-cfg-{flag} unsets it"));
     }
     let table = if workspace.is_virtual() { "workspace" } else { "package" };
     let examples = if blamed.is_empty() { vec!["src/the_file.rs".to_owned()] } else { blamed };

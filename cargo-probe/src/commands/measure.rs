@@ -6,9 +6,68 @@ use crate::build::{Build, Products};
 use crate::cargo_args::CargoArgs;
 use crate::cli::Measure;
 use crate::data::Store;
-use crate::workspace::Workspace;
+use crate::source::{Inventory, Wanted};
+use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, status};
 use anyhow::Result;
+use std::process::Command;
+
+/// A build whose orders are given. It needs the workspace's lock.
+pub struct Plan<'a> {
+    runner: Runner,
+    workspace: &'a Workspace,
+    wanted: Wanted,
+    resolved: Resolved,
+    pub build: Build<'a>,
+    /// For the runner.
+    args: CargoArgs,
+}
+
+impl<'a> Plan<'a> {
+    /// Also returns the source as it is before the build.
+    pub fn make(
+        runner: Runner,
+        workspace: &'a Workspace,
+        options: &'a Measure,
+        args: &CargoArgs,
+    ) -> Result<(Self, Inventory)> {
+        let wanted = workspace.wanted(options.include_tests)?;
+        let resolved = workspace.resolve(args)?;
+        let (choices, profile) = ((&options.reach, Some(&options.cfgs)), runner.profile(args));
+        let build =
+            Build::prepare(workspace, &resolved, choices, &wanted.purpose, (args, &profile))?;
+        let inventory = build.survey(&wanted)?;
+        build.give_orders(&wanted, &inventory)?;
+        let args = args.with("--exclude", &options.exclude_from_test);
+        Ok((Self { runner, workspace, wanted, resolved, build, args }, inventory))
+    }
+
+    pub fn command(&self, run_all: bool) -> Command {
+        self.runner.run(Some(&self.build.environment), &self.args, run_all)
+    }
+
+    /// Runs `command`, and returns its code and whether it got as far as running the user's code.
+    pub fn carry_out(&self, command: &mut Command) -> Result<(i32, bool)> {
+        let Self { runner, workspace, resolved, build, args, .. } = self;
+        let products = Products::keep(workspace)?;
+        let status = cargo::status_despite_interrupts(command)?;
+        let code = cargo::exit_code(status);
+        if cargo::was_interrupted(status) {
+            drop(products);
+            cargo::follow_signal(status);
+            std::process::exit(code);
+        }
+        Ok((
+            code,
+            code == 0 || diagnosis::code_ran(*runner, code, workspace, resolved, build, args)?,
+        ))
+    }
+
+    /// The source after the build, if a build script may have written some.
+    pub fn newer_inventory(&self) -> Result<Option<Inventory>> {
+        self.workspace.has_build_script().then(|| self.build.survey(&self.wanted)).transpose()
+    }
+}
 
 pub fn measure(
     runner: Runner,
@@ -18,54 +77,59 @@ pub fn measure(
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
     options.reporting.selection.check(&workspace.root)?;
-    let wanted = workspace.wanted(options.include_tests)?;
-    let resolved = workspace.resolve(args)?;
-    let profile = runner.profile(args);
-    let build =
-        Build::prepare(workspace, &resolved, &options.reach, &wanted.purpose, (args, &profile))?;
-    let inventory = build.survey(&wanted)?;
-    build.give_orders(&wanted, &inventory)?;
+    let (plan, inventory) = Plan::make(runner, workspace, options, args)?;
     let has_all_packages = inventory.crates.iter().all(|own| own.is_selected);
 
-    let mut command = runner.run(&build.environment, args, options.ignore_run_fail);
-    if !options.no_report && options.reporting.output.takes_stdout() {
-        command.stdout(std::io::stderr());
-    }
-    let store = Store::of(workspace);
+    let mut command = plan.command(options.ignore_run_fail);
     let only_builds = args.has("--no-run");
-    if options.no_clean || options.no_report || only_builds {
-        super::refresh_shell(workspace)?;
-    } else {
-        store.clear()?;
-    }
-    store.begin_run(inventory, &mut command)?;
-    let products = Products::keep(workspace)?;
-    let status = cargo::status_despite_interrupts(&mut command)?;
-    if cargo::was_interrupted(status) {
-        drop(products);
-        cargo::follow_signal(status);
-        return Ok(cargo::exit_code(status));
-    }
-    let code = cargo::exit_code(status);
-    let ran = code == 0
-        || diagnosis::code_ran(runner, code, workspace, &resolved, &build.environment, args)?;
-    drop(products);
+    let store = begin(workspace, options, only_builds, inventory, &mut command)?;
+    let (code, ran) = plan.carry_out(&mut command)?;
     if !ran || only_builds {
         store.abandon_run()?;
         return Ok(code);
     }
 
-    let is_whole_suite = code == 0 && has_all_packages && runner.runs_every_test(args);
-    let finish = || {
-        // A build script may have written source.
-        let inventory = workspace.has_build_script().then(|| build.survey(&wanted)).transpose()?;
-        let packages = store.finish_run(inventory, is_whole_suite)?;
-        for name in build.dependencies.difference(&packages) {
+    let is_whole_suite = code == 0 && has_all_packages && runner.runs_every_test(&plan.args);
+    conclude(workspace, options, code, || {
+        let packages = store.finish_run(plan.newer_inventory()?, is_whole_suite)?;
+        for name in plan.build.dependencies.difference(&packages) {
             status::warning(format_args!("{name} is not measured: no program that ran links it"));
         }
+        Ok(())
+    })
+}
+
+/// Makes `command` record a new run.
+pub fn begin(
+    workspace: &Workspace,
+    options: &Measure,
+    only_builds: bool,
+    inventory: Inventory,
+    command: &mut Command,
+) -> Result<Store> {
+    if !options.no_report && options.reporting.output.takes_stdout() {
+        command.stdout(std::io::stderr());
+    }
+    let store = Store::of(workspace);
+    if options.no_clean || options.no_report || only_builds {
+        super::refresh_shell(workspace)?;
+    } else {
+        store.clear()?;
+    }
+    store.begin_run(inventory, command)?;
+    Ok(store)
+}
+
+/// Stores and reports a run that ended with `code`, and returns the code to exit with.
+pub fn conclude(
+    workspace: &Workspace,
+    options: &Measure,
+    code: i32,
+    store: impl FnOnce() -> Result<()>,
+) -> Result<i32> {
+    let reported = store().and_then(|()| {
         if options.no_report { Ok(0) } else { super::emit(workspace, &options.reporting, &[]) }
-    };
-    let reported = finish();
+    });
     if code == 0 {
         reported
     } else if options.ignore_run_fail {

@@ -1,6 +1,7 @@
 //! What each subcommand does.
 
 mod agent;
+mod archive;
 #[cfg(unix)]
 mod debug;
 mod diagnosis;
@@ -18,7 +19,7 @@ use crate::report::LOST;
 use crate::source::Treatment;
 use crate::workspace::Workspace;
 use crate::{build, data, files, runtime, source, status};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use runner::Runner;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -28,7 +29,11 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
     let workspace = Workspace::find(&args)?;
     match command {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
-        Command::Nextest(options) => measure::measure(Runner::Nextest, &workspace, &options, &args),
+        Command::Nextest(options) => match args.value("--archive-file") {
+            Some(file) => archive::run(&workspace, file.as_ref(), &options, &args),
+            None => measure::measure(Runner::Nextest, &workspace, &options, &args),
+        },
+        Command::NextestArchive(options) => archive::make(&workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
         Command::Trace(options) => trace::trace(&workspace, &options, &args),
         Command::Profile(options) => profile::profile(&workspace, &options, args),
@@ -37,7 +42,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         #[cfg(not(unix))]
         Command::Debug(_) => Err(runtime::platform::refusal(std::env::consts::OS)),
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),
-        Command::Report(options) => report(&workspace, &options, &args),
+        Command::Report(options) => report(&workspace, &options),
         Command::Who(options) => queries::who(&workspace, &options),
         Command::Affected(options) => queries::affected(&workspace, &options),
         Command::Save(options) => queries::save(&workspace, &options),
@@ -49,10 +54,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
     }
 }
 
-fn report(workspace: &Workspace, options: &Report, args: &CargoArgs) -> Result<i32> {
-    if args.has("--package") || args.has("--exclude") {
-        bail!("a report covers what the runs measured; narrow it with --exclude-from-report");
-    }
+fn report(workspace: &Workspace, options: &Report) -> Result<i32> {
     let _lock = workspace.lock()?;
     emit(workspace, &options.reporting, &[&options.files[..], &options.source.data].concat())
 }
@@ -82,6 +84,7 @@ fn refresh_shell(workspace: &Workspace) -> Result<()> {
     for target in &mut targets {
         let root = source::display_path(&workspace.root, &target.root_file);
         let treatment = old.files.get(&root).map(|file| &file.treatment);
+        target.is_test_code &= !(target.is_example() && treatment == Some(&Treatment::Probed));
         if !old.crates.iter().any(|own| own.root_file == root)
             || matches!(treatment, Some(Treatment::Unchanged(why)) if *why == too_new)
         {

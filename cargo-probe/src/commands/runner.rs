@@ -70,6 +70,7 @@ const UNFILTERING_FLAGS: &[&str] = &[
 pub enum Runner {
     Test,
     Nextest,
+    NextestArchive,
     Run,
 }
 
@@ -78,12 +79,17 @@ impl Runner {
         cargo::command(match self {
             Self::Test => &["test"],
             Self::Nextest => &["nextest", "run"],
+            Self::NextestArchive => &["nextest", "archive"],
             Self::Run => &["run"],
         })
     }
 
     fn profile_flag(self) -> &'static str {
-        if self == Self::Nextest { "--cargo-profile" } else { "--profile" }
+        if matches!(self, Self::Nextest | Self::NextestArchive) {
+            "--cargo-profile"
+        } else {
+            "--profile"
+        }
     }
 
     /// The name of Cargo's profile. Those that share a folder count as one.
@@ -96,10 +102,10 @@ impl Runner {
         }
     }
 
-    /// What the user asked for, with probes.
-    pub fn run(self, probed: &Environment, args: &CargoArgs, run_all: bool) -> Command {
+    /// What the user asked for. Only tests that are built already need no `probed`.
+    pub fn run(self, probed: Option<&Environment>, args: &CargoArgs, run_all: bool) -> Command {
         let mut command = self.subcommand();
-        aim(&mut command, Some(probed), args);
+        aim(&mut command, probed, args);
         let has_chosen = args.except(&[]).any(|word| {
             let word = word.to_string_lossy();
             let name = word.split('=').next().unwrap_or_default();

@@ -15,8 +15,8 @@ pub fn show_env(workspace: &Workspace, options: &ShowEnv, args: &CargoArgs) -> R
     let wanted = workspace.wanted(options.include_tests)?;
     let resolved = workspace.resolve(args)?;
     let profile = Runner::Test.profile(args);
-    let build =
-        Build::prepare(workspace, &resolved, &options.reach, &wanted.purpose, (args, &profile))?;
+    let choices = (&options.reach, Some(&options.cfgs));
+    let build = Build::prepare(workspace, &resolved, choices, &wanted.purpose, (args, &profile))?;
     let inventory = build.survey(&wanted)?;
     build.give_orders(&wanted, &inventory)?;
     let run = Store::of(workspace).open_shell(inventory)?;

@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::report::{Attribution, Report, Runner};
 use anyhow::{Context, Result, bail};
-use probe_core::Site;
+use probe_core::{Outcome, Site};
 use probe_tools::coverage::{CoverageReport, Line};
 use std::collections::BTreeMap;
 
@@ -19,8 +19,10 @@ pub fn of_lines(run: &Run, sites: &[(Site, usize)], coverage: &CoverageReport) -
     let mut functions: BTreeMap<&str, usize> = BTreeMap::new();
     let mut lists_of_slot = vec![Vec::new(); run.slots()];
     for (site, slot) in sites {
-        let place = Line::number_of(site).map(|number| (site.section().file(), number));
-        if let Some(&line) = place.and_then(|place| lines.get(&place)) {
+        // In a report of changed lines, an arm's pattern may have a count too.
+        let arm = site.pattern().filter(|_| matches!(site.outcome(), Some(Outcome::Arm(_))));
+        let numbers = Line::number_of(site).into_iter().chain(arm.map(|pattern| pattern.line()));
+        for &line in numbers.filter_map(|number| lines.get(&(site.section().file(), number))) {
             let next = lines.len() + functions.len();
             lists_of_slot[*slot].extend([line, *functions.entry(site.function()).or_insert(next)]);
         }

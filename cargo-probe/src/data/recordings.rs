@@ -2,6 +2,7 @@
 
 use super::compiled::{self, Placer};
 use super::merge::Sum;
+use super::parcel;
 use super::process::{Process, Slots, damaged, read_map, read_words};
 use super::run::Run;
 use super::runners::{Identity, Runners};
@@ -59,7 +60,8 @@ impl Recordings {
             run.is_incomplete = true;
             return Ok(());
         }
-        let (mut maps, mut runners) = (Maps::default(), Runners::default());
+        let (mut maps, mut runners) =
+            (Maps { root: root.to_owned(), ..Maps::default() }, Runners::default());
         let (mut processes, mut known) = (self.introduce(&mut maps, &mut runners)?, 0);
         // A macro's crate may have been compiled with the help of another.
         while let new @ [_, ..] = &maps.imprints[known..] {
@@ -197,6 +199,8 @@ fn complete(
 /// The imprints of all programs, each once.
 #[derive(Default)]
 struct Maps {
+    /// Of the workspace.
+    root: PathBuf,
     imprints: Vec<Imprint>,
     indices: HashMap<String, usize>,
     imprints_of: HashMap<u64, Vec<usize>>,
@@ -210,7 +214,9 @@ impl Maps {
             for table in tables.filter(|table| Imprint::is_table(table)) {
                 if !self.indices.contains_key(&table) {
                     self.indices.insert(table.clone(), self.imprints.len());
-                    self.imprints.push(Imprint::from_table(&table).ok_or_else(|| damaged(path))?);
+                    let mut imprint = Imprint::from_table(&table).ok_or_else(|| damaged(path))?;
+                    parcel::adopt(&mut imprint, path.parent().unwrap_or(path), &self.root)?;
+                    self.imprints.push(imprint);
                 }
                 own.push(self.indices[&table]);
             }

@@ -29,7 +29,10 @@ pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
         left_out: found.left_out,
         ..Report::default()
     };
-    selection.narrow_to_changes(&mut report, &found.sources, &found.texts)?;
+    // A change may well have no code, but where no code is measured at all, gates must fail.
+    if report.coverage.lines().total() > 0 {
+        selection.narrow_to_changes(&mut report, &found.sources, &found.texts)?;
+    }
     report.tests = attribution::of_lines(&sum.run, &found.counted, &report.coverage);
     let shown = report.coverage.files().iter().map(|file| file.path);
     report.sources = shown.filter_map(|path| found.sources.remove_entry(path)).collect();

@@ -6,9 +6,10 @@ use crate::git::Changes;
 use crate::report::Report;
 use crate::source::Inventory;
 use anyhow::{Result, bail};
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 use regex::Regex;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 
 /// What a report covers.
@@ -21,7 +22,7 @@ pub struct Selection {
 
     /// Leave out this package's files; its tests still run
     #[arg(long, value_name = "SPEC")]
-    exclude_from_report: Vec<Glob>,
+    exclude_from_report: Vec<String>,
 
     /// Report and gate only the lines changed since this git revision, uncommitted work included
     #[arg(long, value_name = "REV")]
@@ -29,11 +30,28 @@ pub struct Selection {
 
     #[command(flatten)]
     pub(super) probes: FilterFlags,
+
+    /// The values of Cargo's `--exclude`, which need not match any package.
+    #[arg(skip)]
+    excluded: Vec<String>,
+
+    /// The values of `report -p`.
+    #[arg(skip)]
+    only: Vec<String>,
 }
 
 impl Selection {
+    pub fn exclude<'a>(&mut self, specs: impl Iterator<Item = &'a OsStr>) {
+        self.excluded = specs.map(|spec| spec.to_string_lossy().into_owned()).collect();
+    }
+
+    pub fn keep_only<'a>(&mut self, specs: impl Iterator<Item = &'a OsStr>) {
+        self.only = specs.map(|spec| spec.to_string_lossy().into_owned()).collect();
+    }
+
     /// Fails now for what would otherwise fail only after the tests have run.
     pub fn check(&self, root: &Path) -> Result<()> {
+        self.exclude_from_report.iter().try_for_each(|spec| names_in(spec).map(drop))?;
         self.diff.iter().try_for_each(|revision| Changes::since(root, revision).map(drop))
     }
 
@@ -54,16 +72,21 @@ impl Selection {
 
     /// The paths of the files in `inventory` that are wanted.
     pub(super) fn files<'a>(&self, root: &Path, inventory: &'a Inventory) -> Result<Vec<&'a str>> {
-        let mut is_excluded = vec![false; inventory.crates.len()];
-        for spec in &self.exclude_from_report {
-            let matcher = spec.compile_matcher();
-            let matching = inventory
-                .crates
-                .iter()
-                .enumerate()
-                .filter(|(_, own)| matcher.is_match(&own.package));
-            if matching.map(|(index, _)| is_excluded[index] = true).count() == 0 {
-                bail!("--exclude-from-report: no package of the workspace is named `{spec}`");
+        let mut is_excluded = vec![!self.only.is_empty(); inventory.crates.len()];
+        let choices = [
+            (&self.only, false, Some("--package")),
+            (&self.exclude_from_report, true, Some("--exclude-from-report")),
+            (&self.excluded, true, None),
+        ];
+        for (specs, excludes, strict_flag) in choices {
+            for spec in specs {
+                let names = names_in(spec)?;
+                let crates = inventory.crates.iter().zip(&mut is_excluded);
+                let matching = crates.filter(|(own, _)| names.is_match(&own.package));
+                if let (0, Some(flag)) = (matching.map(|it| *it.1 = excludes).count(), strict_flag)
+                {
+                    bail!("{flag}: no package of the workspace is named `{spec}`");
+                }
             }
         }
         let is_ignored = |path: &str| {
@@ -76,5 +99,26 @@ impl Selection {
             !is_ignored(path) && file.crates.iter().any(|&index| !is_excluded[index])
         });
         Ok(wanted.map(|(path, _)| &path[..]).collect())
+    }
+}
+
+/// Matches the names that `spec` means. It is a glob, or one of Cargo's package IDs: `NAME@VERSION`,
+/// `URL#NAME@VERSION`, or a URL that ends in the name. A workspace has one version of each name.
+fn names_in(spec: &str) -> Result<GlobMatcher> {
+    let (url, fragment) = spec.split_once('#').unwrap_or((spec, ""));
+    let has_name = fragment.starts_with(|first: char| !first.is_ascii_digit());
+    let last = if has_name { fragment } else { url.rsplit('/').next().unwrap_or(url) };
+    Ok(Glob::new(last.split(['@', ':']).next().unwrap_or(last))?.compile_matcher())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_package_may_be_spelled_in_any_of_cargos_ways() {
+        let urls = ["path+file:///ws/app#0.1.0", "file:///ws/folder#app@0.1.0", "file:///ws/app"];
+        for spec in ["app", "a?p", "app@0.1", "app:0.1.0"].into_iter().chain(urls) {
+            let names = super::names_in(spec).unwrap();
+            assert!(names.is_match("app") && !names.is_match("apps"), "{spec}");
+        }
     }
 }

@@ -9,10 +9,11 @@ mod summary;
 mod templates;
 mod text;
 
+pub use gates::Gates;
+
 use crate::report::Report;
 use anyhow::{Context, Result};
 use clap::ArgGroup;
-use gates::Gates;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -31,6 +31,11 @@ impl Compiler {
         (&self.about, &self.target, &self.flags)
     }
 
+    pub fn is_nightly(&self) -> bool {
+        let release = self.about.lines().find_map(|line| line.strip_prefix("release: "));
+        release.is_some_and(|release| release.ends_with("-nightly") || release.ends_with("-dev"))
+    }
+
     pub fn triple(&self) -> &str {
         let host = || self.about.lines().find_map(|line| line.strip_prefix("host: "));
         self.target.as_deref().or_else(host).unwrap_or_default()

@@ -63,7 +63,8 @@ impl Exclusions {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         for (at, token) in tokens.iter().enumerate() {
             let brackets = tokens.get(at + 1).and_then(|next| group(next, Delimiter::Bracket));
-            if markers.precedes(token.span()) {
+            let is_off = is_punct(token, '#') && brackets.is_some_and(|it| markers.is_off(it));
+            if markers.precedes(token.span()) || is_off {
                 self.add(construct_at(&tokens[at..]), Why::Comment);
             } else if !include_tests
                 && is_punct(token, '#')
@@ -83,10 +84,12 @@ impl Exclusions {
     }
 }
 
-/// A file's `// probe: skip` and `// probe: skip-file` comments.
+/// A file's `// probe: skip` and `// probe: skip-file` comments, and its `#[coverage(off)]`.
 #[derive(Default)]
 pub(super) struct Markers {
     pub skips_file: bool,
+    /// A skip cannot be undone inside it, so a file that has `coverage(on)` is measured whole.
+    obeys_attribute: bool,
     /// Lines that end in a marker.
     lines: BTreeSet<u32>,
     /// The offsets of the tokens that follow a marker on a line of its own.
@@ -95,7 +98,8 @@ pub(super) struct Markers {
 
 impl Markers {
     pub fn find(code: &str, stream: &TokenStream) -> Self {
-        let mut markers = Self::default();
+        let obeys_attribute = code.contains("coverage") && !code.contains("coverage(on)");
+        let mut markers = Self { obeys_attribute, ..Self::default() };
         if !code.contains("probe:") {
             return markers;
         }
@@ -119,6 +123,21 @@ impl Markers {
             previous = next;
         }
         markers
+    }
+
+    /// Whether an attribute is rustc's `coverage(off)`. That is unstable, so it stands in a
+    /// `cfg_attr`, which need not hold here.
+    pub fn is_off(&self, brackets: &Group) -> bool {
+        let mut found = false;
+        if self.obeys_attribute
+            && let Ok(meta) = syn::parse2(brackets.stream())
+        {
+            each_applied(&meta, &mut |_, meta| {
+                found |= matches!(meta, syn::Meta::List(list)
+                    if list.path.is_ident("coverage") && list.tokens.to_string() == "off");
+            });
+        }
+        found
     }
 
     pub fn precedes(&self, token: Span) -> bool {

@@ -67,6 +67,12 @@ pub struct Target {
     pub hidden_modules: Vec<PathBuf>,
 }
 
+impl Target {
+    pub fn is_example(&self) -> bool {
+        self.binary_id.is_none() && !self.is_build_script
+    }
+}
+
 /// What the user wants measured.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Wanted {

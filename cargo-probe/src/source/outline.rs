@@ -70,7 +70,7 @@ pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
     let markers = Markers::find(code, &stream);
     let mut reader = Reader { code, markers, include_tests, outline: Outline::default() };
     let place = reader.with_inner_attributes(Place::default(), &stream);
-    reader.outline.is_test_code = place.left_out.is_some();
+    reader.outline.is_test_code = place.left_out == Some(Why::TestCode);
     if code.contains("include_") {
         includes::embedded_sources(stream.clone(), &mut reader.outline.embedded_sources);
     }
@@ -78,7 +78,7 @@ pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
 
     let Reader { markers, mut outline, .. } = reader;
     markers.whole_lines().for_each(|line| outline.exclusions.add(line, Why::Comment));
-    outline.is_skipped = markers.skips_file;
+    outline.is_skipped = markers.skips_file || place.left_out == Some(Why::Comment);
     if code.contains("macro_rules") && !outline.is_test_code {
         let rules = rules::find(stream.clone(), &outline.exclusions);
         outline.insertions.extend(rules.insertions);
@@ -171,7 +171,9 @@ impl Reader<'_> {
         place.is_conditional |=
             brackets.stream().into_iter().next().is_some_and(|name| is_word(&name, &["cfg"]));
         if !self.include_tests && marks_test_code(brackets) {
-            place.left_out.get_or_insert(Why::TestCode);
+            place.left_out = Some(Why::TestCode);
+        } else if self.markers.is_off(brackets) {
+            place.left_out.get_or_insert(Why::Comment);
         }
     }
 

@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Value};
 
 /// The keys in `[build]`.
-const KEYS: [&str; 3] = ["rustc", "rustc-wrapper", "rustc-workspace-wrapper"];
+const KEYS: [&str; 4] = ["rustc", "rustc-wrapper", "rustc-workspace-wrapper", "rustdoc"];
 
 pub struct Compilers {
     pub rustc: PathBuf,
+    pub rustdoc: PathBuf,
     pub wrapper: Option<PathBuf>,
     pub workspace_wrapper: Option<PathBuf>,
 }
@@ -47,9 +48,11 @@ impl Compilers {
             }
         }
         reader.add_variables("", &here);
-        let [rustc, wrapper, workspace_wrapper] =
+        let [rustc, wrapper, workspace_wrapper, rustdoc] =
             KEYS.map(|key| reader.programs.remove(key).filter(|it| !it.as_os_str().is_empty()));
-        Ok(Self { rustc: rustc.unwrap_or_else(|| "rustc".into()), wrapper, workspace_wrapper })
+        let rustc = rustc.unwrap_or_else(|| "rustc".into());
+        let rustdoc = rustdoc.unwrap_or_else(|| "rustdoc".into());
+        Ok(Self { rustc, rustdoc, wrapper, workspace_wrapper })
     }
 }
 
@@ -121,6 +124,9 @@ mod tests {
         let mut reader = Reader::default();
         reader.add_file(&top.path().join("a/own.toml"));
         let expected = [top.path().join("x/1"), "bare".into(), top.path().join("a/x/2")];
-        assert_eq!(KEYS.map(|key| reader.programs[key].clone()), expected);
+        assert_eq!(
+            Vec::from_iter(KEYS.iter().flat_map(|key| reader.programs.remove(key))),
+            expected
+        );
     }
 }

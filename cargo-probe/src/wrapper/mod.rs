@@ -13,7 +13,8 @@ mod shadow;
 mod sparing;
 mod view;
 
-pub use orders::{Desk, MEMBER_WRAPPER, OUTER_WRAPPER, Order, Settings, Subject};
+pub use orders::{Desk, Order, Settings, Subject};
+pub use orders::{MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER, WRAPPER_NAMES};
 
 use crate::{cargo, files, status};
 use anyhow::{Context, Result};
@@ -34,9 +35,17 @@ pub fn run_if_called(words: &[OsString]) -> Option<Result<i32>> {
     status::set_quiet(true);
     let member_wrapper = desk.folder.join(MEMBER_WRAPPER);
     Some(match rest.split_first() {
+        _ if Path::new(own).ends_with(RUSTDOC_WRAPPER) => run_rustdoc(&desk, rest),
         Some((next, rest)) if *next == member_wrapper => run(desk, true, rest),
         _ => run(desk, *own == member_wrapper, rest),
     })
+}
+
+/// Cargo's own flags for rustdoc would replace the user's, which have four possible sources.
+fn run_rustdoc(desk: &Desk, arguments: &[OsString]) -> Result<i32> {
+    let Settings { rustdoc, cfgs, .. } = files::read_json(&desk.settings_file())?;
+    let cfgs = cfgs.iter().map(|name| format!("--cfg={name}"));
+    cargo::hand_over(Command::new(rustdoc).args(arguments).args(cfgs))
 }
 
 /// `words` are the compiler and its arguments.

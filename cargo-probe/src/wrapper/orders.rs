@@ -15,6 +15,9 @@ use std::path::{Path, PathBuf};
 pub const MEMBER_WRAPPER: &str = "probe-rustc";
 /// The same for every crate. It stands in front of the other.
 pub const OUTER_WRAPPER: &str = "probe-any-rustc";
+/// The same in place of rustdoc, which must see the crate as the compiler did.
+pub const RUSTDOC_WRAPPER: &str = "probe-rustdoc";
+pub const WRAPPER_NAMES: [&str; 3] = [MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER];
 
 /// What does not change the compiled code.
 #[derive(Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub struct Settings {
     /// The user's own, which is given the command line with probes.
     pub wrapper: Option<PathBuf>,
     pub workspace_wrapper: Option<PathBuf>,
+    pub rustdoc: PathBuf,
+    /// As in each [`Order`].
+    pub cfgs: Vec<String>,
     pub supply: Supply,
     /// What our variables held before they were ours.
     pub plain_variables: BTreeMap<String, Option<String>>,
@@ -33,6 +39,8 @@ pub struct Order {
     pub subject: Subject,
     pub root: PathBuf,
     pub wanted: Wanted,
+    /// The options of `cfg` to set.
+    pub cfgs: Vec<String>,
     /// Whether an `include!` is followed through any variable, such as `OUT_DIR`.
     pub follows_variables: bool,
     /// Whether the workspace has procedural macros with probes.
@@ -61,7 +69,7 @@ pub struct Desk {
 impl Desk {
     /// The one beside `program`, if that is the path of a wrapper.
     pub fn of_wrapper(program: &Path) -> Option<Self> {
-        let is_wrapper = [MEMBER_WRAPPER, OUTER_WRAPPER].iter().any(|name| program.ends_with(name));
+        let is_wrapper = WRAPPER_NAMES.iter().any(|name| program.ends_with(name));
         Some(Self { folder: program.parent().filter(|_| is_wrapper)?.to_owned() })
     }
 
@@ -71,6 +79,10 @@ impl Desk {
 
     pub fn runtimes(&self) -> PathBuf {
         self.folder.join("runtimes")
+    }
+
+    pub fn expansions(&self) -> PathBuf {
+        self.folder.join("expansions")
     }
 
     /// Changes when there are orders for other crates than before.

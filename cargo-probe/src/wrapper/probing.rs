@@ -28,6 +28,7 @@ pub struct Compilation<'a> {
 
 impl Compilation<'_> {
     pub fn run(mut self, order: &Order) -> Result<ExitStatus> {
+        order.cfgs.iter().for_each(|name| self.call.invocation.add("--cfg", name));
         let target = match &order.subject {
             Subject::Member(target) | Subject::BuildScript(target, _) => Some(target.clone()),
             Subject::Dependency => Some(self.dependency()?),
@@ -104,8 +105,8 @@ impl Compilation<'_> {
         let source = self.call.invocation.source().context("there is no source")?.to_owned();
         let spelling = self.take_spelling(&source, &target.root_file)?;
         let identity = (self.call.invocation.dep_info(), self.call.invocation.codegen("metadata"));
-        let [top, expansions] = ["shadows", "expansions"]
-            .map(|it| self.desk.folder.join(it).join(files::key(&identity)));
+        let [top, expansions] = [self.desk.folder.join("shadows"), self.desk.expansions()]
+            .map(|it| it.join(files::key(&identity)));
         let start = spelling.folder.clone().unwrap_or_else(|| "/".into());
         let survey_of = |target: &Target, names_strays| {
             let wanted = Wanted { names_strays, ..order.wanted.clone() };

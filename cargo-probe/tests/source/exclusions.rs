@@ -154,3 +154,19 @@ fn code_before_an_unreachable_is_still_measured() {
     let package = Package::of("fn f() { if x {\na();\nunreachable!() } }");
     assert_eq!(package.probes(), "1 Function, 1 If, 1 Then, 1 Else, 2 Call");
 }
+
+#[test]
+fn rustcs_own_attribute_skips_too_unless_the_file_undoes_it() {
+    let off = "cfg_attr(coverage_nightly, coverage(off))";
+    let source = format!(
+        "mod whole; #[{off}] fn a() {{}} mod b {{ #![{off}] fn f() {{}} }}
+        impl T {{ #[coverage(off)] fn c() {{}} fn kept() {{ #[{off}] fn inner() {{}} }} }}"
+    );
+    let whole = format!("#![{off}]\nfn f() {{}}");
+    let package = Package::new(&[("src/lib.rs", &source), ("src/whole.rs", &whole)]);
+    assert_eq!(package.functions(), ["shop::T::kept"]);
+    assert_eq!(package.treatment("src/whole.rs"), Some(Treatment::Excluded));
+
+    let undone = "#[coverage(off)] mod a { #[coverage(on)] fn f() {} }";
+    assert_eq!(Package::of(undone).functions(), ["shop::a::f"]);
+}

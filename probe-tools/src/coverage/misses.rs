@@ -64,7 +64,9 @@ fn words_for(uncalled: &Function) -> &'static str {
 }
 
 fn branch_misses(branch: &Branch) -> Vec<Miss> {
-    if branch.count() == 0 {
+    // A report of changed lines has an edited arm as a branch of its own.
+    let is_one_arm = matches!(branch.outcomes[..], [arm] if arm.pattern == Some(branch.section));
+    if branch.count() == 0 && !is_one_arm {
         let words = "this branch was never decided";
         return vec![Miss { section: branch.section, outcome: None, words }];
     }

@@ -121,6 +121,12 @@ impl CoverageReport {
         &self.files
     }
 
+    /// For `cargo probe`, which keeps the paths and the order of each list.
+    #[doc(hidden)]
+    pub fn files_mut(&mut self) -> &mut [FileCoverage] {
+        &mut self.files
+    }
+
     /// The file that `name` picks out: its path or a unique suffix of it, with either slash.
     ///
     /// # Errors
@@ -216,6 +222,12 @@ impl FileCoverage {
                 .iter()
                 .fold(Ratio::default(), |sum, decision| sum + decision.ratio()),
         }
+    }
+
+    /// The functions, statements and branch outcomes together.
+    pub fn regions(&self) -> Ratio {
+        let Totals { functions, branches, .. } = self.totals();
+        functions + Ratio::of(self.statements.iter().map(|statement| statement.count)) + branches
     }
 
     /// The coverage of just what starts inside `section`, such as one function.

@@ -71,8 +71,13 @@ impl<'a> Builder<'a> {
         });
         let kinds = BTreeSet::from_iter(kinds.chain(["functions"])).into_iter().map(Into::into);
         let purpose = Purpose::Events { kinds: kinds.collect(), values: BTreeSet::new() };
-        let build =
-            Build::prepare(workspace, &resolved, reach, &purpose, (args, &runner.profile(args)))?;
+        let build = Build::prepare(
+            workspace,
+            &resolved,
+            (reach, None),
+            &purpose,
+            (args, &runner.profile(args)),
+        )?;
         let wanted = Wanted { purpose, ..workspace.wanted(true)? };
         let (inventory, _products) = (build.survey(&wanted)?, Products::keep(workspace)?);
         Ok(Self { workspace, args, reach, inventory, runner, resolved, build, wanted, _products })
@@ -80,7 +85,7 @@ impl<'a> Builder<'a> {
 
     /// Runs what was built last.
     pub fn run(&self) -> Command {
-        self.runner.run(&self.build.environment, self.args, false)
+        self.runner.run(Some(&self.build.environment), self.args, false)
     }
 
     /// Builds without values. `None` is a failure, which has been explained.
