@@ -6,6 +6,7 @@ mod bank;
 #[path = "../common/mod.rs"]
 mod common;
 mod diff;
+mod diff_of_ways;
 mod expressions;
 mod line_rule;
 mod mcdc;

@@ -169,10 +169,13 @@ fn a_changed_line_is_never_credited_to_the_macro_call_around_it() {
 #[test]
 fn the_gate_fails_on_unmeasured_code_or_on_changes_to_it() {
     let whole = measured().probe("report --fail-on-unmeasured").exits(1);
-    whole.says("and 5 other places is not measured, so --fail-on-unmeasured is not met");
+    assert_eq!(
+        whole.stderr.split_once("--fail-on-unmeasured is not met\n").unwrap().1.lines().count(),
+        6
+    );
 
     let gate = "report --diff HEAD --fail-on-unmeasured";
-    edited(APP, "  -2", "  -1").probe(gate).exits(1).says(&format!("the code at {APP}:"));
+    edited(APP, "  -2", "  -1").probe(gate).exits(1).says(&format!("not met\n  {APP}:"));
     edited(APP, "Zero was", "Zero is").probe(gate).succeeds();
     edited(APP, "{ 0 } else { 2 }", "{ 1 } else { 2 }").probe(gate).succeeds();
     edited(FORMS, "{ 2 } else { 0 }", "{ 1 } else { 0 }").probe(gate).exits(1);

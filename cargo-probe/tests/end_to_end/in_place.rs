@@ -102,6 +102,7 @@ fn a_run_sees_and_writes_what_a_plain_one_does() {
             "CARGO_PROBE_CACHE_DIR",
             "PROBE_RUN",
             "RUSTC_WORKSPACE_WRAPPER",
+            "RUSTDOC",
             "OUT_DIR",
             "LD_LIBRARY_PATH",
         ];

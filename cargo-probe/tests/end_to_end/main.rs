@@ -14,6 +14,7 @@ mod products;
 mod runs;
 mod settings;
 mod shell;
+mod switching;
 mod workspaces;
 
 const COUNTS: &str = include_str!("../fixtures/counts.txt");

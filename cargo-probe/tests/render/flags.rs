@@ -1,7 +1,6 @@
 //! The flags: which go together, where output goes, and the gates.
 
 use crate::{emit, emit_in, parse, plain, reports};
-use cargo_probe::report::Report;
 use std::{fs, io};
 
 fn words(flags: &str) -> Vec<&str> {
@@ -79,50 +78,4 @@ fn a_closed_pipe_leaves_the_verdict_to_the_gates() {
         let result = output.emit_to(&reports::shop(), "".as_ref(), &mut closed, &mut io::sink());
         assert_eq!(result.unwrap(), passes);
     }
-}
-
-#[test]
-fn a_minimum_is_a_percentage() {
-    let is_taken = |minimum| parse(&[&format!("--fail-under-branches={minimum}")]).is_ok();
-    for minimum in ["0", "100", "100.0", "99.95", ".5", "80%"] {
-        assert!(is_taken(minimum), "{minimum}");
-    }
-    for minimum in ["", ".", "-1", "100.01", "NaN", "inf", "1e2", "1.2.3", ".+5", &"9".repeat(50)] {
-        assert!(!is_taken(minimum), "{minimum}");
-    }
-}
-
-#[test]
-fn each_missed_gate_is_named_with_both_figures() {
-    let flags = "--fail-under-lines 70 --fail-under-functions 50 --fail-under-branches 50.5";
-    let emitted = emit(&reports::shop(), &words(flags));
-    assert!(!emitted.passed);
-    assert_eq!(
-        emitted.stderr,
-        "error: line coverage is 66.7% (6/9), below --fail-under-lines 70\n\
-         error: branch coverage is 50.0% (4/8), below --fail-under-branches 50.5\n"
-    );
-    assert!(!emit(&reports::shop(), &words("--fail-under-functions 51")).passed);
-}
-
-#[test]
-fn gates_compare_exactly() {
-    let gate = |report: &Report, minimum| emit(report, &["--fail-under-lines", minimum]);
-    let report = reports::with_lines((0..100).map(|line| u64::from(line < 29)));
-    assert!(gate(&report, "29").passed);
-    assert!(!gate(&report, "29.0000000000000001").passed);
-
-    // The table rounds this up to 66.7%.
-    let report = reports::with_lines([1, 1, 0]);
-    assert!(gate(&report, "66.66").passed);
-    let expected = "error: line coverage is 66.666% (2/3), below --fail-under-lines 66.7\n";
-    assert_eq!(gate(&report, "66.7").stderr, expected);
-}
-
-#[test]
-fn code_without_branches_passes_that_gate_but_an_empty_report_does_not() {
-    let flags = words("--fail-under-branches 100");
-    assert!(emit(&reports::with_lines([1]), &flags).passed);
-    let emitted = emit(&Report::default(), &flags);
-    assert!(!emitted.passed && emitted.stderr.contains("nothing was measured"));
 }

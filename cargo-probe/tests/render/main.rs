@@ -4,6 +4,7 @@ mod browser;
 mod changes;
 mod flags;
 mod formats;
+mod gates;
 mod genhtml;
 mod html;
 mod long_lines;

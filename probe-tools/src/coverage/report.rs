@@ -224,12 +224,6 @@ impl FileCoverage {
         }
     }
 
-    /// The functions, statements and branch outcomes together.
-    pub fn regions(&self) -> Ratio {
-        let Totals { functions, branches, .. } = self.totals();
-        functions + Ratio::of(self.statements.iter().map(|statement| statement.count)) + branches
-    }
-
     /// The coverage of just what starts inside `section`, such as one function.
     #[must_use]
     pub fn within(&self, section: SourceSection) -> FileCoverage {

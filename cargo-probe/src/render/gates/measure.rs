@@ -33,7 +33,10 @@ impl Measure {
             Self::Branches => totals.branches,
             Self::Conditions => totals.conditions,
             Self::Mcdc => totals.mcdc,
-            Self::Regions => file.regions(),
+            Self::Regions => {
+                let statements = Ratio::of(file.statements.iter().map(|it| it.count));
+                totals.functions + statements + totals.branches
+            }
         }
     }
 
