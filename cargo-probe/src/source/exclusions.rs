@@ -1,8 +1,8 @@
 //! The parts of a file that are left out of its totals.
 
+use super::constructs;
 use super::text::{Extent, Position, position};
 use probe_syntax::attributes::each_applied;
-use probe_syntax::item;
 use probe_syntax::tokens::{group, is_punct, is_word};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
@@ -233,7 +233,12 @@ fn construct_at(tokens: &[TokenTree]) -> Extent {
             let ends = [end_of::<syn::FieldValue>(&stream), end_of::<syn::Expr>(&stream)];
             ends.into_iter().flatten().max_by_key(Span::end)
         })
-        .or_else(|| item::split(stream).first().and_then(super::outline::last_span));
+        .or_else(|| {
+            // It is from edition 2015, or holds a rule's `$fragments`.
+            let attributes = tokens.chunks_exact(2).take_while(|pair| is_punct(&pair[0], '#'));
+            let rest = &tokens[2 * attributes.count()..];
+            rest[..constructs::length(rest)].last().map(TokenTree::span)
+        });
     Extent::between(tokens[0].span(), end.unwrap_or(tokens[0].span()))
 }
 

@@ -302,7 +302,7 @@ impl Reader<'_> {
     }
 }
 
-pub fn last_span(item: &Item) -> Option<Span> {
+fn last_span(item: &Item) -> Option<Span> {
     item.body.as_ref().map(|body| body.span_close()).or(item.head.last().map(TokenTree::span))
 }
 

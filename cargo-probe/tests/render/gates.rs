@@ -24,15 +24,15 @@ fn each_missed_gate_is_named_with_both_figures_and_what_fails_it() {
     let emitted = emit(&reports::shop(), &words(flags));
     assert!(!emitted.passed);
     assert_eq!(
-        emitted.stderr,
+        emitted.stderr.replace("cargo-probe/tests/render/", ""),
         "error: line coverage is 66.7% (6/9), below --fail-under-lines 70
-  src/lib.rs:12: this line never ran
-  src/lib.rs:17: this line never ran
-  src/lib.rs:19: this line never ran
+  shop.rs:12: this line never ran
+  shop.rs:17: this line never ran
+  shop.rs:19: this line never ran
 error: branch coverage is 50.0% (4/8), below --fail-under-branches 50.5
-  src/lib.rs:6:37: this `?` never returned early
-  src/lib.rs:12:9: this arm was never chosen
-  src/lib.rs:19:5: this branch was never decided
+  shop.rs:6:37: this `?` never returned early
+  shop.rs:12:9: this arm was never chosen
+  shop.rs:19:5: this branch was never decided
 "
     );
     assert!(!emit(&reports::shop(), &words("--fail-under-functions 51")).passed);

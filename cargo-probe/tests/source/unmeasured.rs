@@ -64,7 +64,7 @@ fn what_only_looks_like_code_is_not_named() {
 
 #[test]
 fn quoted_code_is_text_only_if_the_macro_is_that_of_quote() {
-    let body = "quote! { fn #name() { if #a { g() } } }";
+    let body = "quote! { fn name() { if a { #b } } }";
     assert_eq!(in_a_function(&format!("use quote::quote; {body}")), [""; 0]);
     assert_eq!(in_a_function(body), ["shop::f (inside a macro)"]);
 }

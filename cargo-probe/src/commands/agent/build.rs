@@ -99,8 +99,7 @@ impl<'a> Builder<'a> {
             let _ = write!(anstream::stderr(), "{text}");
         }
         if !built.errors.is_empty() {
-            let probed = &self.build.environment;
-            diagnosis::code_ran(runner, FAILED, workspace, &self.resolved, probed, args)?;
+            diagnosis::code_ran(runner, FAILED, workspace, &self.resolved, &self.build, args)?;
         }
         Ok(None)
     }

@@ -19,12 +19,13 @@ use super::paths::{Edge, Paths};
 use super::{Arrival, Rewriter};
 use crate::emit::{self, generated, number};
 use crate::options::Kind;
-use crate::position::{Section, Token, first_token};
+use crate::position::{Section, Template, Token, first_token};
 use crate::table::Slot;
 use crate::tokens::is_word;
 use probe_model::{EvaluationPath, Outcome, UnmeasuredReason};
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, ExprBinary, UnOp};
 
@@ -51,6 +52,9 @@ impl Rewriter<'_> {
             self.visit_expr_mut(condition);
             return Decision::default();
         };
+        if let Some(rule) = self.options.template.as_ref().filter(|rule| rule.has(place)) {
+            self.pin_arguments(condition, rule);
+        }
         let first_operand = self.table.new_slots(0);
         let (section, mut paths) = (Section::of_expr(condition), Paths::new(condition));
         let [when_true, when_false] = self.operands(condition, false, None, &mut paths);
@@ -74,6 +78,33 @@ impl Rewriter<'_> {
             declaration: Some(declaration),
             when_true: self.conclude(&when_true, true, &paths, place),
             when_false: self.conclude(&when_false, false, &paths, place),
+        }
+    }
+
+    /// Makes each `$argument` in a rule's chain one operand that lies in the rule, whatever the call
+    /// gives for it, so that all expansions have the same decision.
+    fn pin_arguments(&mut self, expr: &mut Expr, rule: &Template) {
+        let is_own_chain = chain_in(expr).map(|chain| rule.has(chain.op.span()));
+        match expr {
+            Expr::Binary(chain) if is_own_chain == Some(true) => {
+                self.pin_arguments(&mut chain.left, rule);
+                self.pin_arguments(&mut chain.right, rule);
+            }
+            Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Paren(syn::ExprParen { expr, .. })
+            | Expr::Group(syn::ExprGroup { expr, .. })
+                if is_own_chain == Some(true) =>
+            {
+                self.pin_arguments(expr, rule);
+            }
+            _ if is_own_chain.is_none() && rule.holds(&Section::of_expr(expr)) => {}
+            _ => {
+                let first = expr.to_token_stream().into_iter().next().map(|token| token.span());
+                let Some(span) = first.filter(|&span| rule.has(span)) else { return };
+                self.visit_expr_mut(expr);
+                emit::shield(expr, span);
+                *expr = Expr::Verbatim(quote_spanned!(generated(span)=> (#expr)));
+            }
         }
     }
 
