@@ -18,6 +18,7 @@ pub fn measure(
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
     options.reporting.selection.check(&workspace.root)?;
+    options.reporting.output.check(&workspace.root)?;
     let wanted = workspace.wanted(options.include_tests)?;
     let resolved = workspace.resolve(args)?;
     let profile = runner.profile(args);

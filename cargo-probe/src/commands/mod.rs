@@ -59,7 +59,11 @@ fn report(workspace: &Workspace, options: &Report, args: &CargoArgs) -> Result<i
 
 /// Reports on `shards`, or without any on the stored runs. The code is 1 if a gate was missed.
 fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Result<i32> {
-    let report = load(workspace, shards)?.report(&workspace.root, &options.selection)?;
+    let data = load(workspace, shards)?;
+    let mut report = data.report(&workspace.root, &options.selection)?;
+    if options.output.is_for_review() {
+        data.add_context(&mut report, &options.selection, options.output.baseline())?;
+    }
     Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
 }
 

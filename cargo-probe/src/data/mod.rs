@@ -5,6 +5,7 @@
 
 mod affected;
 mod attribution;
+mod baseline;
 mod compiled;
 mod diff;
 mod format_1;

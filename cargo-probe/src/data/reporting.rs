@@ -57,7 +57,7 @@ fn read_sources(sum: &Sum, root: &Path) -> Result<BTreeMap<String, String>> {
 /// Everything that goes into the report.
 #[derive(Default)]
 pub struct Found {
-    sources: BTreeMap<String, String>,
+    pub sources: BTreeMap<String, String>,
     texts: Texts,
     /// The sum of each slot over all runners.
     totals: Vec<u64>,
@@ -73,8 +73,17 @@ pub struct Found {
 
 impl Found {
     pub fn gather(sum: &Sum, root: &Path, selection: &Selection) -> Result<Self> {
+        Self::with_sources(sum, root, selection, read_sources(sum, root)?)
+    }
+
+    /// `sources` has the text of each measured file, as it was measured.
+    pub fn with_sources(
+        sum: &Sum,
+        root: &Path,
+        selection: &Selection,
+        sources: BTreeMap<String, String>,
+    ) -> Result<Self> {
         let Run { inventory, linked, lacks_hidden_code, .. } = &sum.run;
-        let sources = read_sources(sum, root)?;
         let wanted = selection.files(root, inventory)?;
         let mut files = Files::new(inventory, &wanted, selection.probes.filter());
         let mut found = Self::new(&sum.run);
@@ -175,7 +184,7 @@ impl Found {
         self.counted.is_empty() && self.never_linked.is_empty() && self.unmeasured.is_empty()
     }
 
-    fn coverage(&self) -> CoverageReport {
+    pub fn coverage(&self) -> CoverageReport {
         let counted = self.counted.iter().map(|(site, slot)| (site, self.totals[*slot]));
         let sites = counted.chain(self.never_linked.iter().map(|site| (site, 0)));
         CoverageReport::from_sites(sites, self.unmeasured.iter().copied())

@@ -1,20 +1,20 @@
 //! Cobertura XML: a package for each folder, a class for each file.
 
-use super::codecov::branches_on;
+use super::readers::Dialect;
 use super::templates::Templates;
 use crate::report::Report;
 use anyhow::Result;
-use probe_tools::coverage::{FileCoverage, Function, Ratio, Totals};
+use probe_tools::coverage::{FileCoverage, Function, Ratio, Reader, Totals};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 #[derive(Serialize)]
 struct Document {
     version: &'static str,
     timestamp: u64,
-    source: String,
+    source: Option<String>,
     rates: Rates,
     packages: Vec<Package>,
 }
@@ -28,7 +28,7 @@ struct Package {
 
 #[derive(Serialize)]
 struct Class {
-    path: String,
+    path: &'static str,
     rates: Rates,
     methods: Vec<Method>,
     lines: Vec<Line>,
@@ -61,52 +61,53 @@ struct Rate {
     rate: String,
 }
 
-pub fn render(report: &Report, summary_only: bool) -> Result<String> {
-    // `.git` is a file in a worktree or a submodule.
-    let repository = report.root.ancestors().find(|folder| folder.join(".git").exists());
-    let repository = repository.unwrap_or(&report.root);
-    let workspace = report.root.strip_prefix(repository)?;
-
-    let mut folders: BTreeMap<String, Vec<(String, &FileCoverage)>> = BTreeMap::new();
-    for file in report.coverage.files().iter().filter(|file| !file.lines.is_empty()) {
-        let path = normalize(&workspace.join(file.path));
-        let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-        folders.entry(folder.to_owned()).or_default().push((path, file));
+pub fn render(report: &Report, dialect: Dialect, summary_only: bool) -> Result<String> {
+    let files = || report.coverage.files().iter().filter(|file| !file.lines.is_empty());
+    let mut folders: BTreeMap<&str, Vec<&FileCoverage>> = BTreeMap::new();
+    for file in files() {
+        let folder = file.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        folders.entry(folder).or_default().push(file);
     }
-    let package = |(name, files): (String, Vec<(String, &FileCoverage)>)| Package {
-        name,
-        rates: files.iter().map(|(_, file)| file.totals()).sum::<Totals>().into(),
-        classes: files.into_iter().map(|(path, file)| class(path, file, summary_only)).collect(),
+    let package = |(name, files): (&str, Vec<&FileCoverage>)| Package {
+        name: name.to_owned(),
+        rates: rates(files.iter().map(|file| file.totals()).sum(), dialect),
+        classes: files.into_iter().map(|file| class(file, dialect, summary_only)).collect(),
     };
+    // Readers put the source before each file's name, even before an absolute one.
+    let is_absolute = files().next().is_some() && files().all(|it| Path::new(it.path).has_root());
     let document = Document {
         version: env!("CARGO_PKG_VERSION"),
         // Codecov refuses a report that is more than 12 hours old.
         timestamp: SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs(),
-        source: repository.display().to_string(),
-        rates: report.coverage.totals().into(),
+        source: (!is_absolute).then(|| report.root.display().to_string()),
+        rates: rates(report.coverage.totals(), dialect),
         packages: folders.into_iter().map(package).collect(),
     };
     Templates::new()?.render("cobertura.xml", document)
 }
 
-fn class(path: String, file: &FileCoverage, summary_only: bool) -> Class {
+fn class(file: &FileCoverage, dialect: Dialect, summary_only: bool) -> Class {
     let method = |function: &Function| {
         let part = file.within(function.section);
-        Method { name: function.name, rates: part.totals().into(), lines: lines(&part) }
+        // Codecov merges these with the class's lines, and a part of a line that ran in full would
+        // hide what the rest of that line missed.
+        let has_lines = dialect.reader() != Some(Reader::Codecov);
+        let lines = if has_lines { lines(&part, dialect) } else { Vec::new() };
+        Method { name: function.name, rates: rates(part.totals(), dialect), lines }
     };
     let (methods, lines) = if summary_only {
         Default::default()
     } else {
-        (file.functions.iter().map(method).collect(), lines(file))
+        (file.functions.iter().map(method).collect(), lines(file, dialect))
     };
-    Class { path, rates: file.totals().into(), methods, lines }
+    Class { path: file.path, rates: rates(file.totals(), dialect), methods, lines }
 }
 
-fn lines(file: &FileCoverage) -> Vec<Line> {
+fn lines(file: &FileCoverage, dialect: Dialect) -> Vec<Line> {
     let line = |line: &probe_tools::coverage::Line| Line {
         number: line.number,
-        hits: line.count,
-        branches: condition_coverage(branches_on(file, line.number)),
+        hits: dialect.count(line),
+        branches: condition_coverage(dialect.outcomes(file, line)),
     };
     file.lines.iter().map(line).collect()
 }
@@ -118,28 +119,13 @@ fn condition_coverage(ratio: Ratio) -> Option<String> {
     Some(format!("{percent}% ({covered}/{total})"))
 }
 
-/// With forward slashes and no needless `..`, as the repository's host spells the path.
-fn normalize(path: &Path) -> String {
-    let mut parts = Vec::new();
-    for component in path.components() {
-        match (component, parts.last()) {
-            (Component::CurDir, _) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(parts.pop()),
-            _ => parts.push(component),
-        }
-    }
-    let path: std::path::PathBuf = parts.into_iter().collect();
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-impl From<Totals> for Rates {
-    fn from(totals: Totals) -> Self {
-        let rate = |ratio: Ratio| {
-            let (covered, valid) = (ratio.covered(), ratio.total());
-            // Where there is nothing to run, nothing was missed.
-            let rate = if valid == 0 { 1.0 } else { covered as f64 / valid as f64 };
-            Rate { covered, valid, rate: rate.to_string() }
-        };
-        Self { lines: rate(totals.lines), branches: rate(totals.branches) }
-    }
+fn rates(totals: Totals, dialect: Dialect) -> Rates {
+    let rate = |ratio: Ratio| {
+        let (covered, valid) = (ratio.covered(), ratio.total());
+        // Where there is nothing to run, nothing was missed.
+        let rate = if valid == 0 { 1.0 } else { covered as f64 / valid as f64 };
+        Rate { covered, valid, rate: rate.to_string() }
+    };
+    let branches = if dialect.has_branches() { totals.branches } else { Ratio::default() };
+    Rates { lines: rate(totals.lines), branches: rate(branches) }
 }

@@ -1,8 +1,9 @@
 //! Codecov's own JSON: for each line a count, or a fraction if it has branches.
 
+use super::readers::Dialect;
 use crate::report::Report;
 use anyhow::Result;
-use probe_tools::coverage::{FileCoverage, Line, Ratio};
+use probe_tools::coverage::{FileCoverage, Line};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -18,28 +19,20 @@ enum Hits {
     Fraction(String),
 }
 
-pub fn render(report: &Report) -> Result<String> {
+pub fn render(report: &Report, dialect: Dialect) -> Result<String> {
+    let dialect = dialect.for_codecov();
     let lines = |file: &FileCoverage| {
-        file.lines.iter().map(|line| (line.number, hits(file, line))).collect()
+        file.lines.iter().map(|line| (line.number, hits(file, line, dialect))).collect()
     };
     let files = report.coverage.files().iter().filter(|file| !file.lines.is_empty());
     let coverage = files.map(|file| (file.path, lines(file))).collect();
     Ok(serde_json::to_string(&Document { coverage })? + "\n")
 }
 
-fn hits(file: &FileCoverage, line: &Line) -> Hits {
-    let branches = branches_on(file, line.number);
-    match (branches.covered(), branches.total()) {
-        (_, total) if total == 0 || line.count == 0 => Hits::Count(line.count),
-        // Codecov reads "0/2" as a line that never ran, so here the line itself counts as one.
-        (0, total) => Hits::Fraction(format!("1/{}", total + 1)),
+fn hits(file: &FileCoverage, line: &Line, dialect: Dialect) -> Hits {
+    let outcomes = dialect.outcomes(file, line);
+    match (outcomes.covered(), outcomes.total()) {
+        (0, _) => Hits::Count(line.count),
         (covered, total) => Hits::Fraction(format!("{covered}/{total}")),
     }
-}
-
-/// The outcomes of the branch points that start on a line.
-pub(super) fn branches_on(file: &FileCoverage, line: u32) -> Ratio {
-    let from = file.branches.partition_point(|branch| branch.section.line() < line);
-    let here = file.branches[from..].iter().take_while(|branch| branch.section.line() == line);
-    Ratio::of(here.flat_map(|branch| &branch.outcomes).map(|outcome| outcome.count))
 }

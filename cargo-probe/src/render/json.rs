@@ -1,4 +1,4 @@
-//! Our own JSON. These types are the schema that docs/reports.md describes; they are apart from
+//! Our own JSON. These types are the schema that docs/formats.md describes; they are apart from
 //! the data model so that a change there cannot change the schema by accident.
 
 use crate::report::{Report, Runner, Unchanged};

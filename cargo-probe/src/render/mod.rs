@@ -1,10 +1,15 @@
 //! Renders a report: the flags that choose a format, and where each format goes.
 
+mod annotations;
 mod cobertura;
 mod codecov;
 mod gates;
 mod html;
 mod json;
+mod markdown;
+mod paths;
+mod readers;
+mod review;
 mod summary;
 mod templates;
 mod text;
@@ -13,6 +18,8 @@ use crate::report::Report;
 use anyhow::{Context, Result};
 use clap::ArgGroup;
 use gates::Gates;
+use paths::{Base, Paths};
+use readers::Dialect;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -21,7 +28,9 @@ use std::process::Command;
 /// Which report to make, where to put it and what coverage to insist on.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Report options")]
-#[command(group = ArgGroup::new("one_file").args(["lcov", "cobertura", "codecov", "json", "text"]))]
+#[command(group = ArgGroup::new("one_file").args(["lcov", "cobertura", "codecov", "json", "text", "markdown"]))]
+#[command(group = ArgGroup::new("for_review").args(["markdown", "annotations"]).multiple(true))]
+#[command(group = ArgGroup::new("for_service").args(["lcov", "cobertura", "codecov"]))]
 #[command(group = ArgGroup::new("in_folder").args(["html", "open", "text"]).multiple(true))]
 pub struct Output {
     /// Write an LCOV trace file
@@ -39,6 +48,15 @@ pub struct Output {
     /// Write the source with counts in the margin
     #[arg(long)]
     text: bool,
+    /// Write a summary for a pull request, in Markdown
+    #[arg(long)]
+    markdown: bool,
+    /// Print GitHub's workflow commands after the table, to mark what was missed in a pull request
+    #[arg(long)]
+    annotations: bool,
+    /// With --markdown or --annotations, compare with this file from `cargo probe save`
+    #[arg(long, value_name = "FILE", requires = "for_review")]
+    baseline: Option<PathBuf>,
     /// Write an HTML report to target/probe/html
     #[arg(long, conflicts_with_all = ["one_file", "output_path", "summary_only"])]
     html: bool,
@@ -50,7 +68,7 @@ pub struct Output {
     output_path: Option<PathBuf>,
     /// Write the HTML report to DIR/html, or the text to DIR/text
     #[arg(long, value_name = "DIR", requires = "in_folder")]
-    #[arg(conflicts_with_all = ["output_path", "lcov", "cobertura", "codecov", "json"])]
+    #[arg(conflicts_with_all = ["output_path", "lcov", "cobertura", "codecov", "json", "markdown"])]
     output_dir: Option<PathBuf>,
     /// Leave out everything but each file's totals
     #[arg(long, conflicts_with = "codecov")]
@@ -59,6 +77,10 @@ pub struct Output {
     #[arg(long)]
     show_missing_lines: bool,
     #[command(flatten)]
+    paths: Paths,
+    #[command(flatten)]
+    dialect: Dialect,
+    #[command(flatten)]
     gates: Gates,
 }
 
@@ -66,7 +88,25 @@ impl Output {
     /// Whether a document goes to stdout, so that everything else must go to stderr.
     pub fn takes_stdout(&self) -> bool {
         let is_one_file = self.lcov || self.cobertura || self.codecov || self.json || self.text;
-        is_one_file && self.output_path.is_none() && self.output_dir.is_none()
+        (is_one_file || self.markdown) && self.output_path.is_none() && self.output_dir.is_none()
+    }
+
+    /// Whether a format shows [`Report::whole`] and [`Report::baseline`].
+    pub fn is_for_review(&self) -> bool {
+        self.markdown || self.annotations
+    }
+
+    pub fn baseline(&self) -> Option<&Path> {
+        self.baseline.as_deref()
+    }
+
+    /// Fails now for what would otherwise fail only after the tests have run.
+    pub fn check(&self, root: &Path) -> Result<()> {
+        if let Some(path) = &self.baseline {
+            fs::metadata(path)
+                .with_context(|| format!("cannot read the baseline {}", path.display()))?;
+        }
+        self.paths.check(root)
     }
 
     /// Writes the report and prints the summary. Returns false if a gate was missed.
@@ -87,8 +127,12 @@ impl Output {
         stdout: &mut dyn Write,
         stderr: &mut dyn Write,
     ) -> Result<bool> {
-        let summary = summary::render(report, self.show_missing_lines);
-        let document = self.document(report, anstream::adapter::strip_str(&summary).to_string())?;
+        self.paths.check(&report.root)?;
+        let in_terminal = self.paths.apply(report, Base::Start);
+        let in_document = self.paths.apply(report, self.usual_base());
+        let summary = summary::render(&in_terminal, self.show_missing_lines);
+        let plain_summary = anstream::adapter::strip_str(&summary).to_string();
+        let document = self.document(&in_document, plain_summary)?;
         if self.takes_stdout() {
             print(stdout, &document)?;
             if !self.text {
@@ -97,7 +141,7 @@ impl Output {
         } else {
             print(stdout, &summary)?;
             let dir = self.output_dir.as_deref().unwrap_or(default_dir);
-            if let Some(path) = self.save(report, &document, dir)? {
+            if let Some(path) = self.save(&in_document, &document, dir)? {
                 print(stderr, &summary::saved(&path))?;
                 // The report exists and the gates still count, so this is only a warning.
                 if self.open
@@ -107,12 +151,32 @@ impl Output {
                 }
             }
         }
+        if self.annotations {
+            // GitHub finds a file by no other path.
+            let report = Base::Repository.apply(report);
+            let missed = self.gates.missed(&report);
+            let commands = annotations::render(&report, &missed, self.summary_only);
+            print(if self.takes_stdout() { &mut *stderr } else { &mut *stdout }, &commands)?;
+        }
 
-        let missed = self.gates.missed(report);
+        let missed = self.gates.missed(&in_terminal);
         for message in &missed {
             print(stderr, &summary::error(message))?;
         }
         Ok(missed.is_empty())
+    }
+
+    /// Where the paths in the chosen format start, unless a flag says.
+    fn usual_base(&self) -> Base {
+        if self.cobertura || self.markdown {
+            Base::Repository
+        } else if self.json || self.html || self.open {
+            // Nobody looks for these paths from the current folder: the JSON names its root, and
+            // the HTML holds the source.
+            Base::Workspace
+        } else {
+            Base::Start
+        }
     }
 
     /// Writes the files that the flags ask for, if any, and returns the one to read.
@@ -124,7 +188,7 @@ impl Output {
             None => return Ok(None),
         };
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| fs::write(&path, document))
+        made.and_then(|()| write_file(&path, document))
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Some(path))
     }
@@ -132,12 +196,14 @@ impl Output {
     /// The report in a format of one file, which is the summary unless a flag chose another.
     fn document(&self, report: &Report, summary: String) -> Result<String> {
         Ok(if self.lcov {
-            let lcov = report.coverage.lcov();
+            let lcov = self.dialect.lcov(&report.coverage);
             if self.summary_only { lcov.summary_only() } else { lcov }.to_string()
         } else if self.cobertura {
-            cobertura::render(report, self.summary_only)?
+            cobertura::render(report, self.dialect, self.summary_only)?
         } else if self.codecov {
-            codecov::render(report)?
+            codecov::render(report, self.dialect)?
+        } else if self.markdown {
+            markdown::render(report, &self.gates.missed(report), self.summary_only)
         } else if self.json {
             json::render(report, self.summary_only)?
         } else if self.text && !self.summary_only {
@@ -145,6 +211,18 @@ impl Output {
         } else {
             summary
         })
+    }
+}
+
+/// Replaces the file, unless it is GitHub's job summary, which other commands of the step share.
+fn write_file(path: &Path, document: &str) -> io::Result<()> {
+    let job_summary =
+        std::env::var_os("GITHUB_STEP_SUMMARY").and_then(|it| fs::canonicalize(it).ok());
+    if job_summary.is_some() && job_summary == fs::canonicalize(path).ok() {
+        // What is there may end inside a line, a list or a table.
+        write!(fs::File::options().append(true).open(path)?, "\n\n{document}")
+    } else {
+        fs::write(path, document)
     }
 }
 

@@ -41,7 +41,7 @@ impl Templates {
 }
 
 /// Characters that XML forbids even when escaped, or that would break or reorder a line.
-fn is_unwritable(c: char) -> bool {
+pub(super) fn is_unwritable(c: char) -> bool {
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     (c.is_control() && c != '\t') || reorders || matches!(c, '\u{fffe}' | '\u{ffff}')
 }

@@ -14,6 +14,7 @@ mod lcov;
 mod lines;
 mod mcdc;
 mod misses;
+mod paths;
 mod ratio;
 mod report;
 mod sources;
@@ -22,7 +23,7 @@ mod table;
 mod tracker;
 
 pub use annotated::Annotated;
-pub use lcov::Lcov;
+pub use lcov::{Lcov, Reader};
 pub use lines::Line;
 pub use mcdc::{DecisionCoverage, NeededTest};
 pub use misses::Miss;

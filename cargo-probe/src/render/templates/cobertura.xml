@@ -15,7 +15,7 @@ line-rate="{{ rates.lines.rate }}" branch-rate="{{ rates.branches.rate }}" compl
 
 <?xml version="1.0" encoding="UTF-8"?>
 <coverage {{ rated(rates) }} lines-covered="{{ rates.lines.covered }}" lines-valid="{{ rates.lines.valid }}" branches-covered="{{ rates.branches.covered }}" branches-valid="{{ rates.branches.valid }}" version="{{ version }}" timestamp="{{ timestamp }}">
-<sources><source>{{ source }}</source></sources>
+<sources>{% if source is not none %}<source>{{ source }}</source>{% endif %}</sources>
 <packages>
 {%- for package in packages %}
 <package name="{{ package.name }}" {{ rated(package.rates) }}>

@@ -1,16 +1,20 @@
 //! The one data model from which every format is rendered.
 
-use probe_core::Unmeasured;
+pub mod findings;
+
+use findings::Finding;
+use probe_core::{SourceSection, Unmeasured};
 use probe_tools::CoverageReport;
+use probe_tools::coverage::Totals;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
 /// Paths in a report are relative to `root`, with forward slashes.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
-    /// The root of the user's workspace.
+    /// The root of the user's workspace, unless [`Self::rename_files`] has chosen another folder.
     pub root: PathBuf,
     pub coverage: CoverageReport,
     /// The text of each file in `coverage`, as it was measured.
@@ -27,6 +31,18 @@ pub struct Report {
     pub changed_since: Option<String>,
     /// With `changed_since`, the lines that the report is narrowed to, by path.
     pub changed_lines: BTreeMap<&'static str, BTreeSet<u32>>,
+    /// The totals before `--diff` narrowed the report, if a format needs them.
+    pub whole: Option<Totals>,
+    pub baseline: Option<Baseline>,
+}
+
+/// How all the code compares with an earlier run, whatever `--diff` leaves of it.
+#[derive(Clone, Debug, Default)]
+pub struct Baseline {
+    /// Those of the earlier run.
+    pub totals: Totals,
+    /// What happened in the earlier run and no longer does, on lines that are the same in both.
+    pub lost: Vec<Finding>,
 }
 
 impl Report {
@@ -35,10 +51,31 @@ impl Report {
         self.changed_since.is_some()
             && !self.changed_lines.get(path).is_some_and(|lines| lines.contains(&number))
     }
+
+    /// Gives each file the path that `rename` returns, which is relative to `root`.
+    pub fn rename_files(&mut self, root: PathBuf, mut rename: impl FnMut(&str) -> &'static str) {
+        use std::mem::take;
+        self.root = root;
+        self.coverage = take(&mut self.coverage).with_paths(&mut rename);
+        self.sources =
+            take(&mut self.sources).into_iter().map(|(at, it)| (rename(&at).into(), it)).collect();
+        self.unlinked = self.unlinked.iter().map(|path| rename(path).into()).collect();
+        self.unchanged.iter_mut().for_each(|file| file.path = rename(&file.path).into());
+        for Unmeasured { section: at, .. } in &mut self.left_out {
+            *at = SourceSection::new(rename(at.file()), at.start(), at.end());
+        }
+        self.tests.lines =
+            take(&mut self.tests.lines).into_iter().map(|(at, it)| (rename(at), it)).collect();
+        self.changed_lines =
+            take(&mut self.changed_lines).into_iter().map(|(at, it)| (rename(at), it)).collect();
+        for finding in self.baseline.iter_mut().flat_map(|baseline| &mut baseline.lost) {
+            finding.path = rename(finding.path);
+        }
+    }
 }
 
 /// Who ran each line and function.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Attribution {
     /// Everyone who ran some line, sorted.
     pub runners: Vec<Runner>,
