@@ -11,6 +11,7 @@ mod line_rule;
 mod mcdc;
 #[cfg(target_os = "linux")]
 mod owners;
+mod pull_request;
 mod shards;
 mod unmeasured;
 mod who;

@@ -257,5 +257,5 @@ fn a_workspace_may_be_named_through_a_link() {
     symlink("real", project.top.join("link")).unwrap();
     let mut command = project.command("run --lcov --manifest-path link/Cargo.toml");
     let run = Outcome::of(command.current_dir(&project.top)).succeeds();
-    assert_eq!(Lcov::parse(&run.stdout).count("src/lib.rs", 1), 1);
+    assert_eq!(Lcov::parse(&run.stdout).count("link/src/lib.rs", 1), 1);
 }

@@ -20,6 +20,18 @@ fn flags_that_contradict_each_other_are_refused() {
         "--codecov --summary-only",
         "--lcov --output-dir x",
         "--output-dir x",
+        "--markdown --lcov",
+        "--markdown --html",
+        "--markdown --output-dir x",
+        "--baseline x",
+        "--lcov --baseline x",
+        "--reader codecov",
+        "--json --reader sonarqube",
+        "--codecov --reader sonarqube",
+        "--html --no-branches",
+        "--html --reader codecov",
+        "--markdown --no-branches",
+        "--paths absolute --remap-path-prefix",
         "--text --output-dir x --output-path y",
     ] {
         assert!(parse(&words(flags)).is_err(), "{flags}");
@@ -29,7 +41,9 @@ fn flags_that_contradict_each_other_are_refused() {
 #[test]
 fn only_a_document_without_a_path_takes_stdout() {
     let takes = |flags| parse(&words(flags)).unwrap().takes_stdout();
-    for flags in ["--lcov", "--cobertura", "--codecov", "--json --summary-only", "--text"] {
+    for flags in
+        ["--lcov", "--cobertura", "--codecov", "--json --summary-only", "--text", "--markdown"]
+    {
         assert!(takes(flags), "{flags}");
     }
     for flags in

@@ -1,5 +1,6 @@
 //! Every report format, from reports whose counts are known.
 
+mod annotations;
 mod browser;
 mod changes;
 mod flags;
@@ -7,10 +8,14 @@ mod formats;
 mod genhtml;
 mod html;
 mod long_lines;
+mod markdown;
 mod mcdc;
+mod paths;
 mod per_test;
+mod readers;
 mod reports;
 mod terminal;
+mod workflows;
 
 use cargo_probe::render::Output;
 use cargo_probe::report::Report;

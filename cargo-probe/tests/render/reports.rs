@@ -61,6 +61,13 @@ impl Sites {
         self.add(Site::for_outcome(Outcome::Else, "f"), at, otherwise);
     }
 
+    /// A `match`, without the places of its patterns.
+    pub fn arms(&mut self, at: At, counts: &[u64]) {
+        for (arm, &count) in (0..).zip(counts) {
+            self.add(Site::for_outcome(Outcome::Arm(arm), "f"), at, count);
+        }
+    }
+
     pub fn condition(&mut self, at: At, when_true: u64, when_false: u64) {
         self.add(Site::for_outcome(Outcome::True, "f"), at, when_true);
         self.add(Site::for_outcome(Outcome::False, "f"), at, when_false);

@@ -60,7 +60,11 @@ fn read(path: &Path, now: &Sum, root: &Path, selection: &Selection) -> Result<Ve
         "only one of the two runs had --include-tests; measure both with the same flags"
     );
     // The selection may name a package that is newer than the baseline.
-    now.run.inventory.crates.iter().for_each(|own| _ = inventory.index_of(own));
+    for own in &now.run.inventory.crates {
+        if inventory.crates.iter().all(|old| old.package != own.package) {
+            inventory.crates.push(own.clone());
+        }
+    }
 
     let mut sources = BTreeMap::new();
     for (name, file) in inventory.files.iter().filter(|it| it.1.treatment == Treatment::Probed) {
