@@ -1,8 +1,6 @@
 //! The workflows in the manual.
 
 use crate::{emit, plain, reports};
-use cargo_probe::cli::Cli;
-use clap::CommandFactory;
 use std::path::Path;
 use std::process::Command;
 
@@ -33,8 +31,10 @@ fn actionlint_accepts_the_workflow_for_github_but_not_a_typo_in_it() {
 
 #[test]
 fn report_has_every_flag_that_the_workflows_give_it() {
-    let definition = Cli::command();
-    let report = definition.find_subcommand("report").unwrap();
+    let help = Command::new(env!("CARGO_BIN_EXE_cargo-probe"))
+        .args(["probe", "report", "--help"])
+        .output();
+    let help = plain(&String::from_utf8(help.unwrap().stdout).unwrap());
     for file in [GITHUB, GITLAB] {
         let text = workflow(file).replace("\\\n", "");
         let commands =
@@ -45,7 +45,10 @@ fn report_has_every_flag_that_the_workflows_give_it() {
             .collect();
         assert!(flags.contains(&"markdown"), "{file}");
         for flag in flags {
-            assert!(report.get_arguments().any(|it| it.get_long() == Some(flag)), "--{flag}");
+            assert!(
+                help.split_whitespace().any(|it| it.strip_prefix("--") == Some(flag)),
+                "--{flag}"
+            );
         }
     }
 }
