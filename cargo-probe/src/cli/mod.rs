@@ -13,7 +13,7 @@ pub use tools::{Debug, Profile, Recording, Trace, TraceReport};
 use crate::data::Selection;
 use crate::render::Output;
 use clap::{Args, Parser, Subcommand};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const PASSED_ON: &str = "Every other argument, and everything after `--`, goes to Cargo and means \
                          what it means there: -p, --workspace, --features, --release and so on.";
@@ -154,6 +154,13 @@ pub struct Reporting {
     pub selection: Selection,
     #[command(flatten)]
     pub output: Output,
+}
+
+impl Reporting {
+    /// Fails now for what would otherwise fail only after the tests have run.
+    pub fn check(&self, root: &Path) -> anyhow::Result<()> {
+        self.selection.check(root).and_then(|()| self.output.check(root))
+    }
 }
 
 #[derive(Args)]

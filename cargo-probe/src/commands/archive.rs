@@ -40,7 +40,7 @@ pub fn make(workspace: &Workspace, options: &Measure, args: &CargoArgs) -> Resul
 
 pub fn run(workspace: &Workspace, file: &Path, options: &Measure, args: &CargoArgs) -> Result<i32> {
     let _lock = workspace.lock()?;
-    options.reporting.selection.check(&workspace.root)?;
+    options.reporting.check(&workspace.root)?;
     let parcel = Parcel::read_from(file)?;
     let mut args = args.clone().without("--manifest-path").without("--target-dir");
     if !args.has("--workspace-remap") {

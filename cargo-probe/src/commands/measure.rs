@@ -76,7 +76,7 @@ pub fn measure(
     args: &CargoArgs,
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
-    options.reporting.selection.check(&workspace.root)?;
+    options.reporting.check(&workspace.root)?;
     let (plan, inventory) = Plan::make(runner, workspace, options, args)?;
     let has_all_packages = inventory.crates.iter().all(|own| own.is_selected);
 
