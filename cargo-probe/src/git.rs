@@ -104,3 +104,30 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 fn line(output: Result<String>) -> Result<String> {
     Ok(output?.trim_end().to_owned())
 }
+
+/// The symbolic links that the repository around `root` tracks.
+pub fn tracked_links(root: &Path) -> Result<Vec<PathBuf>> {
+    let top = top_above(root)?;
+    let listing = git(&top, &["ls-files", "--stage", "-z"])?;
+    let links = listing.split_terminator('\0').filter(|entry| entry.starts_with("120000 "));
+    Ok(links.filter_map(|entry| Some(top.join(entry.split_once('\t')?.1))).collect())
+}
+
+/// The files that the repository around `root` tracks, and that hold one of `texts`.
+pub fn files_holding(root: &Path, texts: &[String]) -> Result<Vec<PathBuf>> {
+    let top = top_above(root)?;
+    let mut grep = Command::new("git");
+    grep.current_dir(&top).args(["grep", "--no-color", "--fixed-strings", "-I", "-l", "-z"]);
+    grep.args(texts.iter().flat_map(|text| ["-e", text]));
+    let output = grep.stdin(Stdio::null()).output().context("cannot run git")?;
+    // It exits with 1 if it finds nothing.
+    if !matches!(output.status.code(), Some(0 | 1)) {
+        bail!("git grep: {}", String::from_utf8_lossy(&output.stderr).trim());
+    }
+    let paths = String::from_utf8_lossy(&output.stdout);
+    Ok(paths.split_terminator('\0').map(|path| top.join(path)).collect())
+}
+
+fn top_above(root: &Path) -> Result<PathBuf> {
+    Ok(crate::files::normalize(&root.join(line(git(root, &["rev-parse", "--show-cdup"]))?)))
+}

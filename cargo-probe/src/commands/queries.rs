@@ -33,25 +33,21 @@ pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {
 
 pub fn affected(workspace: &Workspace, options: &Affected) -> Result<i32> {
     let data = load(workspace, &options.source)?;
-    let mut ignored = vec![workspace.target.clone()];
-    for path in &options.source.data {
-        ignored.push(files::normalize(&std::path::absolute(path)?));
-    }
-    let targets = workspace.members().iter().flat_map(|package| &package.targets);
-    let crates = targets.map(|target| target.src_path.as_std_path()).collect();
-    let checkout = Checkout { root: &workspace.root, crates, ignored };
+    let saved =
+        options.source.data.iter().map(|path| Ok(files::normalize(&std::path::absolute(path)?)));
+    let checkout = Checkout::of(workspace, saved.collect::<Result<_>>()?)?;
     let mut affected = data.affected(&checkout, &options.revision)?;
     if options.nextest_filter {
         affected.shorten_filter();
     }
-    affected.reasons.iter().for_each(status::note);
+    affected.notes().iter().for_each(status::note);
     if affected.includes_doc_tests {
         status::note("the doc tests are affected too; run them with `cargo test --doc`");
     }
     if options.nextest_filter {
         return print(&format!("{}\n", affected.nextest_filter()));
     }
-    if !affected.reasons.is_empty() {
+    if affected.reaches_unknown_tests() {
         status::note(
             "tests that the counts do not know are not listed; --nextest-filter takes them in",
         );

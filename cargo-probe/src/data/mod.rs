@@ -59,7 +59,7 @@ impl Data {
 
     /// The tests that the changes since `revision` can affect.
     pub fn affected(&self, checkout: &Checkout, revision: &str) -> Result<Affected> {
-        affected::find(&self.0.run, checkout, &Changes::since(checkout.root, revision)?)
+        affected::find(&self.0.run, checkout, &Changes::since(&checkout.root, revision)?)
     }
 }
 

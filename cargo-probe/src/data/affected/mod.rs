@@ -1,246 +1,150 @@
 //! Which tests a change can affect.
 //!
-//! Only an edit inside the body of a measured function can be placed. Anything else widens the
-//! selection, because a missed test costs more than a needless one.
+//! A test does the same in two versions until it reaches code whose meaning differs. So a change is
+//! followed through the names that mention it, to functions whose tests the counts know. Where that
+//! cannot be done, all that is built from the code is selected: a missed test costs more than a
+//! needless one.
 
+mod checkout;
+mod code;
+mod compiler_inputs;
+mod edits;
+mod hits;
+mod impact;
+mod macros;
+mod observers;
+mod other_files;
+mod scopes;
+mod selecting;
+mod source_changes;
 mod test_set;
+mod vocabulary;
 
+pub use checkout::Checkout;
 pub use test_set::Affected;
 
 use super::run::Run;
-use crate::git::Changes;
-use crate::report::Runner;
-use crate::source::{self, Extent, Parts, SourceFile, Treatment};
+use crate::files::normalize;
+use crate::git::{self, ChangedFile, Changes};
+use crate::source::{self, SourceFile, pieces_of};
 use anyhow::Result;
-use probe_core::{NodeKind, SourceSection};
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-
-/// Words for items that have effects outside the function that holds them.
-const ESCAPING: [&str; 6] =
-    ["impl", "macro_export", "no_mangle", "export_name", "link_section", "global_allocator"];
-
-/// The workspace as it is now.
-pub struct Checkout<'a> {
-    pub root: &'a Path,
-    /// The root file of each of its crates.
-    pub crates: Vec<&'a Path>,
-    /// Files and folders whose changes do not count: builds and the counts themselves.
-    pub ignored: Vec<PathBuf>,
-}
+use code::Code;
+use edits::{Edit, Versions};
+use hits::Hits;
+use impact::Impact;
+use macros::Macros;
+use other_files::OtherFiles;
+use std::collections::BTreeMap;
 
 /// `run` may have been measured at the revision or on the files as they are now.
 pub fn find(run: &Run, checkout: &Checkout, changes: &Changes) -> Result<Affected> {
-    let root = checkout.root;
-    let is_ignored = |path: &str| {
-        let path = crate::files::normalize(&root.join(path));
-        checkout.ignored.iter().any(|ignored| path.starts_with(ignored))
+    let changed = changed_paths(checkout, changes)?;
+    let mut code = Code::new(checkout, &run.inventory);
+    let (mut edits, mut unplaced) = (Vec::new(), Vec::new());
+    for (path, file) in &run.inventory.files {
+        let old = changed.get(path).map(|it| changes.old_text(it)).transpose()?;
+        match read(&mut code, (path, file), old) {
+            Ok(found) => edits.extend(found),
+            Err(why) => unplaced.push((file, why)),
+        }
+    }
+    code.find_ambiguous_files();
+
+    let (macros, hits) = (Macros::of(&code), Hits::of(run, &code)?);
+    let (mut impact, files) = (Impact::new(&code, &macros, &hits), OtherFiles::new(checkout));
+    unplaced.iter().for_each(|(file, why)| impact.select.file(file, why));
+    let new_crates = select_new_crates(&mut impact);
+    for path in changed.keys().filter(|path| !new_crates.contains(path)) {
+        if run.inventory.files.contains_key(path) {
+            files.follow_source(&mut impact, path);
+        } else {
+            files.follow(&mut impact, path, &format!("{path} changed"));
+        }
+    }
+    source_changes::follow(&mut impact, &edits);
+    observers::follow(&mut impact, &edits, &files)?;
+    impact.settle();
+    Ok(impact.select.finish(run, &hits))
+}
+
+/// Each changed file by its own path, and by those that lead to it through a symbolic link.
+fn changed_paths<'a>(
+    checkout: &Checkout,
+    changes: &'a Changes,
+) -> Result<BTreeMap<String, &'a ChangedFile>> {
+    let root = &checkout.root;
+    let destination = |link: &std::path::Path| {
+        Some(normalize(&link.with_file_name("").join(link.read_link().ok()?)))
     };
-    let mut search = Search { run, affected: Affected::default(), changed: Vec::new() };
-    let read = |path: &str| source::read(&root.join(path)).ok();
-    let changed: BTreeMap<&str, _> =
-        changes.files.iter().map(|file| (&file.path[..], file)).collect();
-    for (&path, file) in changed.iter().filter(|(path, _)| !is_ignored(path)) {
-        match (run.inventory.files.get(path), read(path)) {
-            (Some(known), Some(new)) => match changes.old_text(file)? {
-                Some(old) => search.compare(path, known, &old, &new),
-                None => search
-                    .affected
-                    .widen(search.binaries_of_test_file(known), &format!("{path} is new")),
-            },
-            (Some(_), None) => search.affected.widen(None, &format!("{path} is gone")),
-            (None, _) => {
-                search.affected.widen(None, &format!("{path} changed, and is not measured source"))
-            }
+    let links = Vec::from_iter(
+        git::tracked_links(root)?.into_iter().filter_map(|it| Some((destination(&it)?, it))),
+    );
+    let mut changed = BTreeMap::new();
+    for file in &changes.files {
+        let path = normalize(&root.join(&file.path));
+        if checkout.saved.iter().chain([&checkout.target_folder]).any(|it| path.starts_with(it)) {
+            continue;
+        }
+        // Each link is followed once, so that a circle ends.
+        let (mut paths, mut unused) = (vec![path], Vec::from_iter(&links));
+        while let Some(path) = paths.pop() {
+            unused.retain(|(to, link)| {
+                path.strip_prefix(to).map(|rest| paths.push(link.join(rest))).is_err()
+            });
+            changed.insert(source::display_path(root, &path), file);
         }
     }
-    for (path, known) in
-        run.inventory.files.iter().filter(|(path, _)| !changed.contains_key(&path[..]))
-    {
-        if source::hash_of_file(&root.join(path)).ok() != Some(known.hash) {
-            search.note_stale(path, known);
-        }
-    }
-    // No file that the counts know has to change for Cargo to find a new test program.
-    for path in checkout.crates.iter().map(|file| source::display_path(root, file)) {
-        let is_known = run.inventory.crates.iter().any(|own| own.root_file == path);
-        if !is_known && !changed.contains_key(&path[..]) {
-            search
-                .affected
-                .widen(None, &format!("the counts are older than {path}; measure again"));
-        }
-    }
-    search.place_functions()?;
-    search.allow_for_tests_not_run();
-    Ok(search.finish())
+    Ok(changed)
 }
 
-struct Search<'a> {
-    run: &'a Run,
-    affected: Affected,
-    changed: Vec<ChangedFunction<'a>>,
+/// Adds a file to `code`. `old` is its text at the revision, if git says that it has changed. The
+/// error says why the counts tell nothing of it.
+fn read<'a>(
+    code: &mut Code<'a>,
+    (path, file): (&'a str, &'a SourceFile),
+    old: Option<Option<String>>,
+) -> Result<Vec<Edit>, String> {
+    let on_disk = code.checkout.root.join(path);
+    let stale = || format!("the counts are from another version of {path}; measure again");
+    let unreadable = || format!("{path} has a syntax error, or is too large or nested too deeply");
+    let Some(old) = old else {
+        if source::hash_of_file(&on_disk).ok() != Some(file.hash) {
+            return Err(stale());
+        }
+        let pieces = source::read(&on_disk).ok().and_then(|text| pieces_of(&text));
+        for piece in pieces.unwrap_or_else(|| vec![source::Piece::unreadable()]) {
+            code.add((path, file), piece, true);
+        }
+        return Ok(Vec::new());
+    };
+    let new = source::read(&on_disk)
+        .map_err(|_| if on_disk.exists() { unreadable() } else { format!("{path} is gone") })?;
+    let old = old.ok_or_else(|| format!("{path} is new"))?;
+    let is_counted = |text: &str| source::hash(text.as_bytes()) == file.hash;
+    let is_counted_new = is_counted(&new);
+    if !is_counted_new && !is_counted(&old) {
+        return Err(stale());
+    }
+    let (counted, other) = if is_counted_new { (new, old) } else { (old, new) };
+    let (counted, other) = pieces_of(&counted).zip(pieces_of(&other)).ok_or_else(unreadable)?;
+    Ok(edits::compare(code, (path, file), Versions { counted, other, is_counted_new }))
 }
 
-struct ChangedFunction<'a> {
-    path: String,
-    file: &'a SourceFile,
-    name: String,
-    /// In the version that was measured.
-    extent: Extent,
-}
-
-impl<'a> Search<'a> {
-    fn binaries_of(&self, file: &SourceFile) -> Option<Vec<String>> {
-        file.crates
-            .iter()
-            .map(|&index| self.run.inventory.crates[index].binary_id.clone())
-            .collect()
+/// No file that the counts know has to change for Cargo to find a new crate. Returns their roots.
+fn select_new_crates(impact: &mut Impact) -> Vec<String> {
+    let (checkout, known) = (impact.code.checkout, &impact.code.inventory.crates);
+    let mut roots = Vec::new();
+    for target in &checkout.targets {
+        let path = source::display_path(&checkout.root, &target.root_file);
+        if known.iter().any(|own| own.root_file == path) {
+            continue;
+        }
+        let why = format!("the counts are older than {path}; measure again");
+        match target.binary_id.clone().filter(|_| target.is_test_code) {
+            Some(binary) => impact.select.affected.add_binaries(vec![binary], &why),
+            None => impact.select.package(&target.package, &why),
+        }
+        roots.extend((!impact.code.inventory.files.contains_key(&path)).then_some(path));
     }
-
-    fn binaries_of_test_file(&self, file: &SourceFile) -> Option<Vec<String>> {
-        self.binaries_of(file).filter(|_| file.treatment == Treatment::TestCode)
-    }
-
-    fn note_stale(&mut self, path: &str, file: &SourceFile) {
-        let why = format!("the counts are from another version of {path}; measure again");
-        self.affected.widen(self.binaries_of_test_file(file), &why);
-    }
-
-    fn compare(&mut self, path: &str, file: &'a SourceFile, old: &str, new: &str) {
-        let Some(measured) =
-            [old, new].iter().position(|text| source::hash(text.as_bytes()) == file.hash)
-        else {
-            return self.note_stale(path, file);
-        };
-        let [Some(old), Some(new)] =
-            [old, new].map(|text| Parts::of(text, self.run.inventory.include_tests))
-        else {
-            return self
-                .affected
-                .widen(None, &format!("{path} has a syntax error, or is nested too deeply"));
-        };
-        self.affected.includes_doc_tests |= old.docs != new.docs;
-        let binaries = self.binaries_of(file);
-        let tests_changed = format!("test code changed in {path}");
-        if old.test_code != new.test_code {
-            self.affected.widen(binaries.clone(), &tests_changed);
-        }
-        let pairs =
-            old.functions.iter().zip(&new.functions).filter(|(old, new)| old.tokens != new.tokens);
-        let is_placeable = old.declarations == new.declarations;
-        match file.treatment {
-            _ if is_placeable && pairs.clone().next().is_none() => {}
-            Treatment::TestCode => self.affected.widen(binaries, &tests_changed),
-            Treatment::Probed if is_placeable => {
-                for (old, new) in pairs {
-                    let mut tokens = old.tokens.iter().chain(&new.tokens);
-                    if let Some(word) = tokens.find(|token| ESCAPING.contains(&&token[..])) {
-                        let why = format!("`{}` in {path} changed, and holds `{word}`", new.name);
-                        self.affected.widen(None, &why);
-                    }
-                    let (name, extent) = (new.name.clone(), [old, new][measured].extent);
-                    self.changed.push(ChangedFunction {
-                        path: path.to_owned(),
-                        file,
-                        name,
-                        extent,
-                    });
-                }
-            }
-            Treatment::Probed => {
-                let why = format!(
-                    "{path} changed outside its function bodies (a type, constant, macro, import or signature)"
-                );
-                self.affected.widen(None, &why);
-            }
-            _ => self.affected.widen(None, &format!("{path} changed, and is not measured")),
-        }
-    }
-
-    /// Selects whoever hit any probe of a changed function, or of something nested in one.
-    fn place_functions(&mut self) -> Result<()> {
-        let mut function_of_slot = Vec::new();
-        let [mut is_measured, mut is_const, mut has_gap] = [const { BTreeSet::new() }; 3];
-        for unit in &self.run.units {
-            let table = unit.sites()?;
-            let changed_at = |section: SourceSection| {
-                self.changed.iter().position(|own| {
-                    own.path == section.file()
-                        && own.extent.contains(own.file.shifts.undo(section.start()))
-                })
-            };
-            // The sites of an expansion lie partly in the macro's rule, and partly at its call.
-            let mut function = None;
-            for (site, _) in &table.sites {
-                let Some(index) = changed_at(site.section()) else { continue };
-                function.get_or_insert(index);
-                if site.kind() == NodeKind::Function {
-                    // What the compiler evaluates reaches tests that never call it.
-                    if site.is_const() { &mut is_const } else { &mut is_measured }.insert(index);
-                }
-            }
-            if table.sites.is_empty() {
-                has_gap.extend(table.unmeasured.iter().filter_map(|code| changed_at(code.section)));
-            }
-            function_of_slot.extend(std::iter::repeat_n(function, unit.slots as usize));
-        }
-
-        for (index, ChangedFunction { name, path, .. }) in self.changed.iter().enumerate() {
-            if is_const.contains(&index) {
-                let why = format!("`{name}` in {path} changed, and the compiler may evaluate it");
-                self.affected.widen(None, &why);
-            } else if !is_measured.contains(&index) || has_gap.contains(&index) {
-                self.affected
-                    .widen(None, &format!("`{name}` in {path} changed, and is not measured"));
-            }
-        }
-        for (runner, counts) in &self.run.counts {
-            let Some(index) = counts.iter().find_map(|(slot, _)| function_of_slot[slot]) else {
-                continue;
-            };
-            match runner {
-                Runner::Test { binary, name } => {
-                    self.affected.tests.entry(binary.clone()).or_default().insert(name.clone());
-                }
-                Runner::DocTests => self.affected.includes_doc_tests = true,
-                Runner::Unattributed { binary } => {
-                    let ChangedFunction { name, path, .. } = &self.changed[index];
-                    let why = format!(
-                        "`{name}` in {path} changed, and ran unattributed, on a spawned thread or in another process"
-                    );
-                    self.affected.widen(binary.clone().map(|binary| vec![binary]), &why);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A test that was filtered out has no counts, and may still reach a changed function.
-    fn allow_for_tests_not_run(&mut self) {
-        if self.run.is_whole_suite || self.changed.is_empty() {
-            return;
-        }
-        let mut known = BTreeSet::new();
-        for (runner, counts) in &self.run.counts {
-            let Runner::Test { binary, name } = runner else { continue };
-            known.insert(binary.clone());
-            if counts.is_empty() {
-                self.affected.tests.entry(binary.clone()).or_default().insert(name.clone());
-            }
-        }
-        self.affected.includes_doc_tests |= !self.run.counts.contains_key(&Runner::DocTests);
-        self.affected.widen_beyond(known);
-    }
-
-    fn finish(mut self) -> Affected {
-        let affected = &mut self.affected;
-        for runner in self.run.counts.keys() {
-            if let Runner::Test { binary, name } = runner
-                && affected.has_all_of(binary)
-            {
-                affected.tests.entry(binary.clone()).or_default().insert(name.clone());
-            }
-        }
-        self.affected
-    }
+    roots
 }

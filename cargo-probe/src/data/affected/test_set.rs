@@ -4,17 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Linux refuses an argument of more than 128 KiB.
 const MAX_FILTER_BYTES: usize = 100_000;
+/// Of the reasons for one selection.
+const MAX_REASONS: usize = 5;
 
 #[derive(Default)]
 pub struct Affected {
-    /// Why the selection is wider than the tests of the changed functions.
-    pub reasons: BTreeSet<String>,
+    /// By what was selected beyond the tests of the changed code, the reasons for it.
+    reasons: BTreeMap<String, BTreeSet<String>>,
+    /// What the user should know besides.
+    pub(super) advice: BTreeSet<String>,
     pub includes_doc_tests: bool,
     is_everything: bool,
+    whole_packages: BTreeSet<String>,
     whole_binaries: BTreeSet<String>,
     /// If the counts may lack whole binaries, those that they have.
     known_binaries: Option<BTreeSet<String>>,
-    /// The selected tests that the recorded runs know, by binary.
+    /// The selected tests whose names are known, by binary.
     pub tests: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -25,11 +30,13 @@ impl Affected {
         let escaped =
             |name: &str| name.replace('\\', "\\\\").replace(')', "\\)").replace(',', "\\,");
         let binary_id = |binary: &String| format!("binary_id(={})", escaped(binary));
-        let whole = self.whole_binaries.iter().map(binary_id);
+        let packages = self.whole_packages.iter().map(|it| format!("package(={})", escaped(it)));
+        let binaries = self.whole_binaries.iter().filter(|it| !self.has_package_of(it));
+        let whole = packages.chain(binaries.map(binary_id));
         let unknown = self.known_binaries.iter().map(|known| {
             format!("not ({})", known.iter().map(binary_id).collect::<Vec<_>>().join(" | "))
         });
-        let parts = self.tests.iter().filter(|(binary, _)| !self.whole_binaries.contains(*binary));
+        let parts = self.tests.iter().filter(|(binary, _)| !self.has_all_of(binary));
         let parts = parts.map(|(binary, names)| {
             let tests: Vec<String> =
                 names.iter().map(|name| format!("test(={})", escaped(name))).collect();
@@ -46,33 +53,79 @@ impl Affected {
     pub fn shorten_filter(&mut self) {
         if self.nextest_filter().len() > MAX_FILTER_BYTES {
             let binaries = self.tests.keys().cloned().collect();
-            self.widen(Some(binaries), "a filter of so many names would not fit in a command");
+            self.add_binaries(binaries, "a filter of so many names would not fit in a command");
         }
+    }
+
+    /// Why the selection is as wide as it is, and how to narrow it.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (what, reasons) in &self.reasons {
+            notes.extend(reasons.iter().take(MAX_REASONS).map(|why| format!("{what}: {why}")));
+            if reasons.len() > MAX_REASONS {
+                notes.push(format!("{what} for {} more reasons", reasons.len() - MAX_REASONS));
+            }
+        }
+        notes.extend(self.advice.iter().cloned());
+        notes
+    }
+
+    /// Whether the filter can take in tests that the list lacks.
+    pub fn reaches_unknown_tests(&self) -> bool {
+        self.is_everything
+            || self.known_binaries.is_some()
+            || !(self.whole_packages.is_empty() && self.whole_binaries.is_empty())
     }
 
     pub(super) fn has_all_of(&self, binary: &str) -> bool {
-        self.is_everything || self.whole_binaries.contains(binary)
+        self.is_everything || self.whole_binaries.contains(binary) || self.has_package_of(binary)
+    }
+
+    /// A binary's id starts with the name of its package.
+    fn has_package_of(&self, binary: &str) -> bool {
+        binary.split("::").next().is_some_and(|package| self.whole_packages.contains(package))
+    }
+
+    pub(super) fn explain(&mut self, what: &str, why: &str) {
+        self.reasons.entry(what.to_owned()).or_default().insert(why.to_owned());
+    }
+
+    pub(super) fn add_test(&mut self, binary: &str, name: &str) {
+        self.tests.entry(binary.to_owned()).or_default().insert(name.to_owned());
     }
 
     /// Selects every binary that is not among `known`.
-    pub(super) fn widen_beyond(&mut self, known: BTreeSet<String>) {
+    pub(super) fn add_all_but(&mut self, known: BTreeSet<String>) {
         let why = "the counts are from a filtered, failed or interrupted run";
         if known.is_empty() {
-            return self.widen(None, why);
+            return self.add_everything(why);
         }
-        self.reasons.insert(format!("every test without counts is selected: {why}"));
+        self.explain("every test without counts is selected", why);
         self.known_binaries = Some(known);
     }
 
-    /// Selects whole binaries, or every test if they are not known.
-    pub(super) fn widen(&mut self, binaries: Option<Vec<String>>, why: &str) {
-        let Some(binaries) = binaries else {
-            self.reasons.insert(format!("every test is selected: {why}"));
-            (self.is_everything, self.includes_doc_tests) = (true, true);
-            return;
-        };
-        self.reasons.insert(format!("all of {} is selected: {why}", binaries.join(" and ")));
-        self.whole_binaries.extend(binaries);
+    pub(super) fn add_binaries(&mut self, binaries: Vec<String>, why: &str) {
+        if !binaries.is_empty() {
+            self.explain(&format!("all of {} is selected", binaries.join(" and ")), why);
+            self.whole_binaries.extend(binaries);
+        }
+    }
+
+    pub(super) fn add_packages(&mut self, packages: Vec<String>, why: &str) {
+        self.explain(&format!("the tests of {} are selected", packages.join(", ")), why);
+        self.whole_packages.extend(packages);
+        self.includes_doc_tests = true;
+    }
+
+    pub(super) fn add_everything(&mut self, why: &str) {
+        self.explain("every test is selected", why);
+        (self.is_everything, self.includes_doc_tests) = (true, true);
+    }
+
+    /// Forgets the binaries that are gone. nextest refuses a filter that names one.
+    pub(super) fn retain_binaries(&mut self, exists: impl Fn(&str) -> bool) {
+        self.whole_binaries.retain(|binary| exists(binary));
+        self.tests.retain(|binary, _| exists(binary));
     }
 }
 
