@@ -36,6 +36,8 @@ pub enum PieceKind {
     /// With the path of what it imports.
     Import(Vec<String>),
     InnerAttributes,
+    /// What has no meaning but its remarks: the docs of a module, or the header of an inherent impl.
+    Remarks,
     /// Such as the call of a macro, or an `extern` block.
     #[default]
     Other,
@@ -115,8 +117,8 @@ fn add_items(stream: TokenStream, around: &Piece, pieces: &mut Vec<Piece>) {
                 piece.owner = Some(owner);
                 let inside = inside_of(&piece);
                 // Such a header means nothing but through its members.
-                if is_inherent && piece.in_head.attributes.is_empty() {
-                    (piece.kind, piece.head) = (PieceKind::InnerAttributes, String::new());
+                if is_inherent && piece.in_head.attributes.iter().all(|it| it == "cfg") {
+                    (piece.kind, piece.head) = (PieceKind::Remarks, String::new());
                     piece.in_head = Mentions::default();
                 }
                 pieces.push(piece);
@@ -124,6 +126,7 @@ fn add_items(stream: TokenStream, around: &Piece, pieces: &mut Vec<Piece>) {
             }
             (ItemKind::Use, _) => add_imports(&item, piece, pieces),
             (ItemKind::Other, _) if add_cfg_branches(&item, &piece, pieces) => {}
+            _ if piece.head.is_empty() => pieces.push(Piece { kind: PieceKind::Remarks, ..piece }),
             (_, body) => {
                 let body = Vec::from_iter(body.clone().map(TokenTree::from));
                 piece.body = spelled(&body);

@@ -64,28 +64,16 @@ fn doc_tests_are_noted_when_they_or_what_they_ran_change() {
 }
 
 #[test]
-fn a_type_constant_macro_or_signature_selects_everything() {
-    for (old, new) in [
-        ("Account(pub u32)", "Account(pub u64)"),
-        ("u32 = 100", "u32 = 200"),
-        ("$value * 2", "$value * 3"),
-        ("fn in_child() -> u32", "fn in_child() -> u64"),
-    ] {
-        assert_selects_all("src/lib.rs changed outside", replacing("src/lib.rs", old, new));
-    }
-}
-
-#[test]
-fn a_body_whose_effects_cannot_be_placed_selects_everything() {
-    assert_selects_all("`constant` in src/lib.rs", replacing("src/lib.rs", "48", "84"));
+fn a_type_or_an_impl_in_a_body_selects_the_whole_package() {
+    let wider = replacing("src/lib.rs", "Account(pub u32)", "Account(pub u64)");
+    assert_selects_all("`Account` in src/lib.rs changed, and it is a type", wider);
     let inner = "impl Account {}\n    share.max(1)";
     assert_selects_all("holds `impl`", replacing("src/fees.rs", "share.max(1)", inner));
 }
 
 #[test]
-fn a_manifest_or_a_new_deleted_or_moved_file_selects_everything() {
+fn a_manifest_or_a_deleted_or_moved_file_selects_everything() {
     assert_selects_all("Cargo.toml changed", replacing("Cargo.toml", "0.1.0", "0.2.0"));
-    assert_selects_all("tests/new.rs", |bank| bank.write("tests/new.rs", "#[test]\nfn new() {}"));
     assert_selects_all("rates.csv", |bank| bank.write("../rates.csv", "1,2"));
     assert_selects_all("src/fees.rs", |bank| {
         fs::remove_file(bank.root.join("src/fees.rs")).unwrap()
@@ -94,21 +82,33 @@ fn a_manifest_or_a_new_deleted_or_moved_file_selects_everything() {
 }
 
 #[test]
-fn a_new_test_selects_its_whole_program() {
-    for (path, before, binary) in
-        [("tests/api.rs", "fn charges", "bank::api"), ("src/lib.rs", "fn deposits", "bank")]
-    {
+fn a_new_test_is_selected_by_its_name() {
+    for (path, before, test) in [
+        ("tests/api.rs", "fn charges", "bank::api new\n"),
+        ("src/lib.rs", "fn deposits", "bank tests::new\n"),
+    ] {
         let added = format!("fn new() {{}}\n#[test]\n{before}");
-        for found in both_ways(FILTER, replacing(path, before, &added)) {
-            let filter = found.says(&format!("test code changed in {path}")).stdout;
-            assert_eq!(filter, format!("binary_id(={binary})\n"));
-        }
+        let [new, gone] = both_ways("affected HEAD", replacing(path, before, &added));
+        assert_eq!([new.omits("note:").stdout, gone.stdout], [test, ""]);
+    }
+}
+
+#[test]
+fn an_edited_test_selects_itself_and_those_that_start_their_own_program() {
+    for found in both_ways("affected HEAD", replacing("tests/api.rs", "(1, 2)", "(1, 3)")) {
+        assert_eq!(found.stdout, "bank::api overdraws\n");
+    }
+    let edit = replacing("tests/spawning.rs", "bank::in_own_program();", "panic!();");
+    for found in both_ways("affected HEAD", edit) {
+        assert_eq!(found.stdout, "bank::spawning helper\nbank::spawning restarts\n");
     }
 }
 
 #[test]
 fn a_widened_list_has_the_tests_that_ran_no_probe() {
-    for found in both_ways("affected HEAD", replacing("tests/api.rs", "(1, 2)", "(1, 3)")) {
+    let edit =
+        replacing("tests/api.rs", "#[test]\nfn charges", "use bank::*;\n#[test]\nfn charges");
+    for found in both_ways("affected HEAD", edit) {
         assert_eq!(found.stdout, "bank::api charges\nbank::api overdraws\nbank::api withdraws\n");
     }
 }
@@ -133,12 +133,15 @@ fn counts_from_neither_version_select_everything() {
 }
 
 #[test]
-fn counts_that_lack_a_test_program_select_everything() {
+fn counts_that_lack_a_test_program_select_it() {
     let bank = bank::measured();
     bank.write("tests/new.rs", "#[test]\nfn new() { bank::fees::unused(1); }");
     commit(&bank);
     bank.replace("src/fees.rs", "7,", "8,");
-    assert_eq!(bank.probe(FILTER).succeeds().says("older than tests/new.rs").stdout, "all()\n");
+    assert_eq!(
+        bank.probe(FILTER).succeeds().says("older than tests/new.rs").stdout,
+        "binary_id(=bank::new)\n"
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod affected;
+mod affected_rules;
 mod bank;
 #[path = "../common/mod.rs"]
 mod common;

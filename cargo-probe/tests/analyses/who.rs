@@ -108,5 +108,5 @@ fn under_nextest_every_line_has_its_test_and_the_filter_selects_just_those() {
     let parents = "bank::spawning bare_child\nbank::spawning child\n";
     assert_eq!(selected(), format!("{callers}{parents}"));
     bank.replace("tests/forking.rs", "fn call(", "#[test]\nfn new() {}\n\nfn call(");
-    assert_eq!(selected(), format!("{callers}bank::forking forks\nbank::forking new\n{parents}"));
+    assert_eq!(selected(), format!("{callers}bank::forking new\n{parents}"));
 }

@@ -91,9 +91,8 @@ fn pair(counted: &[Piece], other: &[Piece]) -> Vec<Option<usize>> {
 
 /// The first piece that may define a macro and has changed places with one that may call it.
 fn crossing_a_macro(counted: &[Piece], partners: &[Option<usize>]) -> Option<usize> {
-    let is_ordered = |at: &usize| {
-        !matches!(counted[*at].kind, PieceKind::Import(_) | PieceKind::InnerAttributes)
-    };
+    let is_ordered =
+        |at: &usize| !matches!(counted[*at].kind, PieceKind::Import(_) | PieceKind::Remarks);
     let paired =
         Vec::from_iter((0..counted.len()).filter(|&at| partners[at].is_some()).filter(is_ordered));
     paired.iter().copied().find(|&at| {

@@ -14,6 +14,8 @@ pub struct Hits<'a> {
     measured: BTreeSet<Id>,
     /// For each unit, the pieces that its sites lie in.
     pieces: Vec<BTreeSet<Id>>,
+    /// For each unit, the files that they lie in.
+    files: Vec<BTreeSet<&'static str>>,
     unit_of_slot: Vec<usize>,
 }
 
@@ -30,8 +32,13 @@ impl<'a> Hits<'a> {
             let before = &pieces[..pieces.partition_point(|(extent, _)| extent.start <= at)];
             before.iter().rev().find(|(extent, _)| extent.contains(at)).map(|(_, id)| *id)
         };
-        let mut hits =
-            Self { run, measured: BTreeSet::new(), pieces: Vec::new(), unit_of_slot: Vec::new() };
+        let mut hits = Self {
+            run,
+            measured: BTreeSet::new(),
+            pieces: Vec::new(),
+            files: Vec::new(),
+            unit_of_slot: Vec::new(),
+        };
         let mut with_gaps = BTreeSet::new();
         for (index, unit) in run.units.iter().enumerate() {
             let (table, mut pieces) = (unit.sites()?, BTreeSet::new());
@@ -52,6 +59,7 @@ impl<'a> Hits<'a> {
                 with_gaps.extend(table.unmeasured.iter().filter_map(|it| piece_at(it.section)));
             }
             hits.pieces.push(pieces);
+            hits.files.push(table.sites.iter().map(|(site, _)| site.section().file()).collect());
             hits.unit_of_slot.extend(std::iter::repeat_n(index, unit.slots as usize));
         }
         hits.measured.retain(|id| !with_gaps.contains(id));
@@ -64,12 +72,28 @@ impl<'a> Hits<'a> {
 
     /// Each runner that hit a piece which passes `test`, with one such piece.
     pub fn runners_of(&self, test: impl Fn(Id) -> bool) -> Vec<(&'a Runner, Id)> {
+        self.runners(&self.pieces, test)
+    }
+
+    /// The same for files, whose pieces need not be known.
+    pub fn runners_in(
+        &self,
+        test: impl Fn(&'static str) -> bool,
+    ) -> Vec<(&'a Runner, &'static str)> {
+        self.runners(&self.files, test)
+    }
+
+    fn runners<T: Copy>(
+        &self,
+        of_units: &[BTreeSet<T>],
+        test: impl Fn(T) -> bool,
+    ) -> Vec<(&'a Runner, T)> {
         let found =
-            Vec::from_iter(self.pieces.iter().map(|it| it.iter().copied().find(|&id| test(id))));
-        let piece_of = |(slot, _)| found[self.unit_of_slot[slot]];
+            Vec::from_iter(of_units.iter().map(|it| it.iter().copied().find(|&it| test(it))));
+        let found_at = |(slot, _)| found[self.unit_of_slot[slot]];
         let runners = self.run.counts.iter();
         runners
-            .filter_map(|(runner, counts)| Some((runner, counts.iter().find_map(piece_of)?)))
+            .filter_map(|(runner, counts)| Some((runner, counts.iter().find_map(found_at)?)))
             .collect()
     }
 }

@@ -34,10 +34,7 @@ pub fn follow(impact: &mut Impact, edits: &[Edit], files: &OtherFiles) -> Result
 fn starts_the_compiler(entry: &Entry) -> bool {
     let names_program =
         entry.has_name("Command") && entry.strings().any(|it| COMPILER_PROGRAMS.has(it));
-    let is_in_build = entry.kind == PieceKind::Other && entry.has_name("extern");
-    entry.is_for_tests()
-        && !is_in_build
-        && (names_program || COMPILER_DRIVERS.iter().any(|it| entry.has_name(it)))
+    entry.is_for_tests() && (names_program || COMPILER_DRIVERS.iter().any(|it| entry.has_name(it)))
 }
 
 /// Whether it asks where a call, a panic or the record of a log comes from.

@@ -35,20 +35,11 @@ impl<'a> OtherFiles<'a> {
         let file = normalize(&self.checkout.root.join(path));
         let is_built = self.follow_into_build(impact, &file, cause);
         if self.checkout.ignored.is_match(path) {
-            if is_built {
-                let advice = format!(
-                    "{path} is in `affected-ignore`, but the build reads it, and that still counts"
-                );
-                impact.select.affected.advice.insert(advice);
-            }
+            impact.select.affected.ignored_in_vain.extend(is_built.then(|| path.to_owned()));
         } else if !self.is_for_cargo(&file) && !follow_snapshot(impact, &file, cause) {
             self.follow_into_tests(impact, &file, cause);
-            if !self.is_rust_of_a_member(&file) {
-                impact.select.affected.advice.insert(format!(
-                    "if no test reads {path} as it runs, add {:?} to `affected-ignore` under [workspace.metadata.probe]",
-                    globset::escape(path)
-                ));
-            }
+            let is_data = !self.is_rust_of_a_member(&file);
+            impact.select.affected.ignorable.extend(is_data.then(|| path.to_owned()));
         }
     }
 
@@ -65,10 +56,7 @@ impl<'a> OtherFiles<'a> {
             impact.touch(id, Depth::Running, &cause);
         }
         if self.checkout.ignored.is_match(path) {
-            let advice = format!(
-                "{path} is in `affected-ignore`, but the build reads it, and that still counts"
-            );
-            impact.select.affected.advice.insert(advice);
+            impact.select.affected.ignored_in_vain.insert(path.to_owned());
         }
     }
 
@@ -83,6 +71,22 @@ impl<'a> OtherFiles<'a> {
             || is_code && self.checkout.outsiders.iter().any(|it| file.starts_with(it))
     }
 
+    fn compiled(&self) -> &HashMap<PathBuf, BTreeSet<PathBuf>> {
+        let Checkout { root, target_folder, .. } = self.checkout;
+        self.compiled.get_or_init(|| compiler_inputs::find(root, target_folder))
+    }
+
+    fn holds_inputs(&self, impact: &Impact, folder: &Path) -> bool {
+        let mut sources =
+            impact.code.inventory.files.keys().map(|it| normalize(&self.checkout.root.join(it)));
+        sources.any(|it| it.starts_with(folder))
+            || self
+                .compiled()
+                .keys()
+                .chain(&self.checkout.outsiders)
+                .any(|it| it.starts_with(folder))
+    }
+
     fn is_rust_of_a_member(&self, file: &Path) -> bool {
         file.extension().is_some_and(|it| it == "rs") && self.checkout.owner_of(file).is_some()
     }
@@ -94,6 +98,14 @@ impl<'a> OtherFiles<'a> {
                 .select
                 .affected
                 .add_everything(&format!("{cause}, and it can alter how anything is built or run"));
+            return true;
+        }
+        if file.is_dir() && self.holds_inputs(impact, file) {
+            // Git names only the folder of a submodule or a link.
+            impact
+                .select
+                .affected
+                .add_everything(&format!("{cause}, and the build reads files in it"));
             return true;
         }
         let mut known = follow_embeddings(impact, file, cause);
@@ -119,10 +131,7 @@ impl<'a> OtherFiles<'a> {
             }
         }
         let mut is_built = !known.is_empty();
-        let compiled = self.compiled.get_or_init(|| {
-            compiler_inputs::find(&self.checkout.root, &self.checkout.target_folder)
-        });
-        for root_file in compiled.get(file).into_iter().flatten() {
+        for root_file in self.compiled().get(file).into_iter().flatten() {
             let name = source::display_path(&self.checkout.root, root_file);
             let is_explained = |id: &Id| {
                 impact.code.crates_of(impact.entry(*id).file).any(|it| it.root_file == name)

@@ -171,7 +171,10 @@ impl<'a> Scopes<'a> {
         let follow = |start: &[&str]| {
             let mut module = start.to_vec();
             for segment in path.iter().filter(|it| !matches!(&***it, "" | "self" | "crate")) {
-                if segment == "super" { drop(module.pop()) } else { module.push(segment) }
+                match &**segment {
+                    "super" => module.truncate(module.len().saturating_sub(1)),
+                    name => module.push(name),
+                }
             }
             module.join("::")
         };

@@ -112,15 +112,15 @@ impl<'a> Selector<'a> {
     fn add_callers_of_programs(&mut self, hits: &Hits) {
         let (code, packages) = (self.code, self.packages.clone());
         let macros = Vec::from_iter(code.checkout.targets.iter().filter(|it| it.is_proc_macro));
-        let cause_of = |id: Id| {
-            let mut own = code.packages_of(code.entries[id].file);
+        let cause_of = |path: &str| {
+            let mut own = code.packages_of(code.inventory.files.get(path)?);
             // Only the compiler runs those.
             own.find_map(|it| {
                 packages.get(it).filter(|_| !macros.iter().any(|own| own.package == it))
             })
         };
-        for (runner, id) in hits.runners_of(|id| cause_of(id).is_some()) {
-            self.runner(runner, &code.entries[id].describe(), cause_of(id).map_or("", |it| it));
+        for (runner, path) in hits.runners_in(|path| cause_of(path).is_some()) {
+            self.runner(runner, &format!("code in {path}"), cause_of(path).map_or("", |it| it));
         }
     }
 

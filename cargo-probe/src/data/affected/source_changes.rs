@@ -85,7 +85,7 @@ fn lone(impact: &mut Impact, id: Id, is_new: bool, fresh: &Fresh) {
         return impact.holds(id, &cause, word);
     }
     match &entry.kind {
-        PieceKind::InnerAttributes if entry.head.is_empty() => {}
+        PieceKind::Remarks => {}
         _ if impact.is_test(id) => impact.touch(id, Depth::Whole, &cause),
         // Only code that has changed can make a value of the type, or see into the module.
         _ if fresh.has_owner_of(entry) && entry.kind != PieceKind::Other => {}

@@ -6,13 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_FILTER_BYTES: usize = 100_000;
 /// Of the reasons for one selection.
 const MAX_REASONS: usize = 5;
+const EVERYTHING: &str = "every test is selected";
 
 #[derive(Default)]
 pub struct Affected {
     /// By what was selected beyond the tests of the changed code, the reasons for it.
     reasons: BTreeMap<String, BTreeSet<String>>,
-    /// What the user should know besides.
-    pub(super) advice: BTreeSet<String>,
+    /// The paths in the ignore list that the build reads.
+    pub(super) ignored_in_vain: BTreeSet<String>,
+    /// The paths that the ignore list could spare.
+    pub(super) ignorable: BTreeSet<String>,
     pub includes_doc_tests: bool,
     is_everything: bool,
     whole_packages: BTreeSet<String>,
@@ -60,13 +63,24 @@ impl Affected {
     /// Why the selection is as wide as it is, and how to narrow it.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        for (what, reasons) in &self.reasons {
+        let matters = |what: &str| !self.is_everything || what == EVERYTHING;
+        for (what, reasons) in self.reasons.iter().filter(|(what, _)| matters(what)) {
             notes.extend(reasons.iter().take(MAX_REASONS).map(|why| format!("{what}: {why}")));
             if reasons.len() > MAX_REASONS {
                 notes.push(format!("{what} for {} more reasons", reasons.len() - MAX_REASONS));
             }
         }
-        notes.extend(self.advice.iter().cloned());
+        notes.extend(self.ignored_in_vain.iter().map(|path| {
+            format!("{path} is in `affected-ignore`, but the build reads it, and that still counts")
+        }));
+        if !self.ignorable.is_empty() {
+            let globs = self.ignorable.iter().take(MAX_REASONS).map(|path| globset::escape(path));
+            notes.push(format!(
+                "a file that no test reads as it runs can go into the root's Cargo.toml:\n\n    \
+                 [workspace.metadata.probe]\n    affected-ignore = {}\n",
+                toml_edit::Array::from_iter(globs)
+            ));
+        }
         notes
     }
 
@@ -118,7 +132,7 @@ impl Affected {
     }
 
     pub(super) fn add_everything(&mut self, why: &str) {
-        self.explain("every test is selected", why);
+        self.explain(EVERYTHING, why);
         (self.is_everything, self.includes_doc_tests) = (true, true);
     }
 
