@@ -115,7 +115,8 @@ fn add_items(stream: TokenStream, around: &Piece, pieces: &mut Vec<Piece>) {
                 let owner = owner_of(&item, &piece);
                 let is_inherent = owner.is_inherent;
                 piece.owner = Some(owner);
-                let inside = inside_of(&piece);
+                let mut inside = inside_of(&piece);
+                inside.in_head.names.remove("impl");
                 // Such a header means nothing but through its members.
                 if is_inherent && piece.in_head.attributes.iter().all(|it| it == "cfg") {
                     (piece.kind, piece.head) = (PieceKind::Remarks, String::new());

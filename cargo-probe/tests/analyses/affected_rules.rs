@@ -31,7 +31,7 @@ const USER: &str = "package(=stamped)";
 const HAZARDS: &[(Edit, Selects, &str)] = &[
     ([SHADOWED, "", "fn limit() -> u32 { 9 }"], Tests("glob"), "glob"),
     ([SHADOWED, "", "use other::limit;"], Tests("glob"), "glob"),
-    ([SHADOWED, "", "fn size_of<T>() -> usize { 9 }"], Tests("prelude shelf signature"), "prelude"),
+    ([SHADOWED, "", "fn size_of<T>() -> usize { 9 }"], Tests("prelude"), "prelude"),
     ([SHADOWED, "", "const other_value: u32 = 1;"], Tests("binding"), "binding"),
     ([SHADOWED, "use defaults::*", "use other::*"], Filter(SHOP, "can bring any name"), "glob"),
     ([CART, "", "use eager::Eager as _;"], Tests("counts counts_too"), "counts_too"),
@@ -72,6 +72,7 @@ const HARMLESS: &[Edit] = &[
     [CART, "", "#[derive(Clone)] pub struct Bag;\nimpl Drop for Bag { fn drop(&mut self) {} }"],
     [CART, "pub struct Cart;", "/// A cart.\n#[allow(dead_code)]\npub struct Cart;"],
     [SHADOWED, "", "fn hides_nothing() {}"],
+    [CART, "", "#[allow(dead_code)] impl Cart { const NONE: u32 = 0; }"],
     ["shop/src/places.rs", "    3\n", "\n    3\n"],
     ["NOTES.md", "this", "that"],
     ["shop/art/logo.svg", "", "<svg/>"],
@@ -287,6 +288,8 @@ fn compiles() { std::process::Command::new(env!("CARGO")); }
 mod first { #[test] fn shows() { insta::assert_snapshot!(1); } }
 #[cfg(test)]
 mod second { #[test] fn shows() { insta::assert_snapshot!(2); } }
+//- build.rs
+fn main() { std::process::Command::new("rustc"); }
 //- src/calls.rs
 pub fn located() -> u32 { crate::caller() }"#;
     let edits = [

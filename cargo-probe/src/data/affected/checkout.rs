@@ -3,7 +3,7 @@
 use crate::source::Target;
 use crate::workspace::{Workspace, folder_of};
 use anyhow::Result;
-use cargo_metadata::DependencyKind;
+use cargo_metadata::{DependencyKind, Edition};
 use globset::GlobSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -28,6 +28,8 @@ pub(super) struct Member {
     /// What its code calls the crates that it depends on, with their packages.
     pub externs: BTreeMap<String, String>,
     is_proc_macro: bool,
+    /// Whether a `use` starts at the crate's root, as in edition 2015. `None` if its crates differ.
+    pub imports_from_root: Option<bool>,
 }
 
 impl Checkout {
@@ -61,9 +63,14 @@ impl Checkout {
                 needs.extend(others.map(|it| (it.name.to_string(), dependency.kind)));
             }
             let is_proc_macro = package.targets.iter().any(|target| target.is_proc_macro());
-            let folder = folder_of(package).to_owned();
-            members
-                .insert(package.name.to_string(), Member { folder, needs, externs, is_proc_macro });
+            let is_2015 = package.edition == Edition::E2015;
+            let agree = package.targets.iter().all(|it| (it.edition == Edition::E2015) == is_2015);
+            let (folder, imports_from_root) =
+                (folder_of(package).to_owned(), agree.then_some(is_2015));
+            members.insert(
+                package.name.to_string(),
+                Member { folder, needs, externs, is_proc_macro, imports_from_root },
+            );
         }
         Ok(Self {
             root: workspace.root.clone(),

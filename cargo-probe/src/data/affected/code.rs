@@ -15,8 +15,8 @@ pub struct Code<'a> {
     pub entries: Vec<Entry<'a>>,
     /// The files whose module may have another path than the one that the counts give.
     pub ambiguous: BTreeSet<&'a str>,
-    /// The pieces that the files on disk no longer have.
-    pub gone: BTreeSet<Id>,
+    /// The pieces that only one version has, each with whether that is the one on disk.
+    pub lone: HashMap<Id, bool>,
     by_module: HashMap<String, Vec<Id>>,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Code<'a> {
             inventory,
             entries: Vec::new(),
             ambiguous: BTreeSet::new(),
-            gone: BTreeSet::new(),
+            lone: HashMap::new(),
             by_module: HashMap::new(),
         }
     }

@@ -52,8 +52,8 @@ pub fn compare<'a>(
         edits.push(Edit::Lone { id: code.add(file, piece, false), is_new: !is_counted_new });
     }
     for edit in &edits {
-        if let Edit::Lone { id, is_new: false } = edit {
-            code.gone.insert(*id);
+        if let Edit::Lone { id, is_new } = *edit {
+            code.lone.insert(id, is_new);
         }
     }
     edits

@@ -167,7 +167,7 @@ impl<'a> Impact<'a> {
         match self.code.binaries_of(entry.file).as_deref() {
             Some([binary]) if is_named => {
                 let path = entry.module.split("::").skip(1).chain([&*entry.name]);
-                if !self.code.gone.contains(&id) {
+                if self.code.lone.get(&id) != Some(&false) {
                     self.select.affected.add_test(binary, &Vec::from_iter(path).join("::"));
                 }
             }
@@ -181,7 +181,7 @@ impl<'a> Impact<'a> {
     }
 
     /// Touches the running of those pieces downstream of `entry` that pass `test`.
-    pub fn touch_where(&mut self, entry: &Entry<'a>, cause: &str, test: impl Fn(&Entry) -> bool) {
+    fn touch_where(&mut self, entry: &Entry<'a>, cause: &str, test: impl Fn(&Entry) -> bool) {
         for id in self.code.downstream_of(entry) {
             if test(self.entry(id)) {
                 self.touch(id, Depth::Running, cause);
@@ -204,7 +204,7 @@ impl<'a> Impact<'a> {
         let is_member = entry.owner.is_some() && entry.kind != PieceKind::Trait;
         let is_value =
             matches!(entry.kind, PieceKind::Function | PieceKind::Value | PieceKind::Macro);
-        for id in among.into_iter().filter(|&id| id != named && name != "_") {
+        for id in self.in_both_versions(among).filter(|&id| id != named && name != "_") {
             let (other, unseen) = (self.entry(id), self.macros.anywhere_in(id));
             let [in_head, in_body] = other
                 .mentions()
@@ -239,6 +239,12 @@ impl<'a> Impact<'a> {
         }
     }
 
+    /// The others are edits themselves, and have no meaning in one version to compare.
+    fn in_both_versions(&self, pieces: Vec<Id>) -> impl Iterator<Item = Id> + use<'a> {
+        let lone = &self.code.lone;
+        pieces.into_iter().filter(move |id| !lone.contains_key(id))
+    }
+
     /// For a body whose text is the same, but may mean something else.
     pub fn touch_body(&mut self, id: Id, cause: &str) {
         match self.macros.in_body(id).escape() {
@@ -254,7 +260,7 @@ impl<'a> Impact<'a> {
             return;
         }
         self.select.affected.includes_doc_tests |= entry.is_public;
-        for id in self.scopes().with_in_scope(entry) {
+        for id in self.in_both_versions(self.scopes().with_in_scope(entry)) {
             let (other, unseen) = (self.entry(id), self.macros.anywhere_in(id));
             let calls =
                 unseen.has_method_call || other.mentions().iter().any(|it| it.has_method_call);

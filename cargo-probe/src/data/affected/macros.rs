@@ -144,7 +144,10 @@ impl<'a> Macros<'a> {
             unseen.outward = Some(if is_exported { "macro_export" } else { "impl" }.to_owned());
         }
         mentions.macros.iter().for_each(|path| unseen.join(self.of_call(entry, path)));
-        mentions.attributes.iter().for_each(|path| unseen.join(self.of_attribute(entry, path)));
+        // Stable Rust lets no macro be an inner attribute.
+        if entry.kind != PieceKind::InnerAttributes {
+            mentions.attributes.iter().for_each(|path| unseen.join(self.of_attribute(entry, path)));
+        }
         unseen
     }
 

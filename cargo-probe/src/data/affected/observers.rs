@@ -21,9 +21,22 @@ pub fn follow(impact: &mut Impact, edits: &[Edit], files: &OtherFiles) -> Result
             edited.insert(entry.path, entry);
         }
     }
+    // An included file is not read, and may have such an example.
+    let must_fail =
+        |it: &Entry| it.remarks.contains("compile_fail") || !it.in_remarks.embedded.is_empty();
+    impact.select.affected.includes_doc_tests |=
+        !edited.is_empty() && impact.code.entries.iter().any(must_fail);
     for (path, entry) in edited {
         let cause = format!("{path} changed, and a test that starts the compiler can see that");
-        impact.touch_where(entry, &cause, starts_the_compiler);
+        let code = impact.code;
+        for id in code.downstream_of(entry) {
+            let other = impact.entry(id);
+            let is_test_code = other.is_for_tests() || impact.is_test(id);
+            if is_test_code && code.binaries_of(other.file).is_some() && starts_the_compiler(other)
+            {
+                impact.touch(id, Depth::Running, &cause);
+            }
+        }
     }
     for (path, ids) in &moved {
         follow_moves(impact, path, ids);
@@ -34,7 +47,7 @@ pub fn follow(impact: &mut Impact, edits: &[Edit], files: &OtherFiles) -> Result
 fn starts_the_compiler(entry: &Entry) -> bool {
     let names_program =
         entry.has_name("Command") && entry.strings().any(|it| COMPILER_PROGRAMS.has(it));
-    entry.is_for_tests() && (names_program || COMPILER_DRIVERS.iter().any(|it| entry.has_name(it)))
+    names_program || COMPILER_DRIVERS.iter().any(|it| entry.has_name(it))
 }
 
 /// Whether it asks where a call, a panic or the record of a log comes from.
@@ -84,13 +97,21 @@ fn follow_quotes(impact: &mut Impact, moved: &[&str], files: &OtherFiles) -> Res
         format!("{}:", &path[start..])
     };
     let quotes = Vec::from_iter(moved.iter().map(|path| quote(path)));
+    let known = &impact.code.inventory.files;
     let quoted_in = |text: &str| {
-        let has = |quote: &String| {
-            text.split(&**quote)
-                .skip(1)
-                .any(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
+        let is_quoted = |path: &str, quote: &str| {
+            text.match_indices(quote).any(|(at, _)| {
+                let (before, after) = text.split_at(at + quote.len() - 1);
+                let whole = before.rsplit([' ', '\n', '\'', '"']).next().unwrap_or(before);
+                let is_another = !path.ends_with(whole) && known.contains_key(whole);
+                after[1..].starts_with(|it: char| it.is_ascii_digit()) && !is_another
+            })
         };
-        quotes.iter().position(has).map(|at| moved[at])
+        moved
+            .iter()
+            .zip(&quotes)
+            .find(|(path, quote)| is_quoted(path, quote))
+            .map(|(path, _)| *path)
     };
     for (id, entry) in impact.code.all() {
         if let Some(path) = entry.strings().find_map(|it| quoted_in(it)) {

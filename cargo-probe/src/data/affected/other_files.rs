@@ -2,10 +2,10 @@
 
 use super::checkout::Checkout;
 use super::code::{Entry, Id};
-use super::compiler_inputs;
 use super::impact::{Depth, Impact};
+use super::{compiler_inputs, embeddings, snapshots};
 use crate::files::normalize;
-use crate::source::{self, Embedded, PieceKind};
+use crate::source::{self, PieceKind};
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ impl<'a> OtherFiles<'a> {
         let is_built = self.follow_into_build(impact, &file, cause);
         if self.checkout.ignored.is_match(path) {
             impact.select.affected.ignored_in_vain.extend(is_built.then(|| path.to_owned()));
-        } else if !self.is_for_cargo(&file) && !follow_snapshot(impact, &file, cause) {
+        } else if !self.is_for_cargo(&file) && !snapshots::follow(impact, &file, cause) {
             self.follow_into_tests(impact, &file, cause);
             let is_data = !self.is_rust_of_a_member(&file);
             impact.select.affected.ignorable.extend(is_data.then(|| path.to_owned()));
@@ -46,7 +46,7 @@ impl<'a> OtherFiles<'a> {
     /// A source file can be read as text too.
     pub fn follow_source(&self, impact: &mut Impact, path: &str) {
         let (file, cause) = (normalize(&self.checkout.root.join(path)), format!("{path} changed"));
-        follow_embeddings(impact, &file, &cause);
+        embeddings::follow(impact, &file, &cause);
         let is_reader = |it: &Entry| {
             names(it, &file)
                 && it.kind != PieceKind::FileModule
@@ -108,7 +108,7 @@ impl<'a> OtherFiles<'a> {
                 .add_everything(&format!("{cause}, and the build reads files in it"));
             return true;
         }
-        let mut known = follow_embeddings(impact, file, cause);
+        let mut known = embeddings::follow(impact, file, cause);
         for (id, entry) in impact.code.all().filter(|(_, it)| leads_to(it, file)) {
             let is_script = |it: &source::Target| {
                 it.is_build_script
@@ -214,84 +214,4 @@ fn leads_to(entry: &Entry, file: &Path) -> bool {
     let is_module = entry.kind == PieceKind::FileModule || entry.kind == PieceKind::Macro;
     let folders = file.ancestors().take_while(|it| !it.join("Cargo.toml").is_file());
     !is_module && folders.into_iter().any(|path| names(entry, path))
-}
-
-/// Returns the pieces that have the file in an `include_str!` or its like.
-fn follow_embeddings(impact: &mut Impact, file: &Path, cause: &str) -> Vec<Id> {
-    let mut found = Vec::new();
-    for (id, entry) in impact.code.all() {
-        let [in_head, in_body, in_remarks] = [&entry.in_head, &entry.in_body, &entry.in_remarks]
-            .map(|it| it.embedded.iter().any(|embedded| may_be(impact, entry, embedded, file)));
-        impact.select.affected.includes_doc_tests |= in_remarks;
-        if in_head || in_remarks && impact.macros.in_head(id).unknown.is_some() {
-            impact.touch(id, Depth::Whole, cause);
-        } else if in_body {
-            impact.touch_body(id, cause);
-        }
-        found.extend((in_head || in_body || in_remarks).then_some(id));
-    }
-    found
-}
-
-fn may_be(impact: &Impact, entry: &Entry, embedded: &Embedded, file: &Path) -> bool {
-    let checkout = impact.code.checkout;
-    let is_file = |path: PathBuf| crate::files::resolve(&path) == file;
-    match embedded {
-        Embedded::Beside(path) => {
-            is_file(checkout.root.join(entry.path).with_file_name("").join(path))
-        }
-        Embedded::InPackage(path) => {
-            let packages =
-                entry.file.crates.iter().map(|&index| &impact.code.inventory.crates[index].package);
-            packages
-                .filter_map(|it| checkout.members.get(it))
-                .any(|it| is_file(it.folder.join(path.trim_start_matches('/'))))
-        }
-        Embedded::Computed(parts) => {
-            let (path, stem) =
-                (file.to_string_lossy(), file.file_stem().unwrap_or_default().to_string_lossy());
-            let steps = Vec::from_iter(
-                parts
-                    .iter()
-                    .flat_map(|it| it.split('/'))
-                    .filter(|it| !matches!(*it, "" | "." | "..")),
-            );
-            // Otherwise the whole path comes from a call.
-            let is_passed =
-                |it: &Entry| it.has_name(&stem) || it.strings().any(|text| text.contains(&*stem));
-            steps.iter().all(|step| path.contains(step))
-                && (!steps.is_empty() || impact.code.entries.iter().any(is_passed))
-        }
-    }
-}
-
-/// insta keeps a snapshot in `snapshots` beside the file that asserts it, under the name of that
-/// module. Returns whether the file is such a one.
-fn follow_snapshot(impact: &mut Impact, file: &Path, cause: &str) -> bool {
-    let (code, name) = (impact.code, file.file_name().unwrap_or_default().to_string_lossy());
-    let folder = file.parent().filter(|it| it.ends_with("snapshots")).and_then(Path::parent);
-    let is_moved = |it: &Entry| {
-        ["snapshot_path", "prepend_module_to_snapshot"]
-            .iter()
-            .any(|word| it.has_name(word) || it.has_method(&format!("set_{word}")))
-    };
-    let is_read_otherwise =
-        |it: &Entry| it.strings().any(|text| text.contains("snapshots") || text.contains(".snap"));
-    if !(name.ends_with(".snap") || name.ends_with(".snap.new"))
-        || code.entries.iter().any(|it| is_moved(it) || is_read_otherwise(it))
-    {
-        return false;
-    }
-    let asserts = |&(id, entry): &(Id, &Entry)| {
-        let is_in_module = name.starts_with(&format!("{}__", entry.module.replace("::", "__")))
-            || code.ambiguous.contains(entry.path);
-        is_in_module
-            && entry.kind != PieceKind::Macro
-            && impact.macros.anywhere_in(id).unknown.is_some()
-            && code.checkout.root.join(entry.path).parent() == folder
-            && code.is_foreign_crate(&code.entries[id], "insta")
-    };
-    let found = Vec::from_iter(code.all().filter(asserts).map(|(id, _)| id));
-    found.iter().for_each(|&id| impact.touch(id, Depth::Running, cause));
-    !found.is_empty()
 }

@@ -72,8 +72,8 @@ impl<'a> Scopes<'a> {
         let entry = &self.code.entries[id];
         match &entry.kind {
             PieceKind::Import(path) if entry.is_glob() && !self.is_outside(entry, path) => {
-                let named = self.modules_at(entry, path);
-                named.iter().any(|it| modules.contains(&**it))
+                let named = self.contents_at(entry, path);
+                named.first().is_some_and(|it| modules.contains(&*it.module))
                     || named.is_empty() && !self.is_enum(entry, path)
             }
             PieceKind::Other => {
@@ -142,9 +142,7 @@ impl<'a> Scopes<'a> {
     }
 
     fn definitions(self, from: &Entry<'a>, parent: &[String], name: &str) -> Vec<&'a Entry<'a>> {
-        let modules = self.modules_at(from, parent);
-        let inside =
-            modules.iter().flat_map(|module| self.code.in_module(module)).map(|(_, it)| it);
+        let inside = self.contents_at(from, parent).into_iter();
         let is_meant =
             |it: &&Entry| it.name == name && (it.owner.is_none() || it.kind == PieceKind::Trait);
         inside.filter(is_meant).filter(|it| !std::ptr::eq(*it, from)).collect()
@@ -153,35 +151,52 @@ impl<'a> Scopes<'a> {
     fn is_outside(self, from: &Entry<'a>, path: &[String]) -> bool {
         let root = path.iter().find(|it| !it.is_empty());
         root.is_some_and(|it| STD_CRATES.has(it) || self.code.is_foreign_crate(from, it))
-            && self.modules_at(from, path).is_empty()
+            && self.contents_at(from, path).is_empty()
     }
 
-    /// The modules that `path` may mean in a `use` of any edition. None if an alias is on the way.
-    fn modules_at(self, from: &Entry<'a>, path: &[String]) -> Vec<String> {
-        if !self.has_one_path(from) {
+    /// What stands in the module that `path` means in a `use`. Nothing, if an alias is on the way.
+    fn contents_at(self, from: &Entry<'a>, path: &[String]) -> Vec<&'a Entry<'a>> {
+        let member = self
+            .code
+            .packages_of(from.file)
+            .next()
+            .and_then(|it| self.code.checkout.members.get(it));
+        let from_root =
+            member.and_then(|it| it.imports_from_root).filter(|_| self.has_one_path(from));
+        let (Some(from_root), own) = (from_root, Vec::from_iter(from.module.split("::"))) else {
             return Vec::new();
-        }
-        let own = Vec::from_iter(from.module.split("::"));
-        let starts = match path.first().map(String::as_str) {
-            None | Some("self" | "super") => vec![&own[..]],
-            Some("crate") => vec![&own[..1]],
-            Some(root) if self.code.is_foreign_crate(from, root) => vec![],
-            Some(_) => vec![&own[..], &own[..1], &[]],
         };
-        let follow = |start: &[&str]| {
-            let mut module = start.to_vec();
-            for segment in path.iter().filter(|it| !matches!(&***it, "" | "self" | "crate")) {
-                match &**segment {
-                    "super" => module.truncate(module.len().saturating_sub(1)),
-                    name => module.push(name),
+        let is_local = |name: &str| {
+            self.code
+                .in_module(&from.module)
+                .any(|(_, it)| it.name == name && it.shares_crate_with(from))
+        };
+        let mut module = match path.first().map(String::as_str) {
+            Some("self" | "super") => own,
+            Some("crate") => own[..1].to_vec(),
+            _ if from_root => own[..1].to_vec(),
+            Some(root) if !is_local(root) => Vec::new(),
+            _ => own,
+        };
+        let is_in_own_crate = !module.is_empty();
+        let segments =
+            path.iter().map(String::as_str).filter(|it| !matches!(*it, "" | "self" | "crate"));
+        for segment in segments {
+            match segment {
+                "super" => module.truncate(module.len().saturating_sub(1)),
+                name if module.is_empty() && self.code.is_foreign_crate(from, name) => {
+                    return Vec::new();
                 }
+                name => module.push(name),
             }
-            module.join("::")
+        }
+        // A program may have the name of the library beside it.
+        let is_meant = |it: &&Entry<'a>| match is_in_own_crate {
+            true => it.shares_crate_with(from),
+            false => {
+                self.code.crates_of(it.file).any(|own| own.binary_id.as_ref() == Some(&own.package))
+            }
         };
-        starts
-            .into_iter()
-            .map(follow)
-            .filter(|it| self.code.in_module(it).next().is_some())
-            .collect()
+        self.code.in_module(&module.join("::")).map(|(_, it)| it).filter(is_meant).collect()
     }
 }
