@@ -146,7 +146,7 @@ fn a_const_fn_that_only_the_compiler_ran_is_a_miss_that_says_so() {
         project.probe(&format!("report {format}")).succeeds().prints(&format!("was {words} it"));
     }
     let changed = edited(APP, "side + side", "side * side").probe("affected HEAD").succeeds();
-    changed.prints("app::api ten");
+    changed.prints("app::api others");
 }
 
 #[test]

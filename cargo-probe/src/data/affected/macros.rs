@@ -161,7 +161,9 @@ impl<'a> Macros<'a> {
         let path = self.in_full(entry, written);
         let (root, name) = split(path);
         let is_foreign = root.is_some_and(|root| self.code.is_foreign_crate(entry, root));
-        let is_std = root.is_none_or(|root| STD_CRATES.has(root)) && STD_MACROS.has(name);
+        let is_of_std =
+            |root| STD_CRATES.has(root) || !is_foreign && matches!(root, "mem" | "pin" | "ptr");
+        let is_std = root.is_none_or(is_of_std) && STD_MACROS.has(name);
         let mut unseen = self.own.get(name).filter(|_| !is_foreign).cloned();
         if entry.mentions().iter().any(|it| it.own_macros.contains(written)) {
             unseen.get_or_insert_default();
