@@ -5,13 +5,14 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, HtmlEscape, UndefinedBehavior, escape_formatter};
 use serde::Serialize;
 
-const SOURCES: [(&str, &str); 6] = [
+const SOURCES: [(&str, &str); 7] = [
     ("cobertura.xml", include_str!("templates/cobertura.xml")),
     ("functions.html", include_str!("templates/functions.html")),
     ("index.html", include_str!("templates/index.html")),
     ("layout.html", include_str!("templates/layout.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("source.html", include_str!("templates/source.html")),
+    ("uncounted.html", include_str!("templates/uncounted.html")),
 ];
 
 pub struct Templates(Environment<'static>);

@@ -67,21 +67,25 @@ impl DecisionCoverage {
             left -= usize::from(needed[condition].is_none());
             needed[condition].get_or_insert_with(|| pair.to_vec());
         }
-        let test = |path: EvaluationPath| NeededTest {
-            values: (0..self.conditions.len()).map(|condition| path.value(condition)).collect(),
-            result: path.result(),
-        };
+        let test = |path| self.test_for(path);
         needed.into_iter().map(|paths| paths.into_iter().flatten().map(test).collect()).collect()
     }
 
-    fn taken(&self) -> impl Iterator<Item = EvaluationPath> + Clone + use<> {
+    pub(super) fn test_for(&self, path: EvaluationPath) -> NeededTest {
+        NeededTest {
+            values: (0..self.conditions.len()).map(|condition| path.value(condition)).collect(),
+            result: path.result(),
+        }
+    }
+
+    pub(super) fn taken(&self) -> impl Iterator<Item = EvaluationPath> + Clone + use<> {
         let taken = self.paths.iter().filter(|(_, count)| *count > 0).map(|(path, _)| *path);
         taken.collect::<Vec<_>>().into_iter()
     }
 }
 
 /// Each pair of one path from `first` and one from `second` that shows a condition.
-fn pairs(
+pub(super) fn pairs(
     first: impl Iterator<Item = EvaluationPath>,
     second: impl Iterator<Item = EvaluationPath> + Clone,
 ) -> impl Iterator<Item = (usize, [EvaluationPath; 2])> {

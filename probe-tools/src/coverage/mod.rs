@@ -19,6 +19,7 @@ mod report;
 mod sources;
 mod sums;
 mod table;
+mod test_plan;
 mod tracker;
 
 pub use annotated::Annotated;
@@ -30,4 +31,5 @@ pub use ratio::{Ratio, Totals};
 pub use report::{
     Branch, BranchOutcome, Condition, CoverageReport, FileCoverage, Function, Statement,
 };
+pub use test_plan::PlannedTest;
 pub use tracker::CoverageTracker;

@@ -2,21 +2,16 @@
 
 use crate::render::printable;
 use crate::report::{Attribution, Runner};
-use anyhow::Result;
 use probe_tools::coverage::FileCoverage;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
 
-pub const NAMES_FILE: &str = "names.js";
-
-/// A script, because a page from `file://` may not fetch data.
-pub fn names(tests: &Attribution) -> Result<String> {
+/// Each runner's name, and whether it is no known test.
+pub fn names(tests: &Attribution) -> Vec<(String, bool)> {
     let entry = |runner: &Runner| {
         (printable(&runner.to_string()), matches!(runner, Runner::Unattributed { .. }))
     };
-    let list = serde_json::to_string(&tests.runners.iter().map(entry).collect::<Vec<_>>())?;
-    // It stays text even for a tool that inlines scripts.
-    Ok(format!("const runners = {};\n", list.replace('<', "\\u003c")))
+    tests.runners.iter().map(entry).collect()
 }
 
 /// The distinct sets of runners of one file's lines. Neighbouring lines mostly share one.
@@ -39,13 +34,9 @@ impl<'a> Sets<'a> {
     }
 }
 
-/// How many of the lines of a file or function each runner ran.
+/// How many of the lines of a file or function each runner ran, as `RUNNER:LINES RUNNER:LINES`.
 #[derive(Serialize)]
-pub struct Shares {
-    /// As `RUNNER:LINES RUNNER:LINES`.
-    ran: String,
-    lines: usize,
-}
+pub struct Shares(String);
 
 impl Shares {
     pub fn of_file(tests: &Attribution, file: &FileCoverage) -> Self {
@@ -66,6 +57,6 @@ impl Shares {
             }
         }
         let pairs = counts.iter().map(|(runner, lines)| format!("{runner}:{lines}"));
-        Self { ran: pairs.collect::<Vec<_>>().join(" "), lines: code.lines.len() }
+        Self(pairs.collect::<Vec<_>>().join(" "))
     }
 }

@@ -1,11 +1,14 @@
 //! What a page says of a decision: its conditions, and the tests that MC/DC still needs.
 
 use probe_core::SourceSection;
-use probe_tools::coverage::{DecisionCoverage, NeededTest};
+use probe_tools::coverage::{DecisionCoverage, NeededTest, PlannedTest};
 use serde::Serialize;
 
 /// The source is just above, so a condition needs only enough of its text to be told apart.
 const MAX_QUOTED: usize = 48;
+
+/// A decision of sixteen conditions can have hundreds.
+const MAX_ALTERNATIVES: usize = 3;
 
 #[derive(Serialize)]
 pub struct Decision {
@@ -13,13 +16,23 @@ pub struct Decision {
     /// Whether it ran and still needs tests. One that never ran is part of a larger miss.
     pub is_miss: bool,
     conditions: Vec<Condition>,
+    needs: Vec<Need>,
 }
 
 #[derive(Serialize)]
 struct Condition {
     letter: char,
     text: String,
-    needs: Vec<Test>,
+    is_shown: bool,
+}
+
+#[derive(Serialize)]
+struct Need {
+    /// A test and its alternatives. Any one will do.
+    choices: Vec<Test>,
+    more_choices: usize,
+    /// The letters of the conditions that need it.
+    conditions: Vec<char>,
 }
 
 #[derive(Serialize)]
@@ -31,21 +44,30 @@ struct Test {
 
 impl Decision {
     pub fn new(decision: &DecisionCoverage, lines: &[Vec<char>]) -> Self {
+        let conditions: Vec<Condition> = (('A'..).zip(&decision.conditions))
+            .zip(decision.shown())
+            .map(|((letter, &section), is_shown)| Condition {
+                letter,
+                text: quote(lines, section),
+                is_shown,
+            })
+            .collect();
         let test = |test: NeededTest| Test {
             values: ('A'..).zip(test.values).filter_map(|(at, value)| Some((at, value?))).collect(),
             result: test.result,
         };
-        let conditions: Vec<Condition> = (('A'..).zip(&decision.conditions))
-            .zip(decision.needed_tests())
-            .map(|((letter, &section), tests)| Condition {
-                letter,
-                text: quote(lines, section),
-                needs: tests.into_iter().map(test).collect(),
-            })
-            .collect();
-        let shown = conditions.iter().filter(|condition| condition.needs.is_empty()).count();
+        let need = |planned: PlannedTest| Need {
+            more_choices: planned.alternatives.len().saturating_sub(MAX_ALTERNATIVES),
+            conditions: planned.needed_for.iter().map(|&at| conditions[at].letter).collect(),
+            choices: std::iter::once(planned.test)
+                .chain(planned.alternatives.into_iter().take(MAX_ALTERNATIVES))
+                .map(test)
+                .collect(),
+        };
+        let needs = decision.test_plan().into_iter().map(need).collect();
+        let shown = conditions.iter().filter(|condition| condition.is_shown).count();
         let has_run = decision.paths.iter().any(|(_, count)| *count > 0);
-        Self { shown, is_miss: has_run && shown < conditions.len(), conditions }
+        Self { shown, is_miss: has_run && shown < conditions.len(), conditions, needs }
     }
 }
 

@@ -5,7 +5,7 @@ use super::decisions::Decision;
 use super::folds::{self, Fold};
 use super::highlight::{Syntax, highlight};
 use crate::report::Report;
-use probe_core::{Outcome, SourceSection};
+use probe_core::{Outcome, SourceSection, Unmeasured};
 use probe_tools::coverage::{FileCoverage, Miss};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,9 +17,14 @@ const MAX_MARKED_LINES: u32 = 6;
 /// generated line would take as much room as the line.
 const MAX_INDENTED_COLUMN: u32 = 200;
 
+/// How many characters of the marked code a note repeats.
+const MAX_QUOTED: usize = 24;
+
 #[derive(Serialize)]
 pub struct Row {
     number: u32,
+    /// The spaces that it starts with. Where it wraps, it goes on below them.
+    spaces: usize,
     state: State,
     count: Option<Count>,
     /// Whether the keys that go from miss to miss stop here.
@@ -42,6 +47,8 @@ enum State {
     /// Its count is zero, or it has none and is inside something that never ran.
     Missed,
     Unmeasured,
+    /// A `cfg` left it out of the build.
+    Unbuilt,
     /// `--diff` has left it out.
     Unchanged,
 }
@@ -67,6 +74,8 @@ struct Note {
     /// The line up to the place that is meant. Drawn unseen, it puts the words under that place
     /// whatever the widths of its tabs and characters.
     indent: String,
+    /// How the code at that place starts. A narrow page wraps lines, so it quotes and cannot point.
+    quote: String,
     /// Prose and code by turns.
     words: Vec<String>,
     evaluations: Option<u64>,
@@ -85,6 +94,7 @@ struct Draft<'a> {
 pub fn rows<'a>(
     report: &'a Report,
     file: &FileCoverage,
+    left_out: &[&Unmeasured],
     source: &str,
     sets: &mut Sets<'a>,
 ) -> Vec<Row> {
@@ -92,7 +102,7 @@ pub fn rows<'a>(
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let lines: Vec<Vec<char>> = source.lines().map(|line| line.chars().collect()).collect();
     let mut drafts: Vec<Draft> = lines.iter().map(|line| Draft::new(line)).collect();
-    set_states(report, file, &mut drafts);
+    set_states(file, left_out, &mut drafts);
     mark_misses(file, &mut drafts);
 
     let mut decisions = BTreeMap::<u32, Vec<Decision>>::new();
@@ -122,6 +132,7 @@ pub fn rows<'a>(
         }
         rows.push(Row {
             number,
+            spaces: draft.text.iter().take_while(|&&c| c == ' ').count(),
             state,
             count: count.map(|exact| Count { exact, short: abbreviate(exact) }),
             is_stop: starts_stretch || has_miss,
@@ -135,7 +146,7 @@ pub fn rows<'a>(
     rows
 }
 
-fn set_states(report: &Report, file: &FileCoverage, drafts: &mut [Draft]) {
+fn set_states(file: &FileCoverage, left_out: &[&Unmeasured], drafts: &mut [Draft]) {
     let functions = file.functions.iter().map(|function| (function.section, function.count));
     let statements = file.statements.iter().map(|statement| (statement.section, statement.count));
     for (section, _) in functions.chain(statements).filter(|&(_, count)| count == 0) {
@@ -150,10 +161,10 @@ fn set_states(report: &Report, file: &FileCoverage, drafts: &mut [Draft]) {
             (draft.state, draft.is_inside_miss) = (State::Plain, false);
         }
     }
-    let left_out = report.left_out.iter().filter(|code| code.section.file() == file.path);
-    for code in file.unmeasured.iter().chain(left_out) {
+    let unmeasured = file.unmeasured.iter().map(|code| (code, State::Unmeasured));
+    for (code, state) in unmeasured.chain(left_out.iter().map(|&code| (code, State::Unbuilt))) {
         for (number, draft) in lines_of(drafts, code.section) {
-            draft.state = State::Unmeasured;
+            draft.state = state;
             if number == code.section.line() {
                 let words = format!("not measured: {}", code.reason);
                 draft.note("unmeasured", code.section, &words, None);
@@ -255,7 +266,11 @@ impl<'a> Draft<'a> {
             near => (self.text[..self.index(near)].iter().collect(), words.to_owned()),
         };
         let words = words.split('`').map(str::to_owned).collect();
-        self.notes.push(Note { kind, indent, words, evaluations });
+        let end = if at.end_line() == at.line() { at.end_column() } else { u32::MAX };
+        let code = self.text.get(self.index(at.column())..self.index(end)).unwrap_or_default();
+        let ellipsis = (code.len() > MAX_QUOTED).then_some(&'…');
+        let quote = code.iter().take(MAX_QUOTED).chain(ellipsis).collect();
+        self.notes.push(Note { kind, indent, quote, words, evaluations });
     }
 
     /// Marks the part of `section` that is on this line, whose number is `number`.

@@ -1,32 +1,47 @@
 //! The static HTML report: an index of files, an index of functions and a page for each file.
 //!
-//! This module gathers what each page shows. The markup is in `../templates`.
+//! This module gathers what each page shows. The markup is in `../templates`, and the styles and
+//! scripts are in `assets`.
 
 mod attribution;
+mod catalog;
 mod decisions;
+mod figures;
 mod folds;
 mod highlight;
 mod listing;
 mod output_dir;
+mod tree;
+mod uncounted;
 
-use super::summary::Grade;
 use super::templates::Templates;
-use crate::report::{Report, Unchanged};
+use crate::report::Report;
 use anyhow::Result;
-use attribution::{NAMES_FILE, Sets, Shares};
+use attribution::Sets;
+use catalog::Catalog;
+use figures::{Figure, figures};
 use output_dir::OutputDir;
-use probe_tools::coverage::{FileCoverage, Function, Totals};
+use probe_tools::coverage::{FileCoverage, Totals};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+use uncounted::{LeftOut, Uncounted};
 use xxhash_rust::xxh3::xxh3_64;
 
-const ASSETS: [(&str, &str); 5] = [
-    ("report.css", include_str!("report.css")),
-    ("source.css", include_str!("source.css")),
-    ("report.js", include_str!("report.js")),
-    ("tests.css", include_str!("tests.css")),
-    ("tests.js", include_str!("tests.js")),
+const ASSETS: [(&str, &str); 9] = [
+    ("report.css", include_str!("assets/report.css")),
+    ("index.css", include_str!("assets/index.css")),
+    ("source.css", include_str!("assets/source.css")),
+    ("tests.css", include_str!("assets/tests.css")),
+    ("report.js", include_str!("assets/report.js")),
+    ("search.js", include_str!("assets/search.js")),
+    ("tests.js", include_str!("assets/tests.js")),
+    ("index.js", include_str!("assets/index.js")),
+    ("source.js", include_str!("assets/source.js")),
 ];
+
+/// What every report has beside the assets and the pages of the files.
+const GENERATED: [&str; 5] =
+    ["index.html", "functions.html", "names.js", "catalog.js", "shares.js"];
 
 /// What the layout needs, and beside it what one page needs.
 #[derive(Serialize)]
@@ -42,16 +57,17 @@ struct Page<'a, T> {
 #[derive(Serialize)]
 struct Index<'a> {
     totals: &'a [Figure],
-    files: &'a [FileRow],
-    unmeasured: Vec<UnmeasuredRow>,
-    left_out: Vec<UnmeasuredRow>,
-    unchanged: &'a [Unchanged],
+    rows: Vec<tree::Row<'a>>,
+    has_folders: bool,
+    uncounted: &'a Uncounted<'a>,
 }
 
 #[derive(Serialize)]
 struct Functions<'a> {
     totals: &'a [Figure],
-    functions: Vec<FunctionRow>,
+    /// The name, page, line and calls of each, for a browser without scripts.
+    functions: Vec<(&'a str, &'a str, u32, u64)>,
+    uncounted: &'a Uncounted<'a>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +77,7 @@ struct Source<'a> {
     next: Option<&'a FileRow>,
     rows: Option<Vec<listing::Row>>,
     sets: String,
+    uncounted: Uncounted<'a>,
 }
 
 #[derive(Serialize)]
@@ -70,55 +87,19 @@ struct FileRow {
     name: &'static str,
     page: String,
     is_linked: bool,
-    missed_lines: usize,
+    unmeasured: usize,
+    left_out: usize,
+    #[serde(skip)]
+    totals: Totals,
     figures: Vec<Figure>,
-    shares: Shares,
-}
-
-#[derive(Serialize)]
-struct FunctionRow {
-    name: &'static str,
-    place: Place,
-    calls: u64,
-    is_const: bool,
-    missed_lines: usize,
-    figures: Vec<Figure>,
-    shares: Shares,
-}
-
-#[derive(Serialize)]
-struct UnmeasuredRow {
-    name: &'static str,
-    place: Place,
-    /// A file that a `cfg` left out has none.
-    has_page: bool,
-    reason: String,
-}
-
-#[derive(Serialize)]
-struct Place {
-    path: &'static str,
-    page: String,
-    line: u32,
-}
-
-/// One ratio, ready to show.
-#[derive(Serialize)]
-struct Figure {
-    heading: &'static str,
-    covered: usize,
-    total: usize,
-    percent: Option<f64>,
-    text: String,
-    grade: Grade,
 }
 
 /// Writes the report into `dir`, and returns the path of its first page.
 pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     let files = report.coverage.files();
-    let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file)).collect();
-    let fixed =
-        ASSETS.iter().map(|(name, _)| *name).chain(["index.html", "functions.html", NAMES_FILE]);
+    let left_out = LeftOut::of(report);
+    let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file, &left_out)).collect();
+    let fixed = ASSETS.iter().map(|(name, _)| *name).chain(GENERATED);
     let folder = OutputDir::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
     let site = Site {
         report,
@@ -129,42 +110,37 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     for (name, text) in ASSETS {
         folder.write(name, text)?;
     }
-    folder.write(NAMES_FILE, &attribution::names(&report.tests)?)?;
     for (at, (file, row)) in files.iter().zip(&rows).enumerate() {
         let mut sets = Sets::default();
+        let left_out = left_out.in_file(file.path);
+        let text = report.sources.get(file.path);
         let source = Source {
             file: row,
             previous: at.checked_sub(1).map(|before| &rows[before]),
             next: rows.get(at + 1),
-            rows: report
-                .sources
-                .get(file.path)
-                .map(|text| listing::rows(report, file, text, &mut sets)),
+            rows: text.map(|text| listing::rows(report, file, left_out, text, &mut sets)),
             sets: sets.encode(),
+            uncounted: Uncounted::in_file(report, file, left_out),
         };
         folder.write(&row.page, &site.render("source.html", source)?)?;
     }
 
-    let totals = &figures(report.coverage.totals());
-    let functions = files.iter().flat_map(|file| function_rows(report, file)).collect();
-    folder.write(
-        "functions.html",
-        &site.render("functions.html", Functions { totals, functions })?,
-    )?;
+    let uncounted = &Uncounted::in_report(report);
+    let (catalog, shares) = Catalog::with_shares(report, &rows, uncounted);
+    folder.write("names.js", &script("runners", attribution::names(&report.tests))?)?;
+    folder.write("catalog.js", &script("catalog", catalog)?)?;
+    folder.write("shares.js", &script("shares", shares)?)?;
 
-    let row = |code: &probe_core::Unmeasured| UnmeasuredRow {
-        name: code.function,
-        place: place(code.section),
-        has_page: files.binary_search_by_key(&code.section.file(), |file| file.path).is_ok(),
-        reason: code.reason.to_string(),
-    };
-    let index = Index {
-        totals,
-        files: &rows,
-        unmeasured: report.coverage.unmeasured().map(row).collect(),
-        left_out: report.left_out.iter().map(row).collect(),
-        unchanged: &report.unchanged,
-    };
+    let totals = &figures(rows.iter().map(|row| row.totals).sum());
+    let functions = files.iter().zip(&rows).flat_map(|(file, row)| {
+        file.functions.iter().map(|it| (it.name, &*row.page, it.section.line(), it.count))
+    });
+    let functions = Functions { totals, functions: functions.collect(), uncounted };
+    folder.write("functions.html", &site.render("functions.html", functions)?)?;
+
+    // Last, so that a report that has an index is whole.
+    let tree = tree::rows(&rows);
+    let index = Index { totals, has_folders: tree.len() > rows.len(), rows: tree, uncounted };
     folder.write("index.html", &site.render("index.html", index)?)?;
     Ok(dir.join("index.html"))
 }
@@ -188,7 +164,7 @@ impl Site<'_> {
     }
 }
 
-fn file_row(report: &Report, file: &FileCoverage) -> FileRow {
+fn file_row(report: &Report, file: &FileCoverage, left_out: &LeftOut) -> FileRow {
     let (folder, name) = file.path.split_at(file.path.rfind('/').map_or(0, |slash| slash + 1));
     let totals = file.totals();
     FileRow {
@@ -197,44 +173,18 @@ fn file_row(report: &Report, file: &FileCoverage) -> FileRow {
         name,
         page: page_name(file.path),
         is_linked: !report.unlinked.contains(file.path),
-        missed_lines: totals.lines.missed(),
+        unmeasured: file.unmeasured.len(),
+        left_out: left_out.in_file(file.path).len(),
+        totals,
         figures: figures(totals),
-        shares: Shares::of_file(&report.tests, file),
     }
 }
 
-fn function_rows(report: &Report, file: &FileCoverage) -> impl Iterator<Item = FunctionRow> {
-    file.functions.iter().map(|function: &Function| {
-        let code = file.within(function.section);
-        let totals = code.totals();
-        FunctionRow {
-            name: function.name,
-            place: place(function.section),
-            calls: function.count,
-            is_const: function.is_const,
-            missed_lines: totals.lines.missed(),
-            figures: figures(totals),
-            shares: Shares::of_function(&report.tests, function.name, &code),
-        }
-    })
-}
-
-fn place(section: probe_core::SourceSection) -> Place {
-    Place { path: section.file(), page: page_name(section.file()), line: section.line() }
-}
-
-fn figures(totals: Totals) -> Vec<Figure> {
-    let columns = totals.columns().into_iter();
-    columns
-        .map(|(heading, ratio)| Figure {
-            heading,
-            covered: ratio.covered(),
-            total: ratio.total(),
-            percent: ratio.percent(),
-            text: ratio.percent_text(),
-            grade: Grade::of(ratio),
-        })
-        .collect()
+/// Data as a script that defines `name`, because a page from `file://` may not fetch anything else.
+fn script(name: &str, data: impl Serialize) -> Result<String> {
+    // It stays text even for a tool that inlines scripts.
+    let json = serde_json::to_string(&data)?.replace('<', "\\u003c");
+    Ok(format!("const {name} = {json};\n"))
 }
 
 /// A name that is safe in a URL and on every file system, and that cannot leave the folder. The
