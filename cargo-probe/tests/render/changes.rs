@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use std::fs;
 
 /// Thirty lines, of which only 10, 11 and 14 never ran, narrowed to `changed`.
-fn narrowed(changed: &[u32]) -> Report {
+pub fn narrowed(changed: &[u32]) -> Report {
     let mut report = reports::with_lines((1..=30).map(|n| u64::from(![10, 11, 14].contains(&n))));
     report.sources.insert("src/lib.rs".into(), (1..=30).map(|n| format!("f{n}();\n")).collect());
     report.coverage.retain_lines(|_, line| changed.contains(&line));
@@ -50,7 +50,8 @@ fn the_html_marks_unchanged_lines_and_folds_those_far_from_a_change() {
     ] {
         assert!(page.contains(fold), "{fold}");
     }
-    assert_eq!(["<details", "</details>"].map(|tag| page.matches(tag).count()), [2, 2]);
+    assert_eq!(page.matches("<details class=\"fold\"").count(), 2);
+    assert_eq!(page.matches("<details").count(), page.matches("</details>").count());
 }
 
 #[test]

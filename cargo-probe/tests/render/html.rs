@@ -2,6 +2,7 @@
 
 use crate::{emit_in, page_of, reports};
 use cargo_probe::report::Report;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -97,7 +98,7 @@ fn no_page_has_users_markup_or_leaves_the_folder() {
     emit_in(dir.path(), &reports::hostile(), &["--html"]).unwrap();
     assert_eq!(names(dir.path()), ["html"]);
     let html = dir.path().join("html");
-    assert_eq!(names(&html).len(), 11);
+    assert_eq!(names(&html).len(), 17);
     for name in names(&html) {
         let text = fs::read_to_string(html.join(&name)).unwrap();
         for banned in ["<img", "<script>", "<i>", "<b>bad", "://", "\0", "\r", "\u{feff}"] {
@@ -125,8 +126,8 @@ fn a_new_report_removes_our_old_pages_and_nothing_else() {
     emit_in("unused".as_ref(), &Report::default(), &flags).unwrap();
     let mut left = names(&html);
     left.sort();
-    let expected = "functions.html index.html mine.html names.js report.css report.js source.css \
-                    tests.css tests.js";
+    let expected = "catalog.js functions.html index.css index.html index.js mine.html names.js \
+                    report.css report.js search.js shares.js source.css source.js tests.css tests.js";
     assert_eq!(left.join(" "), expected);
 }
 
@@ -139,4 +140,50 @@ fn an_index_that_is_not_ours_is_kept() {
     let error = emit_in(dir.path(), &reports::shop(), &["--html"]).err().unwrap().to_string();
     assert!(error.contains("index.html") && error.contains("--output-dir"), "{error}");
     assert_eq!(fs::read_to_string(index).unwrap(), "mine");
+}
+
+#[test]
+fn a_file_that_a_failed_write_cut_short_is_replaced_wherever_it_ends() {
+    let (dir, report) = (tempfile::tempdir().unwrap(), reports::shop());
+    let html = dir.path().join("html");
+    emit_in(dir.path(), &report, &["--html"]).unwrap();
+    fs::write(html.join(".nojekyll"), "").unwrap();
+    let contents = || names(&html).into_iter().map(|name| (fs::read(html.join(&name)).unwrap(), name));
+    let whole: BTreeSet<_> = contents().collect();
+    for length in [0, 1, 20, 62, 63, 64, 65, 66, 100] {
+        for (bytes, name) in &whole {
+            fs::write(html.join(name), &bytes[..length.min(bytes.len())]).unwrap();
+        }
+        emit_in(dir.path(), &report, &["--html"]).unwrap();
+        assert!(contents().collect::<BTreeSet<_>>() == whole, "after a cut at {length}");
+    }
+}
+
+#[test]
+fn a_users_file_that_only_starts_like_ours_is_kept_and_so_is_the_last_report() {
+    let dir = tempfile::tempdir().unwrap();
+    let html = dir.path().join("html");
+    emit_in(dir.path(), &reports::shop(), &["--html"]).unwrap();
+    fs::write(html.join("report.css"), "/* Written by me */").unwrap();
+    assert!(emit_in(dir.path(), &reports::shop(), &["--html"]).is_err());
+    assert_eq!(fs::read_to_string(html.join("report.css")).unwrap(), "/* Written by me */");
+    assert!(html.join("index.html").exists());
+}
+
+#[test]
+fn each_folder_comes_before_what_it_holds_and_one_with_a_single_entry_has_no_row() {
+    let mut sites = reports::Sites::default();
+    for path in ["a.rs", "a/b.rs", "a/b/c/d.rs", "a/b/c/e.rs", "a/bb/f.rs", "ab/g.rs"] {
+        sites.path = path;
+        sites.statement((1, 1, 2), 1);
+    }
+    let dir = tempfile::tempdir().unwrap();
+    emit_in(dir.path(), &sites.report(), &["--html"]).unwrap();
+    let index = fs::read_to_string(dir.path().join("html/index.html")).unwrap();
+    let rows = index.lines().filter_map(|line| line.strip_prefix("<tr data-path=\""));
+    let rows = rows.map(|row| row.split('"').step_by(2).take(2).collect::<Vec<_>>().join(" "));
+    assert_eq!(
+        rows.collect::<Vec<_>>().join(", "),
+        "a.rs 0, a/ 0, a/b.rs 1, a/b/c/ 1, a/b/c/d.rs 2, a/b/c/e.rs 2, a/bb/f.rs 1, ab/g.rs 0"
+    );
 }

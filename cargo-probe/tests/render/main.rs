@@ -1,16 +1,21 @@
 //! Every report format, from reports whose counts are known.
 
+mod appearance;
 mod browser;
 mod changes;
+mod chromium;
 mod flags;
 mod formats;
 mod genhtml;
 mod html;
+mod indexes;
 mod long_lines;
 mod mcdc;
 mod per_test;
 mod reports;
+mod search;
 mod terminal;
+mod workspace;
 
 use cargo_probe::render::Output;
 use cargo_probe::report::Report;

@@ -1,6 +1,6 @@
 //! The tests of each line, in the JSON and the HTML.
 
-use crate::browser::run;
+use crate::chromium::{Tab, run};
 use crate::{emit, emit_in, reports};
 use cargo_probe::report::{Report, Runner};
 use serde_json::{Value, json};
@@ -9,7 +9,7 @@ use std::fs;
 const ODD: &str = "app </script><img src=x onerror=alert(1)> a&b=c#d+é";
 /// `ODD` as a query.
 const ONLY_ODD: &str =
-    "?test=app+%3C%2Fscript%3E%3Cimg+src%3Dx+onerror%3Dalert%281%29%3E+a%26b%3Dc%23d%2B%C3%A9";
+    "?test=app+%3C/script%3E%3Cimg+src%3Dx+onerror%3Dalert%281%29%3E+a%26b%3Dc%23d%2B%C3%A9";
 
 /// `a.rs` has lines 1 to 4, of which the last never ran, and `b.rs` has one.
 fn report() -> Report {
@@ -106,19 +106,10 @@ fn a_narrowed_index_has_only_what_the_test_ran() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn the_picker_offers_every_name_and_an_unknown_one_narrows_nothing() {
-    let script = r##"
-        press("o");
-        const input = document.activeElement;
-        // A window without the system's focus sends no such event.
-        input.dispatchEvent(new Event("focus"));
-        let sent = null;
-        input.form.onsubmit = () => ((sent = new FormData(input.form).get("test")), false);
-        input.value = input.list.options[0].value;
-        input.dispatchEvent(new Event("change"));
-        const rows = $$("tbody tr:not([hidden])");
-        return [input.list.options.length, sent, rows.length, $("#narrowed span").textContent];
-    "##;
-    let expected = json!([4, ODD, 2, "No line in this report was run by"]);
-    assert_eq!(run(&report(), "index.html?test=gone", script), expected);
+fn the_picker_offers_every_name_as_text() {
+    let report = report();
+    let mut tab = Tab::open(&report, "index.html");
+    let names = json!([ODD, "app tests::plain", "doc tests", "unattributed threads of app"]);
+    assert_eq!(tab.types("o").get("texts('.matches a')"), names);
+    assert_eq!(tab.press("Enter").get("location.search"), ONLY_ODD);
 }
