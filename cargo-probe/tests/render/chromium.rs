@@ -75,7 +75,8 @@ impl<'a> Tab<'a> {
             None => address.to_owned(),
         };
         // By way of another page, or a new fragment would load nothing.
-        for url in ["about:blank".to_owned(), format!("file://{}/{address}", self.html().display())] {
+        for url in ["about:blank".to_owned(), format!("file://{}/{address}", self.html().display())]
+        {
             self.send("Page.navigate", json!({"url": url}));
             self.wait_for_load();
         }
@@ -115,8 +116,7 @@ impl<'a> Tab<'a> {
     pub fn click(&mut self, selector: &str) -> &mut Self {
         let point = self.get(&format!("pointOf($({}))", json!(selector)));
         for kind in ["mousePressed", "mouseReleased"] {
-            let event =
-                json!({"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1});
+            let event = json!({"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1});
             self.send("Input.dispatchMouseEvent", event);
         }
         self.settle()
@@ -173,7 +173,8 @@ impl<'a> Tab<'a> {
 
     /// The answer has no result if the page was left meanwhile.
     fn evaluate(&mut self, expression: &str) -> Value {
-        let parameters = json!({"expression": expression, "awaitPromise": true, "returnByValue": true});
+        let parameters =
+            json!({"expression": expression, "awaitPromise": true, "returnByValue": true});
         self.exchange("Runtime.evaluate", parameters)["result"].take()
     }
 

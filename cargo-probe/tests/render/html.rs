@@ -148,7 +148,8 @@ fn a_file_that_a_failed_write_cut_short_is_replaced_wherever_it_ends() {
     let html = dir.path().join("html");
     emit_in(dir.path(), &report, &["--html"]).unwrap();
     fs::write(html.join(".nojekyll"), "").unwrap();
-    let contents = || names(&html).into_iter().map(|name| (fs::read(html.join(&name)).unwrap(), name));
+    let contents =
+        || names(&html).into_iter().map(|name| (fs::read(html.join(&name)).unwrap(), name));
     let whole: BTreeSet<_> = contents().collect();
     for length in [0, 1, 20, 62, 63, 64, 65, 66, 100] {
         for (bytes, name) in &whole {

@@ -56,7 +56,10 @@ fn a_miss_far_along_a_line_names_its_column() {
     let text = emit(&report, &["--text"]).stdout;
     assert!(text.contains(&format!("| {}^^^ this never ran\n", " ".repeat(21))), "{text}");
     assert!(text.contains("| column 283: this never ran\n"), "{text}");
-    assert!(html::page(&report).contains(r#"data-indent=""><span data-quote="g()">column 283: this never ran"#));
+    assert!(
+        html::page(&report)
+            .contains(r#"data-indent=""><span data-quote="g()">column 283: this never ran"#)
+    );
 }
 
 #[test]

@@ -110,7 +110,10 @@ fn a_page_gives_each_distinct_test_once_with_its_alternatives() {
         Tab::open(report, report.coverage.files()[0].path).get("shown('.needs li')")
     };
     let report = report_of(ALL_FIVE, &["FTTTT", "TFTTT", "TTFTT", "TTTFT", "TTTTF"]);
-    assert_eq!(needs(&report), json!(["A true, B true, C true, D true, E true → true, for A, B, C, D, E"]));
+    assert_eq!(
+        needs(&report),
+        json!(["A true, B true, C true, D true, E true → true, for A, B, C, D, E"])
+    );
 
     let report = report_of(BOTH_PAIRS, &["TFTF", "FFFF", "TFFF", "TFFT"]);
     let either = "A false, B true, C true → true, for B or A false, B true, C false, D true → true";
@@ -136,7 +139,13 @@ fn check_plan(decision: &DecisionCoverage) {
     let unshown_after = |added: &[EvaluationPath]| -> Vec<usize> {
         let mut after = decision.clone();
         after.paths.iter_mut().for_each(|(path, count)| *count += u64::from(added.contains(path)));
-        after.shown().iter().enumerate().filter(|(_, is_shown)| !**is_shown).map(|(at, _)| at).collect()
+        after
+            .shown()
+            .iter()
+            .enumerate()
+            .filter(|(_, is_shown)| !**is_shown)
+            .map(|(at, _)| at)
+            .collect()
     };
     let plan = decision.test_plan();
     let paths: Vec<_> = plan.iter().map(|planned| path_of(&planned.test)).collect();
@@ -146,7 +155,8 @@ fn check_plan(decision: &DecisionCoverage) {
         assert!(!planned.needed_for.is_empty(), "{decision:?}");
         assert_eq!(planned.needed_for, unshown_after(&rest), "{decision:?}");
         let others = decision.paths.iter().map(|(path, _)| *path).filter(|path| *path != paths[at]);
-        let will_do = others.filter(|path| unshown_after(&[&rest[..], &[*path]].concat()).is_empty());
+        let will_do =
+            others.filter(|path| unshown_after(&[&rest[..], &[*path]].concat()).is_empty());
         assert!(will_do.eq(planned.alternatives.iter().map(path_of)), "{decision:?}");
     }
 }

@@ -17,7 +17,10 @@ fn the_search_is_on_every_page_and_puts_exact_names_first() {
         assert_eq!(tab.press("Enter").get(PLACE), json!([PRINT, "#L4"]), "from {page}");
         assert_eq!(tab.get("document.activeElement.id"), "L4", "from {page}");
     }
-    assert_eq!(tab.types("/print").press("ArrowDown").press("Enter").get(PLACE), json!([PRINT, ""]));
+    assert_eq!(
+        tab.types("/print").press("ArrowDown").press("Enter").get(PLACE),
+        json!([PRINT, ""])
+    );
     assert_eq!(tab.types("/classes.rs:120:5").press("Enter").get(PLACE), json!([LONG, "#L120"]));
     assert_eq!(tab.types("/Printer::def").click(".matches a").get(PLACE), json!([PRINT, "#L1"]));
 }
@@ -63,7 +66,10 @@ fn the_picker_takes_a_short_name_and_never_half_a_name() {
     tab.press("Escape").types("oevery_class_survives_a_round_trip").press("Enter");
     let expected = json!([["20 of 180 lines were run by", ROUND_TRIP], "#L150"]);
     assert_eq!(tab.get("[texts('#narrowed :not(a)'), location.hash]"), expected);
-    assert_eq!(tab.types("otrip").press("Enter").get("$('#narrowed b').textContent"), "syntax print::tests::trip");
+    assert_eq!(
+        tab.types("otrip").press("Enter").get("$('#narrowed b').textContent"),
+        "syntax print::tests::trip"
+    );
     assert_eq!(tab.click("#narrowed a").get("location.search + location.hash"), "#L150");
 }
 

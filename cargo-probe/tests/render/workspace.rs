@@ -24,7 +24,11 @@ pub fn sample() -> Report {
     sites.path = PRINT;
     let names = ["Printer::default", "print_all", "reprint", "Printer::print"];
     for (line, name) in (1..).zip(names) {
-        sites.function_at(intern(&format!("syntax::print::{name}")), (line, 1, 9), u64::from(line % 2));
+        sites.function_at(
+            intern(&format!("syntax::print::{name}")),
+            (line, 1, 9),
+            u64::from(line % 2),
+        );
     }
     sites.path = UNLINKED;
     sites.function_at("tool::main", (1, 1, 9), 0);
@@ -32,7 +36,8 @@ pub fn sample() -> Report {
     let code = |path, line: u32, name, reason| {
         Unmeasured::new(SourceSection::new(path, (line, 17), (line, 20)), name, reason)
     };
-    let in_macro = |line| code(LONG, line, intern(&format!("syntax::made{line}")), UnmeasuredReason::InMacro);
+    let in_macro =
+        |line| code(LONG, line, intern(&format!("syntax::made{line}")), UnmeasuredReason::InMacro);
     let naked = code(LONG, 13, "syntax::bare", UnmeasuredReason::Naked);
     let mut report = sites.report();
     report.coverage.merge(&CoverageReport::from_sites([], (2..13).map(in_macro).chain([naked])));
@@ -50,7 +55,8 @@ pub fn sample() -> Report {
     report.sources.insert(UNLINKED.into(), "fn main() {}\n".into());
 
     let test = |name: &str| Runner::Test { binary: "syntax".into(), name: name.into() };
-    let names = ["hir::tests::empty", &ROUND_TRIP[7..], "print::tests::empty", "print::tests::trip"];
+    let names =
+        ["hir::tests::empty", &ROUND_TRIP[7..], "print::tests::empty", "print::tests::trip"];
     report.tests.runners = names.map(test).into();
     let lines = (20..30).chain(150..160).map(|line| (line, vec![1])).chain([(40, vec![0])]);
     report.tests.lines = [(LONG, lines.collect()), (PRINT, [(1, vec![2, 3])].into())].into();
