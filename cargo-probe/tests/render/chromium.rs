@@ -16,7 +16,9 @@ const LAUNCH: &str = r#"
     done
     echo "Chromium is not on PATH" >&2"#;
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
-    --disable-background-networking --disable-component-update --remote-debugging-pipe";
+    --disable-background-networking --disable-component-update --remote-debugging-pipe \
+    --disable-extensions --disable-component-extensions-with-background-pages --no-startup-window \
+    --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess";
 
 /// A tab that shows a report from `file://`.
 pub struct Tab<'a> {

@@ -68,8 +68,10 @@
   // Each text whose contrast with what is behind it is below 4.5:1, by the formula of WCAG 2.
   function faintTexts() {
     const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    function paint(colour, opacity) {
-      Object.assign(canvas, { fillStyle: colour, globalAlpha: opacity }).fillRect(0, 0, 1, 1);
+    function luminance(layers) {
+      for (const [fillStyle, globalAlpha] of layers) {
+        Object.assign(canvas, { fillStyle, globalAlpha }).fillRect(0, 0, 1, 1);
+      }
       const linear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
       const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((c) => linear(c / 255));
       return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
@@ -77,16 +79,24 @@
     const hasText = (it) => [...it.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     const subjects = visible("body *").filter((it) => hasText(it) || it.placeholder);
     if (subjects.length < 10) throw new Error("there is hardly any text");
-    const faint = subjects.flatMap((subject) => {
-      const layers = [];
-      for (let it = subject; it; it = it.parentElement) layers.unshift(getComputedStyle(it));
-      let [opacity, behind] = [1, paint("white", 1)];
-      for (const layer of layers) behind = paint(layer.backgroundColor, (opacity *= layer.opacity));
-      const ink = paint(getComputedStyle(subject, subject.placeholder && "::placeholder").color, opacity);
+    const backgrounds = new Map([[null, [["white", 1]]]]);
+    function layersOf(element) {
+      if (!backgrounds.has(element)) {
+        const [below, style] = [layersOf(element.parentElement), getComputedStyle(element)];
+        backgrounds.set(element, [...below, [style.backgroundColor, below.at(-1)[1] * style.opacity]]);
+      }
+      return backgrounds.get(element);
+    }
+    const judged = new Set();
+    return subjects.flatMap((subject) => {
+      const layers = layersOf(subject);
+      const { color } = getComputedStyle(subject, subject.placeholder && "::placeholder");
+      if (judged.has(color + layers)) return [];
+      judged.add(color + layers);
+      const [behind, ink] = [luminance(layers), luminance([...layers, [color, layers.at(-1)[1]]])];
       const contrast = Math.max(ink / behind, behind / ink);
       return contrast < 4.5 ? [`${subject.cloneNode().outerHTML} has ${contrast.toFixed(2)}`] : [];
     });
-    return [...new Set(faint)];
   }
 
   Object.assign(window, { errors, $, $$, texts, visible, shown, settled, isSeen, pointOf, layoutFaults, faintTexts });

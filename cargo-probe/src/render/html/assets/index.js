@@ -50,7 +50,7 @@ function ratioCell(figure) {
 
 function functionRow({ record: [name, file, line, calls, isConst, figures], key, own, values }) {
   const module = element("span", { className: "folder" }, name.slice(0, name.length - own.length));
-  const link = element("a", { href: `${catalog.files[file][1]}#L${line}` }, module, own);
+  const link = element("a", { href: `${catalog.files[file][1]}#L${line}` }, module, element("span", {}, own));
   const title = "Never called at run time, but the compiler may have evaluated it";
   const badge = isConst && !calls ? [element("span", { className: "badge", title }, "const fn")] : [];
   return element(

@@ -43,6 +43,9 @@ function setUpStops(stops, nouns) {
   const followAddress = () => select(byId(placeInAddress())?.closest(".row") ?? null);
   addEventListener("hashchange", followAddress);
   followAddress();
+  // The browser may have gone to the line before the header had its height.
+  const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  addEventListener("load", () => isNewVisit && current && !isInView(current) && bringIntoView(current));
 }
 
 function toggleRunners(button, indices) {
