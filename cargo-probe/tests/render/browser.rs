@@ -11,7 +11,7 @@ fn the_file_index_sorts_by_value_and_filters() {
         const names = () => texts(".index tbody tr:not([hidden]) a");
         const sortBy = (column) => ($$("th button")[column].click(), names());
         const orders = [sortBy(1), sortBy(1), sortBy(2), sortBy(4), sortBy(4), sortBy(0)];
-        press("f");
+        $('input[type=search]').focus();
         document.activeElement.value = "SRC nine";
         document.activeElement.dispatchEvent(new Event("input"));
         return [...orders, names()];

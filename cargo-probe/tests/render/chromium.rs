@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
 use tempfile::TempDir;
 
 /// Chromium reads commands from descriptor 3 and answers on 4.
@@ -18,14 +21,18 @@ const LAUNCH: &str = r#"
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
     --disable-background-networking --disable-component-update --remote-debugging-pipe \
     --disable-extensions --disable-component-extensions-with-background-pages --no-startup-window \
+    --process-per-site \
     --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess";
+
+/// Only so that a test that would hang fails.
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// A tab that shows a report from `file://`.
 pub struct Tab<'a> {
     report: &'a Report,
     dir: TempDir,
     browser: Child,
-    answers: BufReader<ChildStdout>,
+    answers: Receiver<Vec<u8>>,
     session: Option<Value>,
     commands: u64,
     is_loading: bool,
@@ -51,7 +58,9 @@ impl<'a> Tab<'a> {
             .stderr(fs::File::create(dir.path().join("log")).unwrap())
             .spawn()
             .unwrap();
-        let answers = BufReader::new(browser.stdout.take().unwrap());
+        let messages = BufReader::new(browser.stdout.take().unwrap()).split(0);
+        let (sender, answers) = mpsc::channel();
+        thread::spawn(move || messages.map_while(Result::ok).try_for_each(|it| sender.send(it)));
         let mut tab =
             Self { report, dir, browser, answers, session: None, commands: 0, is_loading: false };
         let target = tab.send("Target.createTarget", json!({"url": "about:blank"}));
@@ -77,8 +86,10 @@ impl<'a> Tab<'a> {
             None => address.to_owned(),
         };
         // By way of another page, or a new fragment would load nothing.
-        for url in ["about:blank".to_owned(), format!("file://{}/{address}", self.html().display())]
-        {
+        let detour = address.contains('#').then_some("report.css");
+        for page in detour.into_iter().chain([&*address]) {
+            self.is_loading = true;
+            let url = format!("file://{}/{page}", self.html().display());
             self.send("Page.navigate", json!({"url": url}));
             self.wait_for_load();
         }
@@ -209,10 +220,10 @@ impl<'a> Tab<'a> {
     }
 
     fn receive(&mut self) -> Value {
-        let mut bytes = Vec::new();
-        self.answers.read_until(0, &mut bytes).unwrap();
         let log = || fs::read_to_string(self.dir.path().join("log")).unwrap();
-        assert_eq!(bytes.pop(), Some(0), "Chromium has ended:\n{}", log());
+        let answer = self.answers.recv_timeout(PATIENCE);
+        let bytes =
+            answer.unwrap_or_else(|why| panic!("no answer from Chromium, {why}:\n{}", log()));
         let message: Value = serde_json::from_slice(&bytes).unwrap();
         match message["method"].as_str() {
             Some("Page.frameStartedLoading") => self.is_loading = true,
@@ -227,7 +238,6 @@ impl Drop for Tab<'_> {
     fn drop(&mut self) {
         // Chromium ends with its pipe, and must have ended before its profile can be removed.
         drop(self.browser.stdin.take());
-        let _ = std::io::copy(&mut self.answers, &mut std::io::sink());
         let _ = self.browser.wait();
     }
 }

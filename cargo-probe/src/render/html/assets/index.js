@@ -16,13 +16,15 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 function readFiles(table) {
   const [entries, top, folders] = [[], [], []];
   for (const row of [...table.tBodies[0].rows]) {
-    const [key, depth] = [row.dataset.path, Number(row.dataset.depth)];
-    const numbers = [...row.cells].slice(1).map((cell) => Number(cell.dataset.value));
+    const [key, depth] = [row.getAttribute("data-path"), Number(row.getAttribute("data-depth"))];
+    const numbers = [];
+    for (let cell = row.firstElementChild; (cell = cell.nextElementSibling); ) {
+      numbers.push(Number(cell.getAttribute("data-value") ?? NaN));
+    }
     const entry = Object.assign(findableFile(key), { key, row, values: [key, ...numbers] });
     entry.parent = folders[depth - 1];
     (entry.parent?.children ?? top).push(entry);
     if (row.matches(".group")) folders[depth] = Object.assign(entry, { children: [] });
-    row.style.setProperty("--depth", depth);
     entries.push(entry);
   }
   return { entries, top };
@@ -42,10 +44,18 @@ function readFunctions() {
 function ratioCell(figure) {
   if (!figure) return element("td", { className: "ratio empty" }, "–");
   const [covered, total, percent, grade] = figure;
-  const bar = document.querySelector(".cards .bar").cloneNode(true);
-  bar.firstChild.setAttribute("width", `${(100 * covered) / total}%`);
   const words = [element("b", {}, percent), " ", element("small", {}, `${covered}/${total}`)];
-  return element("td", { className: `ratio ${grade}` }, ...words, bar);
+  const cell = element("td", { className: `ratio ${grade}` }, ...words);
+  cell.dataset.value = (100 * covered) / total;
+  return cell;
+}
+
+// Only rows that are listed get bars. In the markup of thousands, they would slow the page's load.
+function addBars(row) {
+  const model = document.querySelector(".cards .bar");
+  for (const cell of all(".ratio[data-value]", row)) {
+    cell.appendChild(model.cloneNode(true)).firstChild.setAttribute("width", `${cell.dataset.value}%`);
+  }
 }
 
 function functionRow({ record: [name, file, line, calls, isConst, figures], key, own, values }) {
@@ -160,6 +170,8 @@ class Index {
     const row = (entry.row ??= functionRow(entry));
     if (!this.entryOf.has(row)) {
       this.entryOf.set(row, entry);
+      row.style.setProperty("--depth", row.dataset.depth ?? 0);
+      addBars(row);
       for (const link of all("a", row)) link.href = linkTo(link.getAttribute("href"));
       if (isNarrowed) row.append(element("td", { className: "share" }, `${entry.ran} of ${entry.lines}`));
     }

@@ -43,10 +43,10 @@ function saveAddress(hash = location.hash, state = history.state) {
   } catch {}
 }
 
-const hashOf = (place) => `#${encodeURI(place)}`;
+const hashOf = (place) => `#${encodeURI(place).replaceAll("#", "%23")}`;
 function placeInAddress() {
   try {
-    return decodeURI(location.hash.slice(1));
+    return decodeURIComponent(location.hash.slice(1));
   } catch {
     return "";
   }
