@@ -59,8 +59,9 @@ function addBars(row) {
 }
 
 function functionRow({ record: [name, file, line, calls, isConst, figures], key, own, values }) {
-  const module = element("span", { className: "folder" }, name.slice(0, name.length - own.length));
-  const link = element("a", { href: `${catalog.files[file][1]}#L${line}` }, module, element("span", {}, own));
+  const parts = name.slice(0, name.length - own.length).split(/(?<=::)/);
+  const module = element("span", { className: "folder" }, ...parts.flatMap((it) => [it, element("wbr")]));
+  const link = element("a", { href: `${catalog.files[file][1]}#L${line}` }, module, own);
   const title = "Never called at run time, but the compiler may have evaluated it";
   const badge = isConst && !calls ? [element("span", { className: "badge", title }, "const fn")] : [];
   return element(
