@@ -1,13 +1,16 @@
 //! Every report format, from reports whose counts are known.
 
 mod annotations;
+mod appearance;
 mod browser;
 mod changes;
+mod chromium;
 mod flags;
 mod formats;
 mod gates;
 mod genhtml;
 mod html;
+mod indexes;
 mod long_lines;
 mod markdown;
 mod mcdc;
@@ -15,8 +18,10 @@ mod paths;
 mod per_test;
 mod readers;
 mod reports;
+mod search;
 mod terminal;
 mod workflows;
+mod workspace;
 
 use cargo_probe::render::Output;
 use cargo_probe::report::Report;
