@@ -20,6 +20,7 @@ struct Document<'a> {
     files: Vec<File<'a>>,
     unchanged: &'a [Unchanged],
     left_out: Vec<LeftOut>,
+    data: serde_json::Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<Vec<Test<'a>>>,
 }
@@ -187,6 +188,7 @@ pub fn render(report: &Report, summary_only: bool) -> Result<String> {
             span: code.section.into(),
             reason: code.reason.to_string(),
         }),
+        data: super::llvm_summary::data(&report.coverage),
         tests: (!summary_only).then(|| report.tests.runners.iter().map(test).collect()),
     };
     Ok(serde_json::to_string(&document)? + "\n")

@@ -53,8 +53,8 @@ fn totals(report: &Report) -> String {
 
 fn gates(failures: &[String]) -> String {
     let item = |message: &String| {
-        let lines: Vec<&str> = message.lines().map(str::trim).collect();
-        format!("- {}\n", code(&clip(&lines.join(" "), MESSAGE_BYTES)))
+        // The later lines name the misses, which have a part of their own here.
+        format!("- {}\n", code(&clip(message.lines().next().unwrap_or_default(), MESSAGE_BYTES)))
     };
     within(GATES_BYTES, failures.iter().map(item), "Failed gates")
 }

@@ -6,6 +6,7 @@ mod codecov;
 mod gates;
 mod html;
 mod json;
+mod llvm_summary;
 mod markdown;
 mod paths;
 mod readers;

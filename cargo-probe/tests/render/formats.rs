@@ -186,3 +186,12 @@ fn an_empty_report_has_no_rate_that_is_not_a_number() {
     let json = read_json(&Report::default(), &["--json"]);
     assert_eq!(json["totals"]["lines"], json!({"covered": 0, "total": 0, "percent": null}));
 }
+
+#[test]
+fn the_json_has_its_totals_also_where_llvm_has_them() {
+    let text = emit(&reports::with_lines([1, 0, 0, 2]), &["--json", "--summary-only"]).stdout;
+    let data = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["data"][0];
+    let lines = serde_json::json!({"count": 4, "covered": 2, "notcovered": 2, "percent": 50.0});
+    assert_eq!([&data["totals"]["lines"], &data["files"][0]["summary"]["lines"]], [&lines; 2]);
+    assert_eq!(data["files"][0]["filename"], "src/lib.rs");
+}

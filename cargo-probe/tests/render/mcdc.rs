@@ -34,10 +34,9 @@ fn the_json_has_each_decisions_paths_and_needs() {
 #[test]
 fn conditions_have_a_gate_of_their_own() {
     assert!(emit(&reports::shop(), &["--fail-under-conditions", "75"]).passed);
-    assert_eq!(
-        emit(&reports::shop(), &["--fail-under-conditions", "76"]).stderr,
-        "error: condition coverage is 75.0% (3/4), below --fail-under-conditions 76\n"
-    );
+    let said = emit(&reports::shop(), &["--fail-under-conditions", "76"]).stderr;
+    let expected = "error: condition coverage is 75.0% (3/4), below --fail-under-conditions 76";
+    assert_eq!(said.lines().next(), Some(expected));
 }
 
 #[test]
@@ -46,8 +45,8 @@ fn the_gate_counts_shown_conditions() {
     let emitted = emit(&reports::shop(), &["--fail-under-mcdc", "60"]);
     assert!(!emitted.passed);
     assert_eq!(
-        emitted.stderr,
-        "error: MC/DC coverage is 50.0% (1/2), below --fail-under-mcdc 60\n"
+        emitted.stderr.lines().next(),
+        Some("error: MC/DC coverage is 50.0% (1/2), below --fail-under-mcdc 60")
     );
 }
 

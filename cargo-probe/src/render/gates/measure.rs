@@ -40,6 +40,10 @@ impl Measure {
         }
     }
 
+    pub fn sum(self, files: &[FileCoverage]) -> Ratio {
+        files.iter().fold(Ratio::default(), |sum, file| sum + self.of(file))
+    }
+
     /// Each as `PLACE: WORDS`.
     pub fn misses(self, file: &FileCoverage) -> Vec<String> {
         let mut part = FileCoverage::default();

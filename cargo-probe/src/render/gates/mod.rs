@@ -3,9 +3,10 @@
 mod measure;
 mod minimum;
 
+pub use measure::Measure;
+
 use super::printable;
 use crate::report::Report;
-use measure::Measure;
 use minimum::Minimum;
 use probe_core::Unmeasured;
 use probe_tools::coverage::{FileCoverage, Ratio};
@@ -119,7 +120,7 @@ fn judge(report: &Report, flag: &str, measure: Measure, limit: Limit) -> Option<
     }
 
     let files = report.coverage.files();
-    let sum = files.iter().fold(Ratio::default(), |sum, file| sum + measure.of(file));
+    let sum = measure.sum(files);
     let figure = |least: Minimum, ratio: Ratio| {
         format!("{} ({}/{})", least.figure_below(ratio), ratio.covered(), ratio.total())
     };
