@@ -12,6 +12,7 @@ mod genhtml;
 mod html;
 mod indexes;
 mod long_lines;
+mod manual;
 mod markdown;
 mod mcdc;
 mod paths;
