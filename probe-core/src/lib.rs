@@ -101,24 +101,10 @@ pub use probe_macros::{event_off as event, event_span_off as event_span, probe_o
 /// What generated code and `cargo probe` call. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__probe_before_constructors as before_constructors;
-    pub use crate::__probe_stand_in as stand_in;
-    pub use crate::__probe_unit as unit;
-    #[cfg(target_os = "linux")]
-    pub use crate::__probe_watch_spawning as watch_spawning;
-    pub use crate::counting::{Storage, UnitRef};
+    pub use crate::generated::names::*;
     pub use crate::generated::no_span;
     pub use crate::recording::format as recording;
-    #[cfg(target_os = "linux")]
-    pub use crate::threads::recorded::spawning;
-    #[cfg(unix)]
-    pub use crate::threads::recorded::{start_program, start_tests};
-    #[cfg(not(probe_const))]
-    pub use probe_macros::expansion;
-    #[cfg(probe_const)]
-    pub use probe_macros::expansion_const as expansion;
     pub use probe_model as model;
-    pub use std;
 
     /// Where `cargo probe`'s build script finds the sources to embed.
     pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

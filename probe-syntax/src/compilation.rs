@@ -1,5 +1,6 @@
 //! What the rewriter must know of the compilation that it is part of.
 
+use crate::spans;
 use probe_model::{UnmeasuredReason, Variant};
 use proc_macro2::{Span, TokenStream, TokenTree};
 
@@ -35,8 +36,8 @@ impl Rule {
     }
 
     pub fn has(&self, span: Span) -> bool {
-        (self.first_line..=self.last_line).contains(&(span.start().line as u32))
-            && span.file() == self.file
+        (self.first_line..=self.last_line).contains(&(spans::start(span).line as u32))
+            && spans::file(span) == self.file
     }
 }
 
@@ -51,6 +52,9 @@ pub struct Compilation {
     pub spares_all: bool,
     /// Whether it has [`WRAPPED_CFG`].
     pub is_wrapped: bool,
+    pub is_optimised: bool,
+    /// As in [`Compiler`](crate::Compiler).
+    pub recordings: Option<String>,
 }
 
 impl Compilation {
@@ -61,7 +65,7 @@ impl Compilation {
 
     fn has_spared_line(&self, tokens: TokenStream) -> bool {
         let is_spared =
-            |span: Span| self.spared.contains(&format!("{}:{}", span.file(), span.start().line));
+            |span: Span| self.spared.contains(&format!("{}:{}", spans::file(span), spans::start(span).line));
         tokens.into_iter().any(|token| {
             is_spared(token.span())
                 || matches!(token, TokenTree::Group(inner) if self.has_spared_line(inner.stream()))

@@ -4,6 +4,7 @@
 //! macro's, which keeps lints quiet and its locals out of the user's sight. The names are unlikely
 //! as well, because a user's constant of the same name would turn a `let` into a pattern.
 
+use crate::spans;
 use crate::options::Options;
 use crate::position;
 use crate::tokens::is_word;
@@ -14,7 +15,7 @@ use syn::{Block, Expr, ExprBlock, ExprClosure, ExprParen, Stmt, token};
 
 /// The span of generated code that errors should show at `place`.
 pub fn generated(place: Span) -> Span {
-    Span::mixed_site().located_at(place)
+    spans::blend(place, spans::mixed_site())
 }
 
 /// Names the items that a unit adds to a body.
@@ -139,7 +140,7 @@ pub fn keep_captures(closure: &mut ExprClosure) {
     }
     if let Expr::Block(ExprBlock { block, .. }) = body {
         let braces = block.brace_token.span.join();
-        block.brace_token = token::Brace(braces.resolved_at(closure.inputs_end.span));
+        block.brace_token = token::Brace(spans::blend(braces, closure.inputs_end.span));
     }
 }
 
@@ -149,7 +150,7 @@ pub fn keep_edition(scrutinee: &mut Expr, was_block: bool, keyword: Span) {
     match last_operand(scrutinee) {
         // Those of a fragment are generated.
         Expr::Paren(ExprParen { paren_token, .. }) => {
-            *paren_token = token::Paren(paren_token.span.join().resolved_at(keyword));
+            *paren_token = token::Paren(spans::blend(paren_token.span.join(), keyword));
         }
         // The block itself must keep its edition, for the sake of its temporaries.
         block @ Expr::Block(_) if !was_block => {

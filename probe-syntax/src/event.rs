@@ -1,5 +1,6 @@
 //! `event!` and `event_span!`: a probe that the user places and names.
 
+use crate::Compilation;
 use crate::emit::{UnitName, generated};
 use crate::options::Options;
 use crate::position::Section;
@@ -59,9 +60,10 @@ impl Parse for Event {
 }
 
 /// Expands an event macro. `is_off` tells whether a category is compiled out.
-pub fn expand_event(
+pub fn expand(
     arguments: TokenStream,
     form: EventForm,
+    compilation: Compilation,
     is_off: impl Fn(&str) -> bool,
 ) -> TokenStream {
     let arguments = crate::fragments::protect_deep(arguments);
@@ -80,6 +82,7 @@ pub fn expand_event(
     }
 
     options.labels.push(category.value());
+    options.compilation = compilation.into();
     let mut table = Table::new(&options);
     let section = Section::between(Span::call_site(), Span::call_site());
     table.event(format!("{}:{}", category.value(), name.value()), &section);

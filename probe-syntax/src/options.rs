@@ -1,5 +1,6 @@
 //! The attribute's arguments.
 
+use crate::spans;
 use crate::position::Template;
 use crate::tokens::is_word;
 use crate::{Compilation, Rule};
@@ -93,7 +94,7 @@ impl Options {
     fn is_on(&self, token: Option<&TokenTree>, lines: &[LitInt]) -> bool {
         token.map(TokenTree::span).filter(|_| !lines.is_empty()).is_some_and(|span| {
             self.template.as_ref().is_none_or(|template| template.has(span))
-                && lines.iter().any(|line| line.base10_parse().ok() == Some(span.start().line))
+                && lines.iter().any(|line| line.base10_parse().ok() == Some(spans::start(span).line))
         })
     }
 
@@ -136,7 +137,7 @@ impl Options {
 
     /// The path of probe-core. Its span has this crate's edition, so it works in edition 2015.
     pub fn runtime(&self) -> TokenStream {
-        let default = || quote_spanned!(Span::mixed_site()=> ::probe_core);
+        let default = || quote_spanned!(spans::mixed_site()=> ::probe_core);
         self.krate.as_ref().map_or_else(default, Path::to_token_stream)
     }
 
@@ -180,7 +181,7 @@ impl Options {
         let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
         let (skipped, own) = (&self.skipped, &self.own_macros);
         let lists = self.is_spliced().then(|| quote!(__skipped(#(#skipped),*), __own(#(#own),*),));
-        quote_spanned!(Span::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #lists #(label = #labels),*)])
+        quote_spanned!(spans::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #lists #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -208,7 +209,7 @@ impl Parse for Options {
                     let lines: Vec<LitInt> = list(input)?;
                     let [first, last] = &lines[..] else { return Err(input.error("no lines")) };
                     let (first_line, last_line) = (first.base10_parse()?, last.base10_parse()?);
-                    let rule = Rule { file: name.span().file(), first_line, last_line };
+                    let rule = Rule { file: spans::file(name.span()), first_line, last_line };
                     options.template = Some(Template { rule, knows_caller: false });
                 }
                 "values" if options.values.is_some() => return Err(repeated()),

@@ -2,6 +2,7 @@
 //!
 //! `Spanned` would print a whole statement to find its ends, at every level of nesting.
 
+use crate::spans;
 use crate::Rule;
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
@@ -30,7 +31,7 @@ pub struct Template {
 impl Template {
     pub fn has(&self, span: Span) -> bool {
         // The rule was compiled from a text that is gone, unlike the doc test.
-        self.rule.has(span) && (self.knows_caller || span.source_text().is_none())
+        self.rule.has(span) && (self.knows_caller || spans::source_text(span).is_none())
     }
 
     /// Whether either end of `section` is in the rule.
@@ -53,9 +54,9 @@ impl Template {
 
 impl Section {
     pub fn between(first: Span, last: Span) -> Self {
-        let (file, start, end) = (first.file(), first.start(), last.end());
+        let (file, start, end) = (spans::file(first), spans::start(first), spans::end(last));
         // In a macro's expansion the two tokens can come from different places.
-        let end = if end >= start && last.file() == file { end } else { first.end() };
+        let end = if end >= start && spans::file(last) == file { end } else { spans::end(first) };
         Self { file, start, end, first, last }
     }
 
@@ -89,7 +90,7 @@ impl Token {
         fn plain(text: &str) -> &str {
             text.trim_start_matches("r#").trim_start_matches('_')
         }
-        self.span.source_text().is_none_or(|source| {
+        spans::source_text(self.span).is_none_or(|source| {
             let (source, text) = (plain(&source), plain(&self.text));
             let is_word = text.starts_with(char::is_alphabetic);
             source.starts_with('$')

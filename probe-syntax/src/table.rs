@@ -1,5 +1,6 @@
 //! Builds a function's site table, and the statement that declares its unit.
 
+use crate::spans;
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::{Section, Template};
@@ -131,13 +132,14 @@ impl Table {
         let table = table::Table { is_spliced, is_expansion, ..self.table.clone() };
         let (runtime, text, cfgs) = (options.runtime(), table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
+        let recordings = options.compilation.recordings.as_deref().unwrap_or_default();
         let functions = options.functions.clone();
         options.declared.borrow_mut().push(Declared { functions, table });
-        let (name, span) = (UnitName::new(options), Span::mixed_site());
+        let (name, span) = (UnitName::new(options), spans::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
         let stand_in = self.has_stand_in.then(|| name.stand_in(span)).into_iter();
         quote_spanned! {span=>
-            #runtime::__private::unit!(#unit #constructor #slots #text #(#cfgs),*);
+            #runtime::__private::unit!(#unit #constructor #slots #text #recordings #(#cfgs),*);
             #(use #runtime::__private::stand_in as #stand_in;)*
         }
     }

@@ -9,7 +9,7 @@ pub use products::{Products, put_back, restore_if_called};
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Cfgs, Reach};
 use crate::data::Store;
-use crate::runtime::{Compiler, Recipe, Supply, agent, attribute, platform};
+use crate::runtime::{Compiler, Recipe, Supply, agent, platform};
 use crate::source::{self, Inventory, Purpose, Target, Treatment, Wanted};
 use crate::workspace::{Compilers, RUNTIME_PACKAGE, Resolved, Workspace};
 use crate::wrapper::{Desk, Order, Settings, Subject, WRAPPER_NAMES};
@@ -18,11 +18,12 @@ use anyhow::{Context, Result};
 use cargo_metadata::CrateType;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::thread::JoinHandle;
 
 /// The folder, in ours, of each purpose's and profile's wrappers and what they need.
 pub const WRAPPERS: &str = "wrappers";
 
-/// Names a folder in which several workspaces share the attribute and the agent.
+/// Names a folder in which several workspaces share the compiled runtime.
 const CACHE_VARIABLE: &str = "CARGO_PROBE_CACHE_DIR";
 
 pub struct Build<'a> {
@@ -32,10 +33,19 @@ pub struct Build<'a> {
     targets: Vec<Target>,
     pub dependencies: BTreeSet<String>,
     pub cfgs: Vec<String>,
-    uses_runtime: bool,
+    recipe: Recipe,
     measures_macros: bool,
     workspace_wrapper: Option<PathBuf>,
     pub environment: Environment,
+    /// Builds the runtime while Cargo builds the dependencies.
+    prefetching: Option<JoinHandle<()>>,
+}
+
+impl Drop for Build<'_> {
+    fn drop(&mut self) {
+        // Its compiler would otherwise go on writing after the lock has gone.
+        let _ = self.prefetching.take().map(JoinHandle::join);
+    }
 }
 
 impl<'a> Build<'a> {
@@ -67,7 +77,28 @@ impl<'a> Build<'a> {
             targets.iter().any(|it| it.is_proc_macro && it.unchanged_because.is_none());
         let compiler = Compiler::new(&compilers.rustc, None, Vec::new())?;
         let cfgs = cfgs.map(|cfgs| cfgs.names(compiler.is_nightly())).unwrap_or_default();
-        stock(&supply, &compiler, purpose, &desk)?;
+        let recordings = Store::of(workspace).recordings();
+        let recipe = Recipe {
+            recordings: records.then_some(files::utf8(&recordings)?.to_owned()),
+            uses_runtime,
+            counts_const: records && !reach.stable_only,
+            has_dylib: workspace.has_crate_type(&CrateType::DyLib),
+        };
+        let mut prefetching = None;
+        if !desk.runtimes().exists() {
+            if !records {
+                // The wrapper could not tell of a missing registry as plainly.
+                agent::fetch(&supply, &compiler).context("cannot build the agent")?;
+            }
+            // Only the wrapper knows the flags for sure, but these profiles seldom change them.
+            let is_optimised = [("dev", false), ("test", false), ("release", true)]
+                .into_iter()
+                .find_map(|(name, is_optimised)| (name == profile).then_some(is_optimised));
+            let (recipe, supply) = (recipe.clone(), supply.clone());
+            prefetching = is_optimised.filter(|_| !args.has("--target")).map(|is_optimised| {
+                std::thread::spawn(move || recipe.kit(&compiler, is_optimised).prefetch(&supply))
+            });
+        }
 
         // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
         // does not do so for other packages, nor for libraries whose file names must stay the same.
@@ -88,6 +119,7 @@ impl<'a> Build<'a> {
             workspace_wrapper: compilers.workspace_wrapper.clone(),
             rustdoc: compilers.rustdoc,
             cfgs: cfgs.clone(),
+            recordings: recipe.recordings.clone(),
             supply,
             plain_variables: environment::plain_variables(),
         };
@@ -100,7 +132,8 @@ impl<'a> Build<'a> {
             measures_macros,
             dependencies,
             cfgs,
-            uses_runtime,
+            recipe,
+            prefetching,
             workspace_wrapper: compilers.workspace_wrapper,
             environment,
         })
@@ -119,7 +152,6 @@ impl<'a> Build<'a> {
     /// Tells the wrapper what is `wanted` of each crate. `inventory` is a [`Self::survey`].
     pub fn give_orders(&self, wanted: &Wanted, inventory: &Inventory) -> Result<()> {
         let (workspace, store) = (self.workspace, Store::of(self.workspace));
-        let records = matches!(wanted.purpose, Purpose::Counts);
         let order = |subject| Order {
             subject,
             root: workspace.root.clone(),
@@ -131,11 +163,7 @@ impl<'a> Build<'a> {
             cfgs: self.cfgs.clone(),
             follows_variables: self.reach.include_out_dir,
             measures_macros: self.measures_macros,
-            recipe: Recipe {
-                recordings: records.then(|| store.recordings()),
-                counts_const: records && !self.reach.stable_only,
-                has_dylib: workspace.has_crate_type(&CrateType::DyLib),
-            },
+            recipe: self.recipe.clone(),
             exchange: workspace.exchange(),
             workspace_wrapper: self.workspace_wrapper.clone(),
         };
@@ -160,7 +188,7 @@ impl<'a> Build<'a> {
         for package in &self.dependencies {
             orders.insert(self.desk.package_order(package), order(Subject::Dependency));
         }
-        if self.uses_runtime {
+        if self.recipe.uses_runtime {
             orders.insert(self.desk.package_order(RUNTIME_PACKAGE), order(Subject::Runtime));
         }
         self.desk.replace_orders(&orders)
@@ -186,19 +214,12 @@ fn open_desk(folder: PathBuf) -> Result<Desk> {
 fn supply(workspace: &Workspace, args: &CargoArgs) -> Result<Supply> {
     let cache = match std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()) {
         Some(folder) => std::path::absolute(folder)?,
-        None => workspace.target.join("probe").join("cache"),
+        // A sandbox may have no home to write in.
+        None => dirs::cache_dir()
+            .map(|folder| folder.join("cargo-probe"))
+            .filter(|folder| files::create_folder(folder).is_ok() && tempfile::tempfile_in(folder).is_ok())
+            .unwrap_or_else(|| workspace.target.join("probe").join("cache")),
     };
     let project = std::env::current_dir().context("cannot find the current folder")?;
     Ok(Supply { cache, project, is_offline: args.is_offline() })
-}
-
-/// Gets what needs a registry before Cargo starts, so that a failure is told plainly. The wrapper
-/// builds the rest, once it knows the flags.
-fn stock(supply: &Supply, compiler: &Compiler, purpose: &Purpose, desk: &Desk) -> Result<()> {
-    attribute::provide(supply, compiler)?;
-    if !matches!(purpose, Purpose::Counts) && !desk.runtimes().exists() {
-        status::step("Preparing", "the agent, which is built with the first crate");
-        agent::fetch(supply, compiler).context("cannot build the agent")?;
-    }
-    Ok(())
 }

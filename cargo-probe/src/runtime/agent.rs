@@ -1,12 +1,12 @@
 //! Builds the crate that puts a tracer, profiler or debugger into the user's programs.
 
 use super::libraries::{self, Package, Supply, manifest};
-use super::{Compiler, Workshop, embedded};
+use super::workshop::{CORE, Workshop};
+use super::{Compiler, embedded, write_sources};
 use crate::files;
 use anyhow::Result;
 use std::env::consts::DLL_EXTENSION;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// Not the package's own name, which a dependency of the user's might have.
@@ -32,23 +32,31 @@ pub fn fetch(supply: &Supply, compiler: &Compiler) -> Result<()> {
     dependencies(supply, compiler)?.fetch(supply).map(drop)
 }
 
-/// Builds the agent over the probe-core in the file `core`. The caller holds the lock of the cache.
-pub(super) fn build(workshop: &Workshop, supply: &Supply, core: &Path) -> Result<PathBuf> {
-    let with_serde = |rustc: &mut Command| _ = rustc.arg(r#"--cfg=feature="serde""#);
-    let mut externs = build_dependencies(workshop, supply)?;
-    externs.push(("probe_core", core.to_owned()));
-    let tools = workshop.compile("probe_tools", embedded::TOOLS, &externs, with_serde)?;
-    externs.push(("probe_tools", tools));
-    let in_program = |rustc: &mut Command| _ = rustc.arg("--cfg=probe_in_program");
-    workshop.compile(CRATE, embedded::AGENT, &externs, in_program)
+/// Builds the agent over the workshop's probe-core.
+pub(super) fn build(workshop: &Workshop, compiler: &Compiler, supply: &Supply) -> Result<()> {
+    let mut externs = build_dependencies(workshop, compiler, supply)?;
+    externs.push((CORE, workshop.library(CORE)));
+    let crates = [
+        ("probe_tools", embedded::TOOLS, r#"--cfg=feature="serde""#),
+        (CRATE, embedded::AGENT, "--cfg=probe_in_program"),
+    ];
+    for (name, sources, cfg) in crates {
+        let package = workshop.folder.join(name);
+        write_sources(&package, sources)?;
+        workshop.build(name, &package.join("src/lib.rs"), &externs, |rustc| _ = rustc.arg(cfg))?;
+        externs.push((name, workshop.library(name)));
+    }
+    Ok(())
 }
 
 /// Puts every library in the workshop, and returns those of [`DEPENDENCIES`].
 fn build_dependencies(
     workshop: &Workshop,
+    compiler: &Compiler,
     supply: &Supply,
 ) -> Result<Vec<(&'static str, PathBuf)>> {
-    let (package, key) = (dependencies(supply, workshop.compiler)?, files::key(&workshop.folder));
+    let _lock = files::lock(&supply.cache)?;
+    let (package, key) = (dependencies(supply, compiler)?, &workshop.key);
     let mut externs = Vec::new();
     for artifact in package.build(supply, workshop.is_optimised)? {
         let name = DEPENDENCIES.iter().map(|it| it.0).find(|name| *name == artifact.target.name);

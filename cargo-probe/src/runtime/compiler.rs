@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub struct Compiler {
-    program: PathBuf,
+    pub program: PathBuf,
     /// What it says of its version.
     pub about: String,
     pub target: Option<String>,
@@ -20,10 +20,10 @@ impl Compiler {
         Ok(Self { program: program.to_owned(), about, target, flags })
     }
 
-    /// The same compiler, for the code that it runs itself.
-    pub fn for_host(&self) -> Self {
-        let (program, about) = (self.program.clone(), self.about.clone());
-        Self { program, about, target: None, flags: Vec::new() }
+    /// Whether it says `about` of its version, and compiles for its own machine with no flags.
+    pub fn is_plain_host(&self, about: &str) -> bool {
+        let is_host = |target| self.about.lines().any(|line| line.strip_prefix("host: ") == Some(target));
+        self.about == about && self.flags.is_empty() && self.target.as_deref().is_none_or(is_host)
     }
 
     /// All that decides what it makes. Its path does not.
@@ -41,15 +41,15 @@ impl Compiler {
         self.target.as_deref().or_else(host).unwrap_or_default()
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(self.target.iter().flat_map(|target| ["--target", target])).args(&self.flags);
-        command
+    /// The target and the other flags.
+    pub fn arguments(&self) -> Vec<String> {
+        let target = self.target.iter().map(|target| format!("--target={target}"));
+        target.chain(self.flags.clone()).collect()
     }
 
     /// Whether its target has the configuration `option`, such as `unix`.
     pub fn has_cfg(&self, option: &str) -> Result<bool> {
-        let options = cargo::stdout(self.command().arg("--print=cfg"))?;
+        let options = cargo::stdout(Command::new(&self.program).args(self.arguments()).arg("--print=cfg"))?;
         Ok(options.lines().any(|line| line == option))
     }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Where crates come from, and where what is built of them is kept.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Supply {
     pub cache: PathBuf,
     /// The user's folder, whose configuration may name the only registry within reach.

@@ -2,10 +2,9 @@
 //! the user's packages, so it gets none of their flags and enters none of their files.
 
 pub mod agent;
-pub mod attribute;
 mod compiler;
+mod kit;
 mod libraries;
-pub mod lister;
 pub mod platform;
 mod workshop;
 
@@ -14,7 +13,9 @@ mod embedded {
 }
 
 pub use compiler::Compiler;
+pub use kit::Kit;
 pub use libraries::Supply;
+pub use workshop::LISTER;
 
 use crate::files;
 use anyhow::{Context, Result};
@@ -23,23 +24,29 @@ use std::env::consts::DLL_EXTENSION;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use workshop::Workshop;
+use workshop::{CORE, Form};
 
 /// The name under which a workspace's own probe-core reaches the runtime.
 pub const BEHIND_FACADE: &str = "probe_runtime";
-
-/// The variable that tells probe-core, when it is compiled, where to record.
-const RECORD_VARIABLE: &str = "PROBE_RECORD_DIR";
 
 /// What a workspace needs of the runtime.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
     /// The folder in which programs record their counts. Without one, they get the agent.
-    pub recordings: Option<PathBuf>,
-    /// Whether to try for probes in code that the compiler may evaluate.
+    pub recordings: Option<String>,
+    /// Whether it depends on probe-core, and so may have tools of its own.
+    pub uses_runtime: bool,
     pub counts_const: bool,
-    /// Whether it is built as a dylib too, which lets several dylibs share it.
     pub has_dylib: bool,
+}
+
+impl Recipe {
+    pub fn kit<'a>(&self, compiler: &'a Compiler, is_optimised: bool) -> Kit<'a> {
+        let Self { counts_const, has_dylib, .. } = *self;
+        let records = self.recordings.is_some();
+        let form = Form { records, has_tools: self.uses_runtime || !records, counts_const, has_dylib };
+        Kit { compiler, form, is_optimised }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,8 +79,7 @@ impl Runtime {
         if !description.exists() {
             // Elsewhere programs can neither record nor talk to the command.
             let built = compiler.has_cfg("unix")?.then(|| {
-                let workshop = Workshop::new(folder.join("built"), compiler, is_optimised);
-                Self::build(workshop, recipe, supply).context("cannot build the probes' runtime")
+                Self::set_up(folder.join("built"), &recipe.kit(compiler, is_optimised), supply).context("cannot build the probes' runtime")
             });
             files::write_json(&description, &built.transpose()?)?;
         }
@@ -87,20 +93,11 @@ impl Runtime {
         Ok(own.map(|entry| entry.path()).collect())
     }
 
-    fn build(workshop: Workshop, recipe: &Recipe, supply: &Supply) -> Result<Self> {
-        let attribute = attribute::provide(supply, workshop.compiler)?;
-        let folder = workshop.folder.clone();
+    fn set_up(folder: PathBuf, kit: &Kit, supply: &Supply) -> Result<Self> {
         files::remove(&folder)?;
         files::create_folder(&folder)?;
-        let here = |file: &Path| folder.join(file.file_name().unwrap_or_default());
-        files::duplicate(&attribute, &here(&attribute))?;
-        let (core, companion) = if recipe.recordings.is_some() {
-            let core = build_core(&workshop, &attribute, recipe)?;
-            let lister = lister::build(&workshop, &core)?;
-            (core, lister)
-        } else {
-            build_with_agent(&workshop, &attribute, recipe, supply)?
-        };
+        let workshop = kit.deliver(supply, &folder)?;
+        let core = workshop.library(CORE);
         let dylib = Some(core.with_extension(DLL_EXTENSION)).filter(|file| file.exists());
 
         let facade = folder.join(format!("facade-{}.rs", files::key(SystemTime::now())));
@@ -109,60 +106,13 @@ impl Runtime {
         let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30);
         File::options().write(true).open(&facade)?.set_modified(long_ago)?;
         Ok(Self {
-            core: [core].iter().chain(&dylib).map(|file| here(file)).collect(),
-            companion: here(&companion),
+            core: [core].into_iter().chain(dylib).collect(),
+            companion: workshop.library(if kit.form.records { LISTER } else { agent::CRATE }),
             facade,
-            is_linux: workshop.compiler.has_cfg("target_os=\"linux\"")?,
+            is_linux: kit.compiler.has_cfg("target_os=\"linux\"")?,
             folder,
         })
     }
-}
-
-fn build_core(workshop: &Workshop, attribute: &Path, recipe: &Recipe) -> Result<PathBuf> {
-    let model = workshop.compile("probe_model", embedded::MODEL, &[], |_| ())?;
-    let externs = [(attribute::CRATE, attribute.to_owned()), ("probe_model", model)];
-    let compile = |counts_const| {
-        workshop.compile("probe_core", embedded::CORE, &externs, |rustc| {
-            rustc.env_remove(RECORD_VARIABLE);
-            rustc.envs(recipe.recordings.iter().map(|folder| (RECORD_VARIABLE, folder)));
-            if recipe.has_dylib {
-                rustc.args(["--crate-type=dylib", "-Cprefer-dynamic"]);
-            }
-            if counts_const {
-                rustc.arg("--cfg=probe_const").env("RUSTC_BOOTSTRAP", "probe_core");
-            }
-        })
-    };
-    // Any release of the compiler may change what is unstable.
-    recipe.counts_const.then(|| compile(true).ok()).flatten().map_or_else(|| compile(false), Ok)
-}
-
-/// Nothing in these names a workspace, so they are built in the cache and copied from there.
-fn build_with_agent(
-    own: &Workshop,
-    attribute: &Path,
-    recipe: &Recipe,
-    supply: &Supply,
-) -> Result<(PathBuf, PathBuf)> {
-    let sources = (embedded::MODEL, embedded::CORE, embedded::TOOLS, embedded::AGENT, attribute);
-    let key = files::key((own.compiler.identity(), own.is_optimised, recipe, sources));
-    let shared = Workshop::new(supply.cache.join(&key), own.compiler, own.is_optimised);
-    let description = shared.folder.with_extension("json");
-    let _lock = files::lock(&supply.cache)?;
-    if !description.exists() {
-        files::remove(&shared.folder)?;
-        files::create_folder(&shared.folder)?;
-        files::duplicate(
-            attribute,
-            &shared.folder.join(attribute.file_name().unwrap_or_default()),
-        )?;
-        let core = build_core(&shared, attribute, recipe)?;
-        files::write_json(&description, &(&core, agent::build(&shared, supply, &core)?))?;
-    }
-    for entry in shared.folder.read_dir()?.flatten().filter(|entry| entry.path().is_file()) {
-        files::duplicate(&entry.path(), &own.folder.join(entry.file_name()))?;
-    }
-    files::read_json(&description)
 }
 
 /// Writes the views for native debuggers that the embedded probe-core has, and returns the path.

@@ -1,56 +1,144 @@
 //! Compiles our own crates by calling the compiler directly.
+//!
+//! The build script includes this file too, so it uses nothing but `std`.
 
-use super::{Compiler, write_sources};
-use crate::{cargo, files};
-use anyhow::Result;
+use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const ATTRIBUTE: &str = "probe_macros";
+pub const CORE: &str = "probe_core";
+/// The crate through which a test program lists its own tests.
+pub const LISTER: &str = "cargo_probe_lister";
+
+/// It names the C function `main`. The program's crate cannot, because the compiler refuses a second
+/// declaration there, and probe-core cannot, because libraries link it too.
+const LISTER_SOURCE: &str = r#"
+use std::ffi::{c_char, c_int};
+
+unsafe extern "C" {
+    fn main(count: c_int, arguments: *const *const c_char) -> c_int;
+}
+
+#[inline(never)]
+pub fn start_tests() {
+    // SAFETY: the wrapper has only programs with libtest's harness call this, before `main`.
+    unsafe { probe_core::__private::start_tests(main) }
+}
+"#;
+
+/// How probe-core is compiled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Form {
+    /// Whether programs record their counts.
+    pub records: bool,
+    /// Whether it has all its layers, or only those that count.
+    pub has_tools: bool,
+    /// Whether to try for probes in code that the compiler may evaluate.
+    pub counts_const: bool,
+    /// Whether it is built as a dylib too, which lets several dylibs share it.
+    pub has_dylib: bool,
+}
+
+impl Form {
+    /// What most workspaces need for their coverage.
+    pub const USUAL: Self =
+        Self { records: true, has_tools: false, counts_const: true, has_dylib: false };
+}
+
 /// A folder of crates that are compiled to work together.
-pub struct Workshop<'a> {
+pub struct Workshop {
     pub folder: PathBuf,
-    pub compiler: &'a Compiler,
+    /// Tells its libraries from others, because they end up side by side among the user's.
+    pub key: String,
+    pub rustc: PathBuf,
+    /// The target, and the other flags on which a library must agree with the user's crates.
+    pub flags: Vec<String>,
     pub is_optimised: bool,
 }
 
-impl<'a> Workshop<'a> {
-    pub fn new(folder: PathBuf, compiler: &'a Compiler, is_optimised: bool) -> Self {
-        Self { folder, compiler, is_optimised }
+impl Workshop {
+    pub fn library(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("lib{name}-{}.rlib", self.key))
     }
 
-    /// Returns the path of the library. Like std, it unwinds and has bitcode, so it links with
-    /// either panic strategy and under LTO.
-    pub fn compile(
+    pub fn attribute(&self) -> PathBuf {
+        self.folder.join(format!("{DLL_PREFIX}{ATTRIBUTE}-{}.{DLL_EXTENSION}", self.key))
+    }
+
+    /// `package` is the folder of cargo-probe's sources.
+    pub fn build_attribute(&self, package: &Path) -> io::Result<()> {
+        let mut rustc = self.command(ATTRIBUTE, &package.join("attribute/lib.rs"));
+        rustc.args(["--crate-type=proc-macro", "--edition=2021", "-Cstrip=debuginfo"]);
+        run(rustc.arg(if self.is_optimised { "-Copt-level=2" } else { "-Cdebug-assertions=off" }))
+    }
+
+    /// `sources` is probe-core's `src`. The attribute must be there, and for its tools probe-model.
+    pub fn build_core(&self, sources: &Path, form: Form) -> io::Result<()> {
+        let mut externs = vec![(ATTRIBUTE, self.attribute())];
+        externs.extend(form.has_tools.then(|| ("probe_model", self.library("probe_model"))));
+        let root = sources.join(if form.has_tools { "lib.rs" } else { "counts_only.rs" });
+        let built = self.build(CORE, &root, &externs, |rustc| {
+            rustc.arg("--cfg=probe_relayed");
+            rustc.args(form.records.then_some("--cfg=probe_recording"));
+            rustc.args((!form.has_tools).then_some("--cfg=probe_counts_only"));
+            if form.has_dylib {
+                rustc.args(["--crate-type=dylib", "-Cprefer-dynamic"]);
+            }
+            if form.counts_const {
+                rustc.arg("--cfg=probe_const").env("RUSTC_BOOTSTRAP", CORE);
+            }
+        });
+        match built {
+            // Any release of the compiler may change what is unstable.
+            Err(_) if form.counts_const => {
+                self.build_core(sources, Form { counts_const: false, ..form })
+            }
+            other => other,
+        }
+    }
+
+    pub fn build_lister(&self) -> io::Result<()> {
+        let root = self.folder.join("lister.rs");
+        std::fs::write(&root, LISTER_SOURCE)?;
+        self.build(LISTER, &root, &[(CORE, self.library(CORE))], |_| ())
+    }
+
+    /// Like std, the library unwinds and has bitcode, so it links with either panic strategy and
+    /// under LTO.
+    pub fn build(
         &self,
         name: &str,
-        sources: &[(&str, &str)],
+        root: &Path,
         externs: &[(&str, PathBuf)],
         adjust: impl FnOnce(&mut Command),
-    ) -> Result<PathBuf> {
-        let package = self.folder.join(name);
-        write_sources(&package, sources)?;
-        // The libraries of several folders end up side by side among the user's.
-        let key = files::key(&self.folder);
-        let mut rustc = self.compiler.command();
-        rustc.arg(package.join("src/lib.rs")).env("CARGO_MANIFEST_DIR", &package);
-        rustc.args([
-            "--crate-name",
-            name,
-            "--crate-type=rlib",
-            "--edition=2024",
-            "--cap-lints=allow",
-        ]);
-        rustc.args([format!("-Cmetadata={key}"), format!("-Cextra-filename=-{key}")]);
+    ) -> io::Result<()> {
+        let mut rustc = self.command(name, root);
+        rustc.args(&self.flags).args(["--crate-type=rlib", "--edition=2024"]);
+        rustc.env("CARGO_MANIFEST_DIR", &self.folder).arg("-L").arg(&self.folder);
         // probe-core fits its hot path to the caller by its own debug assertions.
         rustc.arg(if self.is_optimised { "-Copt-level=3" } else { "-Cdebug-assertions" });
-        rustc.arg("--out-dir").arg(&self.folder).arg("-L").arg(&self.folder);
         for (name, file) in externs {
             rustc
                 .arg(OsString::from_iter([format!("--extern={name}=").as_ref(), file.as_os_str()]));
         }
         adjust(&mut rustc);
-        cargo::stdout(&mut rustc)?;
-        Ok(self.folder.join(format!("lib{name}-{key}.rlib")))
+        run(&mut rustc)
     }
+
+    fn command(&self, name: &str, root: &Path) -> Command {
+        let (mut rustc, key) = (Command::new(&self.rustc), &self.key);
+        rustc.arg(root).args(["--crate-name", name, "--cap-lints=allow"]);
+        rustc.args([format!("-Cmetadata={key}"), format!("-Cextra-filename=-{key}")]);
+        rustc.arg("--out-dir").arg(&self.folder);
+        rustc
+    }
+}
+
+fn run(rustc: &mut Command) -> io::Result<()> {
+    let output = rustc.output()?;
+    let complaint = || io::Error::other(String::from_utf8_lossy(&output.stderr));
+    output.status.success().then_some(()).ok_or_else(complaint)
 }

@@ -16,7 +16,7 @@ mod view;
 pub use orders::{Desk, Order, Settings, Subject};
 pub use orders::{MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER, WRAPPER_NAMES};
 
-use crate::{cargo, files, status};
+use crate::{cargo, files, relay, status};
 use anyhow::{Context, Result};
 use call::Call;
 use dep_info::DepInfo;
@@ -36,9 +36,15 @@ pub fn run_if_called(words: &[OsString]) -> Option<Result<i32>> {
     let member_wrapper = desk.folder.join(MEMBER_WRAPPER);
     Some(match rest.split_first() {
         _ if Path::new(own).ends_with(RUSTDOC_WRAPPER) => run_rustdoc(&desk, rest),
+        Some((flag, [])) if flag == relay::FLAG => rewrite(&desk),
         Some((next, rest)) if *next == member_wrapper => run(desk, true, rest),
         _ => run(desk, *own == member_wrapper, rest),
     })
+}
+
+fn rewrite(desk: &Desk) -> Result<i32> {
+    let Settings { recordings, .. } = files::read_json(&desk.settings_file())?;
+    relay::serve(recordings).map(|()| 0)
 }
 
 /// Cargo's own flags for rustdoc would replace the user's, which have four possible sources.

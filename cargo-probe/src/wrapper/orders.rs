@@ -28,6 +28,8 @@ pub struct Settings {
     pub rustdoc: PathBuf,
     /// As in each [`Order`].
     pub cfgs: Vec<String>,
+    /// Likewise.
+    pub recordings: Option<String>,
     pub supply: Supply,
     /// What our variables held before they were ours.
     pub plain_variables: BTreeMap<String, Option<String>>,

@@ -9,7 +9,7 @@ use super::{hidden_modules, sparing, variable};
 use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
-use crate::runtime::{BEHIND_FACADE, Compiler, Runtime, Supply, agent, lister};
+use crate::runtime::{BEHIND_FACADE, Compiler, LISTER, Runtime, Supply, agent};
 use crate::source::{self, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
 use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
@@ -161,7 +161,8 @@ impl Compilation<'_> {
     ) -> Result<String> {
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
-        let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?});");
+        let folder = order.recipe.recordings.as_deref().unwrap_or_default();
+        let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?} {folder:?});");
         let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
         let at_start = |call: &str| format!("{private}::before_constructors! {{ {call}; }}\n");
         let path_start = if private.starts_with("::") { "::" } else { "" };
@@ -175,9 +176,9 @@ impl Compilation<'_> {
                 ending += &at_start(&format!("{path_start}{name}::answer_question({exchange:?})"));
             }
             Some(_) if self.call.invocation.has_libtest() => {
-                self.set_extern(lister::CRATE, companion)?;
+                self.set_extern(LISTER, companion)?;
                 let start_tests =
-                    at_start(&format!("{path_start}{}::start_tests()", lister::CRATE));
+                    at_start(&format!("{path_start}{LISTER}::start_tests()"));
                 let own = source::replaces_libtest(root_text);
                 ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
                 if runtime.is_linux && self.call.invocation.wrap(&["pthread_create", "waitpid"]) {

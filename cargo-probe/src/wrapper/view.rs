@@ -88,7 +88,7 @@ impl View {
         }
         let (mut ending, runtime) = (self.ending.clone(), &self.runtime);
         if let Some(table) = spared.table() {
-            let unit = format!("unit!(__PROBE_SPARED __probe_spared 0 {table:?})");
+            let unit = format!("unit!(__PROBE_SPARED __probe_spared 0 {table:?} \"\")");
             ending += &format!("const _: () = {{ {runtime}::__private::{unit}; }};\n");
         }
         if !self.rule_ends.is_empty() {

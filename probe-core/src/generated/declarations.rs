@@ -1,13 +1,16 @@
 //! Declares a function's unit, and registers it before `main`.
 
 use crate::counting::UnitRef;
-use crate::{registry, threads};
+use crate::{recording, threads};
 
 impl UnitRef {
     /// # Safety
     ///
     /// Only the unit's constructor may call it.
-    pub unsafe fn register(self, type_name: &'static str) {
+    pub unsafe fn register(self, type_name: &'static str, recordings: &'static str) {
+        if recording::IS_ON {
+            recording::record_in(recordings);
+        }
         self.number(type_name);
         // A function that runs before its constructor registers while it gets its counters, where
         // nothing may lock or allocate. The constructor does the rest later.
@@ -15,7 +18,8 @@ impl UnitRef {
             // Probes point into the unit, and live as long as the process.
             #[cfg(target_os = "linux")]
             crate::sys::keep_loaded(self.0.addr());
-            registry::unit_registered();
+            #[cfg(not(probe_counts_only))]
+            crate::registry::unit_registered();
         }
     }
 }
@@ -27,7 +31,7 @@ impl UnitRef {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __probe_unit {
-    ($unit:ident $constructor:ident $slots:literal $table:literal $($cfg:meta),*) => {
+    ($unit:ident $constructor:ident $slots:literal $table:literal $recordings:literal $($cfg:meta),*) => {
         const $unit: $crate::__private::UnitRef = {
             static __PROBE_STORAGE: $crate::__private::Storage<$slots> =
                 $crate::__private::Storage::new($table, &[$(::core::cfg!($cfg)),*], $constructor);
@@ -48,7 +52,7 @@ macro_rules! __probe_unit {
         // Side by side, the constructors spare start-up from paging in all the program's code.
         #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.startup"))]
         extern "C" fn $constructor() {
-            unsafe { $unit.register(::core::any::type_name_of_val(&$constructor)) };
+            unsafe { $unit.register(::core::any::type_name_of_val(&$constructor), $recordings) };
         }
     };
 }

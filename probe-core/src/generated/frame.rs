@@ -1,11 +1,11 @@
-//! Counts, and tells listeners when a probe has found its slot armed.
+//! Finds a thread's counters, and counts where no listener can choose the probe.
 //!
 //! Whoever has a [`Frame`] can name any slot, so it takes `unsafe` to get one. `extern "C"` tells
 //! callers that a method cannot unwind, which saves an unoptimised build a landing pad and a jump.
+//! Such a build calls the methods that are never inlined, which it compiles far faster.
 
-use crate::counting::machine::{frame, increment, increment_first};
-use crate::counting::{Frame, UnitRef, arming};
-use crate::events::{self, Announced, Call};
+use crate::counting::machine::{frame, increment};
+use crate::counting::{Frame, UnitRef};
 use crate::threads::look_up::look_up;
 
 impl UnitRef {
@@ -20,73 +20,32 @@ impl UnitRef {
         frame!(self, look_up!(self))
     }
 
-    /// Enters a function whose guard must exist even if nobody listens.
-    ///
     /// # Safety
     ///
-    /// The unit must have a slot.
-    #[inline]
-    pub unsafe fn enter(self) -> Call {
-        // SAFETY: only the first slot is counted.
-        let is_heard = unsafe { self.frame() }.count_heard_entry();
-        if is_heard { events::enter(self) } else { Call::unheard() }
+    /// As for [`frame`](Self::frame).
+    #[inline(never)]
+    pub unsafe extern "C" fn frame_by_call(self) -> Frame {
+        frame!(self, look_up!(self))
     }
 }
 
 impl Frame {
     #[inline(always)]
-    pub extern "C" fn hit<const SLOT: usize>(self) {
+    pub extern "C" fn count<const SLOT: usize>(self) {
         // SAFETY: whoever got the frame vouches for the slot.
-        unsafe { increment!(self, const SLOT, self.announce(SLOT)) }
+        unsafe { increment!(self, const SLOT) }
     }
 
+    #[inline(never)]
+    pub extern "C" fn count_by_call(self, slot: usize) {
+        // SAFETY: as in `count`.
+        unsafe { increment!(self, slot) }
+    }
+
+    #[cfg(probe_counts_only)]
     #[inline(always)]
     pub extern "C" fn hit_slot(self, slot: usize) {
-        // SAFETY: as in `hit`.
-        unsafe { increment!(self, slot, self.announce(slot)) }
-    }
-
-    /// A probe that no listener can choose.
-    #[inline(always)]
-    pub extern "C" fn count<const SLOT: usize>(self) {
-        // SAFETY: as in `hit`.
-        unsafe { increment!(self, SLOT) }
-    }
-
-    /// Counts the first slot, and returns whether it may be armed.
-    #[inline(always)]
-    pub extern "C" fn count_entry(self) -> bool {
-        // SAFETY: as in `hit`.
-        unsafe { increment_first!(self) }
-    }
-
-    /// Counts an entry or an event, and returns whether anybody listens to it.
-    #[inline(always)]
-    pub fn count_heard_entry(self) -> bool {
-        self.count_entry() && self.is_entry_heard()
-    }
-
-    #[cold]
-    #[inline(never)]
-    #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
-    pub extern "C" fn announce_entry(self) -> Announced {
-        // SAFETY: whoever got the frame vouches that `count_entry` has returned true.
-        events::enter_plain(unsafe { arming::confirm(self, 0) })
-    }
-
-    #[cold]
-    #[inline(never)]
-    extern "C" fn is_entry_heard(self) -> bool {
-        // SAFETY: it is called only for a slot that was found armed.
-        unsafe { arming::confirm(self, 0) }.is_some()
-    }
-
-    #[cold]
-    #[inline(never)]
-    extern "C" fn announce(self, slot: usize) {
-        // SAFETY: as in `is_entry_heard`.
-        if let Some(unit) = unsafe { arming::confirm(self, slot) } {
-            events::hit(unit, slot);
-        }
+        // SAFETY: as in `count`.
+        unsafe { increment!(self, slot) }
     }
 }

@@ -3,12 +3,15 @@
 //! It calls methods of [`UnitRef`](crate::counting::UnitRef) and [`Frame`](crate::counting::Frame),
 //! which take `self` by value so that no trait in the user's scope can take their place.
 
+mod announcing;
 #[cfg(probe_const)]
 mod constants;
 mod declarations;
 mod frame;
+pub(crate) mod names;
 mod operands;
 mod stand_in;
+mod suspensions;
 mod values;
 
 /// The guard of a span that is compiled out.

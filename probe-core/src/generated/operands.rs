@@ -1,13 +1,11 @@
-//! The adapters that generated code puts round the operand of `?`, `for` and `.await`.
+//! The adapters that generated code puts round the operand of `?` and `for`.
 //!
 //! They are methods of the unit so that a call can start with a token that has the operand's own
 //! span, which keeps panic locations where they were.
 
 use crate::counting::{Frame, UnitRef};
-use crate::events::Call;
 use std::ops::ControlFlow;
-use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::Poll;
 
 impl UnitRef {
     /// Hits `slot` if `?` will go on with `value`, and the next slot if it will return.
@@ -37,13 +35,6 @@ impl UnitRef {
     #[inline(always)]
     pub unsafe fn on_any_thread(self) -> OnAnyThread {
         OnAnyThread(self)
-    }
-
-    /// Tells the listeners of `call` when `future` suspends it.
-    #[inline(always)]
-    #[track_caller]
-    pub fn watch<F: IntoFuture>(self, future: F, call: &Call) -> Watched<'_, F::IntoFuture> {
-        Watched { future: future.into_future(), call }
     }
 }
 
@@ -118,28 +109,5 @@ impl<I: Iterator, C: Counters> Iterator for Items<I, C> {
             self.counters.current().hit_slot(self.slot);
         }
         item
-    }
-}
-
-/// A plain struct, because an `async` wrapper would double the future's size and depth.
-pub struct Watched<'a, F> {
-    future: F,
-    call: &'a Call,
-}
-
-impl<F: Future> Future for Watched<'_, F> {
-    type Output = F::Output;
-
-    #[inline]
-    #[track_caller]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
-        let call = self.call;
-        call.resume();
-        // SAFETY: the future is never moved out, and `Watched` has no destructor.
-        let poll = unsafe { self.map_unchecked_mut(|watched| &mut watched.future) }.poll(context);
-        if poll.is_pending() {
-            call.suspend();
-        }
-        poll
     }
 }

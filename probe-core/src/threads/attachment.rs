@@ -78,12 +78,12 @@ pub(super) fn exclusively<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
 }
 
 fn find_or_add(unit: UnitRef) -> Option<*const Word> {
+    // The unit must have registered before a recording starts, and describes it.
+    unit.first_slot();
     let block = attach()?;
     let index = index_of(unit);
     let entry = &block.page(index / PAGE_ENTRIES)?[index % PAGE_ENTRIES];
     if entry.load(Relaxed).is_null() {
-        // The unit must have registered before a recording describes it.
-        unit.first_slot();
         if recorded::IS_ON {
             recorded::note_use(unit);
         }

@@ -7,7 +7,8 @@
 //! They are macros, because an unoptimised build copies the arguments even of an inlined function:
 //!
 //! - `frame!(unit, counters)` makes a [`Frame`].
-//! - `increment!(frame, SLOT)` counts a slot that no listener can choose.
+//! - `increment!(frame, const SLOT)` and `increment!(frame, slot)` count a slot that no listener can
+//!   choose.
 //! - `increment!(frame, const SLOT, cold)` and `increment!(frame, slot, cold)` count a slot, and
 //!   evaluate `cold` if it may be armed. That is the only way out of this layer.
 //! - `increment_first!(frame)` counts slot 0, and gives whether it may be armed.

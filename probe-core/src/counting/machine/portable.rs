@@ -66,6 +66,9 @@ macro_rules! increment {
     ($frame:expr, $slot:ident) => {
         _ = $frame.count_and_test($slot)
     };
+    ($frame:expr, const $slot:ident) => {
+        _ = $frame.count_and_test($slot)
+    };
     ($frame:expr, const $slot:ident, $cold:expr) => {
         $crate::counting::machine::increment!($frame, $slot, $cold)
     };

@@ -69,6 +69,14 @@ macro_rules! increment {
         core::arch::asm!(
             "inc qword ptr [{counters} + {slot} * 8]",
             counters = in(reg) $frame.counters as usize,
+            slot = in(reg) $slot,
+            options(nomem, nostack),
+        )
+    };
+    ($frame:expr, const $slot:ident) => {
+        core::arch::asm!(
+            "inc qword ptr [{counters} + {slot} * 8]",
+            counters = in(reg) $frame.counters as usize,
             slot = const $slot,
             options(nomem, nostack),
         )

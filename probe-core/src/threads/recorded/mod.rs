@@ -13,7 +13,6 @@ use crate::counting::UnitRef;
 use crate::recording::listing::{self, Main};
 use crate::recording::{self, Naming, format};
 use crate::sys;
-use probe_model::table;
 
 /// Runs after the units' constructors, so that a program that hits no probe is recorded too.
 #[used]
@@ -66,9 +65,10 @@ pub(super) fn is_shared(owner: u64) -> bool {
     owner & format::HELPERS != 0
 }
 
-/// Call it before a thread gets counters for `unit`.
-pub(super) fn note_use(unit: UnitRef) {
-    if !table::is_spliced(unit.table) {
+/// Call it before a thread gets counters for a unit.
+pub(super) fn note_use(_unit: UnitRef) {
+    #[cfg(not(probe_counts_only))]
+    if !probe_model::table::is_spliced(_unit.table) {
         forks::keep_counts_for_tools();
     }
     recording::describe_new_units(Naming::ByContents);

@@ -25,7 +25,7 @@ use crate::options::{Kind, Options};
 use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr};
 
@@ -169,9 +169,16 @@ impl<'a> Rewriter<'a> {
     fn look_up(&self, place: Span) -> TokenStream {
         if self.is_const {
             self.unit.trusted(quote_spanned!(generated(place)=> const_frame()), place)
+        } else if self.counts_by_call() {
+            self.unit.trusted(quote_spanned!(generated(place)=> frame_by_call()), place)
         } else {
             self.unit.frame(place)
         }
+    }
+
+    /// An unoptimised build compiles a plain call far faster than code that it must inline.
+    fn counts_by_call(&self) -> bool {
+        self.options.recorded && !self.is_const && !self.options.compilation.is_optimised
     }
 
     /// Like [`Self::frame`], for an adapter. No constant can have one.
@@ -189,8 +196,12 @@ impl<'a> Rewriter<'a> {
     }
 
     fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
-        let method = if self.options.recorded { "count" } else { "hit" };
-        let (frame, call) = (self.frame(place), call_at(place, method, Some(slot), quote!()));
+        let call = if self.counts_by_call() {
+            call_at(place, "count_by_call", None, emit::number(slot).into_token_stream())
+        } else {
+            call_at(place, if self.options.recorded { "count" } else { "hit" }, Some(slot), quote!())
+        };
+        let frame = self.frame(place);
         quote_spanned!(generated(place)=> #frame.#call;)
     }
 

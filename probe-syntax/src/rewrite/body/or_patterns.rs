@@ -1,5 +1,6 @@
 //! Takes an or-pattern apart into patterns without alternatives.
 
+use crate::spans;
 use crate::emit::generated;
 use crate::position::{Section, Token};
 use crate::tokens::refilled;
@@ -139,5 +140,5 @@ fn take(pattern: &mut Pat) -> Pat {
 }
 
 fn wildcard() -> Pat {
-    Pat::Wild(PatWild { attrs: Vec::new(), underscore_token: Token![_](Span::mixed_site()) })
+    Pat::Wild(PatWild { attrs: Vec::new(), underscore_token: Token![_](spans::mixed_site()) })
 }

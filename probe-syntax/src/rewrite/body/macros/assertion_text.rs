@@ -3,6 +3,7 @@
 //! The compiler prints that from its syntax tree, so it differs from `stringify!`, and no macro can
 //! ask for it. This gives the same text where that is certain: for common syntax, on one line.
 
+use crate::spans;
 use quote::ToTokens;
 use syn::{
     AngleBracketedGenericArguments, Block, Expr, GenericArgument, Ident, Macro, MacroDelimiter,
@@ -122,7 +123,7 @@ fn arm(it: &syn::Arm) -> Option<String> {
 
 fn macro_call(it: &Macro) -> Option<String> {
     // The compiler itself prints these tokens, but spells `$crate` out only in the real message.
-    let (path, arguments) = (path(&it.path)?, it.tokens.to_string());
+    let (path, arguments) = (path(&it.path)?, spans::print(&it.tokens));
     match it.delimiter {
         _ if arguments.contains("$crate") => None,
         MacroDelimiter::Paren(_) => Some(format!("{path}!({arguments})")),
@@ -203,7 +204,7 @@ fn generics(it: &AngleBracketedGenericArguments) -> Option<String> {
         _ => None,
     };
     // A turbofish that is not needed, in a type, is not printed.
-    let has_turbofish = |it: &GenericArgument| it.to_token_stream().to_string().contains("::<");
+    let has_turbofish = |it: &GenericArgument| spans::print(&it.to_token_stream()).contains("::<");
     let arguments = list(&it.args, argument).filter(|_| !it.args.iter().any(has_turbofish))?;
     Some(format!("{}<{arguments}>", symbol(&it.colon2_token)))
 }

@@ -1,0 +1,140 @@
+//! Turns the compiler's tokens into a message, and an answer into tokens.
+
+use crate::wire::{self, Reader, Writer};
+use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+
+/// What the rewriter knows by number.
+pub struct Sent {
+    tokens: Vec<TokenTree>,
+    spans: Vec<Span>,
+    /// That of the last place.
+    file: String,
+}
+
+impl Sent {
+    pub fn new(message: &mut Writer) -> Self {
+        let mut sent = Self { tokens: Vec::new(), spans: Vec::new(), file: String::new() };
+        sent.place(Span::call_site(), message);
+        sent.spans.push(Span::mixed_site());
+        sent
+    }
+
+    pub fn write(&mut self, stream: TokenStream, message: &mut Writer) {
+        for token in stream {
+            match &token {
+                TokenTree::Ident(ident) => {
+                    message.number(wire::IDENT);
+                    message.text(&ident.to_string());
+                }
+                TokenTree::Punct(punct) => {
+                    message.number(wire::PUNCT);
+                    message.number(punct.as_char() as u32);
+                    message.number(matches!(punct.spacing(), Spacing::Joint) as u32);
+                }
+                TokenTree::Literal(literal) => {
+                    message.number(wire::LITERAL);
+                    message.text(&literal.to_string());
+                }
+                TokenTree::Group(group) => {
+                    message.number(wire::GROUP);
+                    message.number(match group.delimiter() {
+                        Delimiter::Parenthesis => '(',
+                        Delimiter::Brace => '{',
+                        Delimiter::Bracket => '[',
+                        Delimiter::None => ' ',
+                    } as u32);
+                    self.spans.push(group.span());
+                    self.place(group.span_open(), message);
+                    self.place(group.span_close(), message);
+                    let contents = group.stream();
+                    self.tokens.push(token);
+                    self.write(contents, message);
+                    continue;
+                }
+            }
+            self.place(token.span(), message);
+            self.tokens.push(token);
+        }
+        message.number(wire::END);
+    }
+
+    fn place(&mut self, span: Span, message: &mut Writer) {
+        self.spans.push(span);
+        let (end, file, source) = (span.end(), span.file(), span.source_text());
+        message.number(span.line() as u32);
+        message.number(span.column() as u32);
+        message.number(end.line() as u32);
+        message.number(end.column() as u32);
+        let is_new = file != self.file;
+        let has_source = source.is_some();
+        message.number((is_new as u32 * wire::HAS_NEW_FILE) | (has_source as u32 * wire::HAS_SOURCE));
+        if is_new {
+            message.text(&file);
+            self.file = file;
+        }
+        if let Some(source) = source {
+            message.text(&source);
+        }
+    }
+
+    pub fn read(&self, answer: &mut Reader) -> TokenStream {
+        let mut tokens = Vec::new();
+        loop {
+            let kind = answer.number();
+            if kind == wire::END {
+                return tokens.into_iter().collect();
+            } else if kind == wire::KEPT {
+                tokens.push(self.tokens[answer.number() as usize].clone());
+            } else if kind == wire::KEPT_CONTENTS {
+                let TokenTree::Group(group) = &self.tokens[answer.number() as usize] else {
+                    unreachable!("only a group has contents")
+                };
+                return group.stream();
+            } else {
+                tokens.push(self.read_new(kind, answer));
+            }
+        }
+    }
+
+    fn read_new(&self, kind: u32, answer: &mut Reader) -> TokenTree {
+        let (location, hygiene) = (answer.number() as usize, answer.number() as usize);
+        let mut span = self.spans[hygiene];
+        if location != hygiene {
+            span = span.located_at(self.spans[location]);
+        }
+        let mut token = match kind {
+            wire::IDENT => {
+                let text = answer.text();
+                return TokenTree::Ident(match text.as_bytes() {
+                    [b'r', b'#', ..] => Ident::new_raw(&text[2..], span),
+                    _ => Ident::new(text, span),
+                });
+            }
+            wire::PUNCT => {
+                let (character, is_joint) = (answer.number() as u8 as char, answer.number() != 0);
+                let spacing = if is_joint { Spacing::Joint } else { Spacing::Alone };
+                TokenTree::Punct(Punct::new(character, spacing))
+            }
+            wire::LITERAL => TokenTree::Literal(literal(answer.text())),
+            _ => {
+                let delimiter = match answer.number() as u8 {
+                    b'(' => Delimiter::Parenthesis,
+                    b'{' => Delimiter::Brace,
+                    b'[' => Delimiter::Bracket,
+                    _ => Delimiter::None,
+                };
+                TokenTree::Group(Group::new(delimiter, self.read(answer)))
+            }
+        };
+        token.set_span(span);
+        token
+    }
+}
+
+fn literal(text: &str) -> Literal {
+    // Most are the numbers of slots, and the compiler makes a file of each text that it parses.
+    match text.parse::<usize>() {
+        Ok(number) if number.to_string() == text => Literal::usize_unsuffixed(number),
+        _ => text.parse().expect("the rewriter makes valid literals"),
+    }
+}

@@ -1,0 +1,32 @@
+//! Another root for this crate, with only the layers that count and record.
+//!
+//! `cargo probe` compiles it, with `--cfg probe_counts_only`, for the coverage of a workspace that
+//! has no tools of its own. Without listeners, no probe has a branch.
+
+#![cfg_attr(probe_const, feature(const_eval_select, core_intrinsics), allow(internal_features))]
+#![allow(dead_code, unused_imports, unused_macros, reason = "the rest serves the other layers")]
+
+mod counting;
+mod recording;
+mod sys;
+mod threads;
+
+mod generated {
+    #[cfg(probe_const)]
+    mod constants;
+    mod declarations;
+    mod frame;
+    pub(crate) mod names;
+    mod operands;
+    mod stand_in;
+}
+
+#[cfg(not(probe_const))]
+pub use probe_macros::probe;
+#[cfg(probe_const)]
+pub use probe_macros::probe_const as probe;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::generated::names::*;
+}
