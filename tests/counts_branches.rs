@@ -31,7 +31,9 @@ fn an_if_counts_both_ways_with_or_without_an_else() {
         [
             "if n == 0 -> Then 1, Else 6",
             "if n == 1 -> Then 1, Else 5",
-            "if let 2 | 3 = n -> Then 3, Else 2"
+            "if let 2 | 3 = n -> Then 3, Else 2",
+            "2 -> True 1",
+            "3 -> True 2"
         ]
     );
 }
@@ -92,10 +94,15 @@ fn arms_are_counted_at_the_match_and_know_their_patterns() {
         Run::of(|| [0, 1, 1, 2, 7].map(arms)).outcomes("arms"),
         [
             "match n -> Arm(0) 1, Arm(1) 1, Arm(2) 0, Arm(3) 3",
+            "1 -> True 2",
+            "2 -> True 1",
             "if n > 1 -> GuardPassed 1, GuardFailed 2"
         ]
     );
-    let patterns = probes_of("arms").into_iter().filter_map(|probe| probe.site().pattern());
+    let arms = probes_of("arms").into_iter();
+    let arms =
+        arms.filter(|probe| matches!(probe.site().outcome(), Some(probe_core::Outcome::Arm(_))));
+    let patterns = arms.filter_map(|probe| probe.site().pattern());
     assert_eq!(patterns.map(first_line).collect::<Vec<_>>(), ["0", "1 | 2", "200..", "_"]);
 }
 
@@ -113,7 +120,11 @@ fn a_guard_counts_once_for_each_alternative_that_matches() {
         Run::of(|| [(0, 9), (8, 5), (0, 7), (0, 0)].map(guards)).outcomes("guards"),
         [
             "match pair -> Arm(0) 1, Arm(1) 1, Arm(2) 2",
+            "(n, _) -> True 4",
+            "(_, n) -> True 4",
             "if n == 9 -> GuardPassed 1, GuardFailed 7",
+            "(n, _) -> True 3",
+            "(_, n) -> True 3",
             "if n > 4 && n < 7 -> GuardPassed 1, GuardFailed 5",
             "n > 4 -> True 3, False 3",
             "n < 7 -> True 1, False 2",

@@ -19,6 +19,8 @@ fn a_let_guard_counts_once_for_each_alternative_that_matches() {
         Run::of(|| [(0, 7), (0, 0)].map(guards)).outcomes("guards"),
         [
             "match pair -> Arm(0) 1, Arm(1) 1",
+            "(n, _) -> True 2",
+            "(_, n) -> True 2",
             "if let Some(m) = n.checked_sub(7) -> GuardPassed 1, GuardFailed 3"
         ]
     );

@@ -38,6 +38,7 @@ fn main() {
     let counted: BTreeMap<_, _> = counts
         .iter()
         .filter(|(probe, count)| probe.is_tagged(SyntaxTag::Condition) && *count > 0)
+        .filter(|(probe, _)| probe.site().pattern().is_none())
         .map(|(probe, count)| ((probe.section().start(), probe.site().outcome().unwrap()), count))
         .collect();
     assert_eq!(counted, NOTED.take());

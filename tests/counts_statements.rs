@@ -209,13 +209,18 @@ fn code_that_cfg_removes_has_no_probes() {
 }
 
 #[test]
-fn macro_arguments_have_no_probes() {
+fn an_unknown_macros_arguments_have_no_probes() {
+    macro_rules! list {
+        ($item:expr) => {
+            vec![$item]
+        };
+    }
     #[probe]
     fn opaque(on: bool) -> Vec<u8> {
-        vec![if on { 1 } else { 2 }]
+        list![if on { 1 } else { 2 }]
     }
     assert_eq!(
         Run::of(|| opaque(true)).all("opaque")[1..],
-        ["vec![if on { 1 } else { 2 }] -> Macro 1"]
+        ["list![if on { 1 } else { 2 }] -> Macro 1"]
     );
 }

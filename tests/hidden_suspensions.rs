@@ -14,7 +14,7 @@ macro_rules! wait {
 }
 
 #[test]
-fn logging_and_negation_hide_nothing_but_their_arguments_may() {
+fn known_macros_hide_nothing_but_a_macro_in_their_arguments_may() {
     #[probe]
     async fn logs(n: u8) {
         tracing::debug!(?n, "{}", format!("{n}"));
@@ -33,7 +33,7 @@ fn logging_and_negation_hide_nothing_but_their_arguments_may() {
     }
     drop((logs(0), negates(0), awaits(), nests()));
     let hides = |name| probes_of(name)[0].site().hides_suspensions();
-    assert_eq!(["logs", "negates", "awaits", "nests"].map(hides), [false, false, true, true]);
+    assert_eq!(["logs", "negates", "awaits", "nests"].map(hides), [false, false, false, true]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ fn a_sprawling_workspace_is_counted_exactly_and_left_as_it_was() {
             "crates/app/src/lib.rs",
             "crates/app/src/main.rs",
             "crates/bare/src/lib.rs",
+            "crates/derive/src/lib.rs",
             "crates/lonely/src/lib.rs",
             "crates/old/src/inner.rs",
             "crates/old/src/lib.rs",

@@ -69,5 +69,8 @@ fn the_page_on_crates_io_has_only_whole_addresses() {
     let links = links(&package().join(env!("CARGO_PKG_README")));
     assert!(links.iter().all(|link| link.starts_with("https://")), "{links:?}");
     let files = Vec::from_iter(links.iter().filter_map(|link| link.strip_prefix(PACKAGE)));
-    assert!(!files.is_empty() && files.iter().all(|file| package().join(file).exists()), "{files:?}");
+    assert!(
+        !files.is_empty() && files.iter().all(|file| package().join(file).exists()),
+        "{files:?}"
+    );
 }

@@ -56,6 +56,8 @@ fn the_json_names_the_root_of_its_paths_and_changes_in_nothing_else() {
         document["root"].take();
         document["unchanged"][0]["path"].take();
         document["files"].as_array_mut().unwrap().iter_mut().for_each(|it| _ = it["path"].take());
+        let summaries = document["data"][0]["files"].as_array_mut().unwrap();
+        summaries.iter_mut().for_each(|it| _ = it["filename"].take());
     }
     assert_eq!(usual, moved);
 }

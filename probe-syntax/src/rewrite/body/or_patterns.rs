@@ -31,7 +31,8 @@ pub fn has_alternatives(pattern: &mut Pat) -> bool {
 }
 
 /// The combinations in the order in which the compiler tries them, or `None` if there are more than
-/// `limit` or a `cfg` may remove some. Their alternatives are added to `found`.
+/// `limit`, a `cfg` may remove some, or a copy may not compile. Their alternatives are added to
+/// `found`.
 pub fn combinations(
     mut pattern: Pat,
     limit: usize,
@@ -45,6 +46,9 @@ pub fn combinations(
         return None;
     }
     drop_binding(&mut pattern);
+    if may_bind_packed_field(&mut pattern) {
+        return None;
+    }
     if let Pat::Or(or) = &pattern
         && or.cases.len() > 1
         && has_choice
@@ -117,6 +121,20 @@ fn drop_binding(pattern: &mut Pat) {
         }
         _ => {}
     }
+}
+
+/// A guard borrows the bindings of its arm, which a packed struct forbids. Spelling cannot prove
+/// that a path is a struct's or that a name binds, so it only decides to leave a pattern alone.
+fn may_bind_packed_field(pattern: &mut Pat) -> bool {
+    let is_capital = |name: &syn::Ident| name.to_string().starts_with(char::is_uppercase);
+    let Pat::Struct(it) = pattern else { return false };
+    let is_variant = it.path.segments.iter().rev().nth(1).is_some_and(|it| is_capital(&it.ident));
+    !is_variant
+        && it.fields.iter().any(|field| {
+            matches!(&*field.pat, Pat::Ident(name)
+                if name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none()
+                    && !is_capital(&name.ident))
+        })
 }
 
 fn children(pattern: &mut Pat) -> Vec<&mut Pat> {
