@@ -110,9 +110,12 @@ fn they_do_so_in_every_other_edition_in_which_they_compile() {
     let count = cases.len();
     check_each(cases, |name, source| {
         // With its full path the attribute needs no import, which differs between editions.
-        let annotated = source
+        let mut annotated = source
             .replace("\nuse probe_core::probe;\n", "\n\n")
-            .replace("#[probe]\n", "#[probe_core::probe]\n");
+            .replace("#[probe]\n", "#[::probe_core::probe]\n");
+        if !source.contains("extern crate probe_core") {
+            annotated += "extern crate probe_core;\n";
+        }
         let others = ["2015", "2018", "2021", "2024"];
         for edition in others.into_iter().filter(|&edition| edition != edition_of(source)) {
             let build = |source: &str| {

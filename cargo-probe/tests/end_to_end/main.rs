@@ -15,6 +15,7 @@ mod runs;
 mod settings;
 mod shell;
 mod switching;
+mod tutorial;
 mod workspaces;
 
 const COUNTS: &str = include_str!("../fixtures/counts.txt");
