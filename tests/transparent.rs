@@ -97,6 +97,12 @@ fn annotated_programs_behave_like_plain_ones() {
                     assert_eq!(text(&run.stdout), expected, "{name}, {level}, {tool}");
                 }
             }
+
+            build(&annotated.replace("#[probe]\n", "#[probe(dormant)]\n"), level);
+            assert_eq!(silently(&mut folder.program(name)), expected, "{name}, {level}, dormant");
+            let run = succeed(folder.program(name).env("TOOL", "listener"));
+            let printed = (text(&run.stdout), text(&run.stderr));
+            assert_eq!(printed, (expected, "heard: true".into()), "{name}, {level}, woken");
         }
     });
 }

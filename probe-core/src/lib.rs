@@ -55,6 +55,7 @@ mod binding;
 mod era;
 mod guarded;
 mod mute;
+mod wake;
 
 mod counts;
 mod decision;

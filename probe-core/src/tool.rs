@@ -1,6 +1,7 @@
 //! The life cycle that every tool shares.
 
 use crate::sys::lock;
+use crate::wake::Awake;
 use crate::{Scope, without_events};
 use std::fmt;
 use std::sync::Mutex;
@@ -84,13 +85,14 @@ pub struct LifeCycle<H: Hooks + ?Sized> {
 #[derive(Debug)]
 struct Stage<H: ?Sized> {
     state: ToolState,
+    awake: Option<Awake>,
     hooks: H,
 }
 
 impl<H: Hooks> LifeCycle<H> {
     /// An uninstalled tool that will watch the whole process.
     pub fn new(hooks: H) -> Self {
-        let stage = Mutex::new(Stage { state: ToolState::Uninstalled, hooks });
+        let stage = Mutex::new(Stage { state: ToolState::Uninstalled, awake: None, hooks });
         Self { scope: Scope::process(), stage }
     }
 
@@ -140,7 +142,7 @@ impl<H: Hooks + ?Sized> LifeCycle<H> {
 
     fn step(&self, step: Step, tool: &'static str) -> Result<(), ToolError> {
         use ToolState::{Disabled, Disposed, Enabled, Uninstalled};
-        self.with_stage(|Stage { state, hooks }| {
+        self.with_stage(|Stage { state, awake, hooks }| {
             let next = match (*state, step) {
                 (Disposed, _) => return Err(ToolError::Disposed { tool }),
                 (Uninstalled, Step::Install) => Enabled,
@@ -154,6 +156,7 @@ impl<H: Hooks + ?Sized> LifeCycle<H> {
             if step == Step::Install {
                 self.scope.adopt_current_thread();
             }
+            *awake = (next == Enabled).then(Awake::new);
             match (std::mem::replace(state, next), next) {
                 _ if step == Step::Reset => hooks.clear(),
                 (Enabled, Enabled) => hooks.refresh(),

@@ -14,6 +14,7 @@ use std::sync::LazyLock;
 /// | `only(functions, ...)` | Insert only these of `functions`, `statements`, `branches` and `conditions`. |
 /// | `label = "name"` | Tag every probe with `SyntaxTag::Label("name")`. May be repeated. |
 /// | `values`, `values(skip(name, ...))` | Let tools see arguments and return values, but not the named ones or `return`. This can change drop order. |
+/// | `dormant` | Run the plain code in a call that begins while no tool is enabled. Tools do not see such a call. |
 /// | `crate = path` | The path of probe-core, if it has been renamed. |
 ///
 /// An inner item inherits the arguments of the one around it: its labels are added, and its own

@@ -143,6 +143,7 @@ pub struct Site {
     pub(crate) event_name: Option<&'static str>,
     pub(crate) hides_suspensions: bool,
     pub(crate) is_const: bool,
+    pub(crate) is_dormant: bool,
 }
 
 impl Site {
@@ -158,6 +159,7 @@ impl Site {
             event_name: None,
             hides_suspensions: false,
             is_const: false,
+            is_dormant: false,
         }
     }
 
@@ -201,6 +203,12 @@ impl Site {
     #[must_use]
     pub fn with_const(self, is_const: bool) -> Self {
         Self { is_const, ..self }
+    }
+
+    /// Sets what [`is_dormant`](Self::is_dormant) gives.
+    #[must_use]
+    pub fn with_dormant(self, is_dormant: bool) -> Self {
+        Self { is_dormant, ..self }
     }
 
     /// Sets what [`function`](Self::function) gives.
@@ -252,6 +260,12 @@ impl Site {
     /// Whether this is the entry of a `const fn`. What the compiler evaluates is not counted.
     pub fn is_const(&self) -> bool {
         self.is_const
+    }
+
+    /// Whether it is in a function with `#[probe(dormant)]`, and so misses every call that began
+    /// while no tool was enabled.
+    pub fn is_dormant(&self) -> bool {
+        self.is_dormant
     }
 
     /// Its tags, labels last.

@@ -94,6 +94,17 @@ pub fn is_expression_macro(name: &str) -> bool {
     KNOWN.iter().any(|(_, names, grammar)| has_word(names, name) && !for_items.contains(grammar))
 }
 
+/// Whether `path` names a macro that declares no item and makes no closure that could be returned.
+pub fn declares_nothing(path: &Path, options: &Options) -> bool {
+    let name = name_of(path);
+    KNOWN.iter().any(|(crates, names, grammar)| {
+        [STD, ERRORS, "serde_json"].contains(crates)
+            && *grammar != Grammar::LazyStatics
+            && has_word(names, &name)
+            && may_come_from(path, crates, options)
+    })
+}
+
 /// The last word of a macro's path.
 pub fn name_of(path: &Path) -> String {
     path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()

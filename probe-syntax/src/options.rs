@@ -31,7 +31,7 @@ const KINDS: [(&str, Kind); 4] = [
     ("conditions", Kind::Conditions),
 ];
 
-const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"`, `values` or `crate = path`";
+const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"`, `values`, `dormant` or `crate = path`";
 const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`";
 
 /// A table that an expansion declares.
@@ -45,6 +45,7 @@ pub struct Declared {
 pub struct Options {
     pub skip: bool,
     pub labels: Vec<String>,
+    dormant: bool,
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
@@ -121,6 +122,11 @@ impl Options {
         skipped.filter(|_| self.inserts(Kind::Functions) && !self.recorded)
     }
 
+    /// Whether a function may skip its probes. Under `cargo probe` a tool is always at work.
+    pub fn is_dormant(&self) -> bool {
+        self.dormant && !self.replaces_recorded && !self.is_spliced()
+    }
+
     /// Whether `cargo probe` wrote the attribute, and not the user.
     pub fn is_spliced(&self) -> bool {
         self.recorded || self.watched.is_some()
@@ -152,6 +158,7 @@ impl Options {
     /// Fills what is not set here from the arguments of an outer or later attribute.
     pub fn inherit(&mut self, outer: Options) {
         self.skip |= outer.skip;
+        self.dormant |= outer.dormant;
         self.replaces_recorded |= outer.recorded;
         if let Some(skipped) = outer.values {
             self.values.get_or_insert_default().extend(skipped);
@@ -177,11 +184,12 @@ impl Options {
         let only = self.only.is_some().then(|| quote!(only(#(#kinds),*),));
         let krate = self.krate.as_ref().map(|path| quote!(crate = #path,));
         let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
+        let dormant = self.dormant.then(|| quote!(dormant,));
         let recorded = self.recorded.then(|| quote!(__recorded,));
         let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
         let (skipped, own) = (&self.skipped, &self.own_macros);
         let lists = self.is_spliced().then(|| quote!(__skipped(#(#skipped),*), __own(#(#own),*),));
-        quote_spanned!(spans::mixed_site()=> #[#runtime::probe(#only #krate #values #recorded #watched #lists #(label = #labels),*)])
+        quote_spanned!(spans::mixed_site()=> #[#runtime::probe(#only #krate #values #dormant #recorded #watched #lists #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -201,6 +209,8 @@ impl Parse for Options {
             let repeated = || Error::new(name.span(), format!("write `{name}` only once"));
             match name.to_string().as_str() {
                 "skip" => skip = Some(name.span()),
+                "dormant" if options.dormant => return Err(repeated()),
+                "dormant" => options.dormant = true,
                 "__recorded" => options.recorded = true,
                 "__watched" => options.watched = Some(list(input)?),
                 "__skipped" => options.skipped = list(input)?,

@@ -107,6 +107,10 @@ impl Table {
         self.has_stand_in = true;
     }
 
+    pub fn mark_dormant(&mut self) {
+        self.table.is_dormant = true;
+    }
+
     pub fn mark_const(&mut self) {
         self.table.is_const = true;
     }

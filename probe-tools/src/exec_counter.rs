@@ -91,6 +91,7 @@ pub struct ExecCounts {
     by_kind: Vec<(NodeKind, u64)>,
     by_probe: Vec<(Probe, u64)>,
     unmeasured: Vec<Probe>,
+    has_dormant: bool,
 }
 
 impl ExecCounts {
@@ -98,6 +99,7 @@ impl ExecCounts {
         let mut counts = Self::default();
         let mut sums: BTreeMap<NodeKind, u64> = BTreeMap::new();
         for (probe, count) in counted {
+            counts.has_dormant |= probe.site().is_dormant();
             if !probe.is_measured() {
                 counts.unmeasured.push(probe);
             } else if count > 0 {
@@ -148,6 +150,7 @@ impl fmt::Display for ExecCounts {
         for (kind, count) in rows {
             writeln!(f, "{kind:kind_width$}  {count:>count_width$}")?;
         }
-        self.unmeasured.iter().try_for_each(|probe| writeln!(f, "not measured: {probe}"))
+        self.unmeasured.iter().try_for_each(|probe| writeln!(f, "not measured: {probe}"))?;
+        crate::dormant::note(self.has_dormant, f)
     }
 }

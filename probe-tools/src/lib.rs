@@ -25,6 +25,7 @@
 mod captured;
 pub mod coverage;
 pub mod debugger;
+mod dormant;
 mod exec_counter;
 mod files;
 mod filter;

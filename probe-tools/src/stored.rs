@@ -148,6 +148,8 @@ pub struct SiteForm {
     hides_suspensions: bool,
     #[serde(default)]
     is_const: bool,
+    #[serde(default)]
+    is_dormant: bool,
 }
 
 impl Storable for Site {
@@ -165,6 +167,7 @@ impl Storable for Site {
             event_name: self.event_name().store(),
             hides_suspensions: self.hides_suspensions(),
             is_const: self.is_const(),
+            is_dormant: self.is_dormant(),
         }
     }
 
@@ -179,7 +182,7 @@ impl Storable for Site {
         let site = form.labels.iter().map(|label| intern(label)).fold(site, Self::with_label);
         let site = site.with_section(Storable::restore(form.section)?);
         let site = site.with_event_name(Storable::restore(form.event_name)?);
-        Some(site.with_hidden_suspensions(form.hides_suspensions).with_const(form.is_const))
+        Some(site.with_hidden_suspensions(form.hides_suspensions).with_const(form.is_const).with_dormant(form.is_dormant))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Attaches an execution listener to the probes that it chooses.
 
 use super::listeners::{Editor, Entry};
-use super::{Event, EventKind, ExecutionListener};
+use super::{CallId, Event, EventKind, ExecutionListener, Taping};
 use crate::binding::Gate;
 use crate::sys::lock;
 use crate::tape::writer::{self, Route};
 use crate::tape::{Step, Tape};
+use crate::wake::Awake;
 use crate::{Binding, Probe, Scope, registry};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -29,14 +30,19 @@ impl Attachment {
     #[inline(always)]
     fn hear(&self, event: &Event) {
         if self.scope.includes_current_thread() {
+            let route = self.route(event.probe);
+            let is_named = event.taping == Taping::Named && route.takes_calls();
             self.gate.pass(|| match &self.tapes {
-                Some((_, next_tape)) if event.is_plain => {
+                Some((_, next_tape)) if is_named || event.taping == Taping::Plain => {
                     let step = match event.kind {
-                        EventKind::Enter => Step::Enter,
+                        EventKind::Enter | EventKind::Begin => Step::Enter,
                         EventKind::Unwind => Step::Unwind,
                         _ => Step::Return,
                     };
-                    writer::write_or_ask(self.route(event.probe), step, next_tape);
+                    if is_named {
+                        writer::write_or_ask(route, Step::Name, event.call.map(CallId::get), next_tape);
+                    }
+                    writer::write_or_ask(route, step, None, next_tape);
                 }
                 _ => self.listener.on_event(event),
             });
@@ -91,7 +97,23 @@ impl Scope {
         listener: impl ExecutionListener,
         next_tape: impl Fn() -> Tape + Send + Sync + 'static,
     ) -> Binding {
-        attach(self.clone(), select, Box::new(listener), Some(Box::new(next_tape)))
+        attach(self.clone(), select, Box::new(listener), Some((false, Box::new(next_tape))))
+    }
+
+    /// Like [`add_tape_listener`](Self::add_tape_listener), but spans and the other functions are
+    /// written to the tapes too where that is simple, each mark after one that
+    /// [names its call](crate::Mark::names_call). A span's marks read as `Enter` and `Return`.
+    ///
+    /// That holds for a start without values, and for an end without a value on the same thread, if
+    /// no future has been suspended there meanwhile. So `listener` may hear the end of a call whose
+    /// start is on a tape, even another thread's.
+    pub fn add_call_tape_listener(
+        &self,
+        select: impl Fn(Probe) -> bool + Send + Sync + 'static,
+        listener: impl ExecutionListener,
+        next_tape: impl Fn() -> Tape + Send + Sync + 'static,
+    ) -> Binding {
+        attach(self.clone(), select, Box::new(listener), Some((true, Box::new(next_tape))))
     }
 }
 
@@ -99,10 +121,11 @@ fn attach(
     scope: Scope,
     select: impl Fn(Probe) -> bool + Send + Sync + 'static,
     listener: Box<dyn ExecutionListener>,
-    next_tape: Option<TapeSource>,
+    next_tape: Option<(bool, TapeSource)>,
 ) -> Binding {
     static LAST_NUMBER: AtomicU32 = AtomicU32::new(0);
-    let tapes = next_tape.map(|source| (LAST_NUMBER.fetch_add(1, Relaxed) + 1, source));
+    let tapes = next_tape.map(|(takes_calls, source)| {
+(LAST_NUMBER.fetch_add(2, Relaxed) + 2 + u32::from(takes_calls), source)});
     let gate = Arc::<Gate>::default();
     let attachment = Arc::new(Attachment {
         gate: gate.clone(),
@@ -126,7 +149,7 @@ fn attach(
             chosen.into_iter().for_each(|probe| editor.add(probe, arming.clone()));
         }
     };
-    let subscription = registry::subscribe(gate.clone(), Arc::new(arm));
+    let subscription = (registry::subscribe(gate.clone(), Arc::new(arm)), Awake::new());
 
     Binding::new(gate, move || {
         drop(subscription);

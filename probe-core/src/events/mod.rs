@@ -24,8 +24,16 @@ pub struct Event<'a> {
     probe: Probe,
     call: Option<CallId>,
     values: &'a [Value<'a>],
-    /// Whether it can go on a tape.
-    is_plain: bool,
+    taping: Taping,
+}
+
+/// Whether an event can go on a tape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Taping {
+    Never,
+    Plain,
+    /// For a listener that takes calls, after the call's name.
+    Named,
 }
 
 impl<'a> Event<'a> {
@@ -88,7 +96,7 @@ pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
     delivering(|| {
         for &probe in unit.probes_in(0) {
             attachment::deliver(
-                &Event { kind: EventKind::Occur, probe, call: None, values, is_plain: false },
+                &Event { kind: EventKind::Occur, probe, call: None, values, taping: Taping::Never },
                 u32::MAX,
             );
         }
@@ -98,7 +106,7 @@ pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
 fn enter_each(probes: &[Probe]) {
     for &probe in probes {
         attachment::deliver(
-            &Event { kind: EventKind::Enter, probe, call: None, values: &[], is_plain: false },
+            &Event { kind: EventKind::Enter, probe, call: None, values: &[], taping: Taping::Never },
             u32::MAX,
         );
     }

@@ -1,7 +1,7 @@
 //! The calls of plain functions: compiled, not `async`, and without values. They nest on their
 //! thread, so a tape can hold them without ids.
 
-use super::{Call, CallId, Event, EventKind, attachment, call, delivering};
+use super::{Call, CallId, Event, EventKind, Taping, attachment, call, delivering};
 use crate::Probe;
 use crate::counting::UnitRef;
 use crate::tape::Step;
@@ -31,7 +31,7 @@ enum Entry {
 pub(crate) fn enter_plain(unit: Option<UnitRef>) -> Announced {
     let Some(unit) = unit else { return Announced(Entry::Unheard) };
     let route = Route(unit.tape_route.load(Relaxed));
-    if route.0 != Route::NONE.0 && !thread::panicking() && writer::try_write(route, Step::Enter) {
+    if route.0 != Route::NONE.0 && !thread::panicking() && writer::try_write(route, Step::Enter, None) {
         return Announced(Entry::Taped(unit, route));
     }
     deliver_entry(unit)
@@ -39,7 +39,7 @@ pub(crate) fn enter_plain(unit: Option<UnitRef>) -> Announced {
 
 #[inline(never)]
 fn deliver_entry(unit: UnitRef) -> Announced {
-    Announced(match call::announce(unit, EventKind::Enter, &[], true) {
+    Announced(match call::announce(unit, EventKind::Enter, &[], Taping::Plain) {
         (Some(probe), id, newest_listener) => {
             Entry::Delivered { probe, id, newest_listener, began_in_panic: thread::panicking() }
         }
@@ -53,7 +53,7 @@ impl Announced {
     extern "C" fn end(&self) {
         match self.0 {
             Entry::Taped(_, route)
-                if !thread::panicking() && writer::try_write(route, Step::Return) => {}
+                if !thread::panicking() && writer::try_write(route, Step::Return, None) => {}
             _ => self.deliver_exit(),
         }
     }
@@ -62,7 +62,7 @@ impl Announced {
     fn deliver_exit(&self) {
         let event = |probe, call, began_in_panic| {
             let kind = Call::exit_kind(began_in_panic);
-            Event { kind, probe, call, values: &[], is_plain: true }
+            Event { kind, probe, call, values: &[], taping: Taping::Plain }
         };
         delivering(|| match self.0 {
             Entry::Unheard => {}

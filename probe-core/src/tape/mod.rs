@@ -44,11 +44,13 @@ pub(crate) enum Step {
     Enter,
     Return,
     Unwind,
+    /// In place of a time, the mark has the id of the next mark's call.
+    Name,
 }
 
 const STEP_BITS: u32 = 2;
 
-/// One entry to a function, or one exit from it.
+/// One entry to a function, one exit from it, or the [name](Mark::names_call) of the next mark's call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mark {
     time: u64,
@@ -60,6 +62,14 @@ impl Mark {
     #[inline]
     pub fn time(self) -> u64 {
         self.time
+    }
+
+    /// The number of a [`CallId`](crate::CallId), if this mark only says that the next one belongs to
+    /// that call. It then has neither a time nor a kind. Only
+    /// [some listeners](crate::Scope::add_call_tape_listener) get such marks.
+    #[inline]
+    pub fn names_call(self) -> Option<u64> {
+        (self.probe_and_step % (1 << STEP_BITS) == Step::Name as u32).then_some(self.time)
     }
 
     /// The id of the function's probe.
@@ -133,9 +143,9 @@ impl Tape {
         })
     }
 
-    /// Appends a mark, and returns whether there was room.
+    /// Appends a mark, and returns whether there was room. Without a `word` it has the time.
     #[inline(always)]
-    fn push(&self, probe: ProbeId, step: Step) -> bool {
+    fn push(&self, probe: ProbeId, step: Step, word: Option<u64>) -> bool {
         let Header { length, capacity, clock, .. } = self.header();
         // Acquired, so that the marks before it are initialised even if another thread wrote them.
         let at = length.load(Acquire);
@@ -145,7 +155,7 @@ impl Tape {
         // SAFETY: the place is within the allocation, and an atomic store reads nothing from it.
         let mark = unsafe { &*self.first_mark().add(at) };
         mark.probe_and_step.store(probe.0 << STEP_BITS | step as u32, Relaxed);
-        let time = clock();
+        let time = word.unwrap_or_else(clock);
         mark.time_low.store(time as u32, Relaxed);
         mark.time_high.store((time >> 32) as u32, Relaxed);
         length.store(at + 1, Release);

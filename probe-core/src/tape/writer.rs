@@ -20,6 +20,12 @@ impl Route {
         Self(u64::from(listener) << 32 | u64::from(probe.0))
     }
 
+    /// Whether its listener takes the marks of spans and futures too. Those have odd numbers.
+    #[inline(always)]
+    pub(crate) fn takes_calls(self) -> bool {
+        self.listener() % 2 == 1
+    }
+
     #[inline(always)]
     pub(crate) fn listener(self) -> u32 {
         (self.0 >> 32) as u32
@@ -38,23 +44,25 @@ thread_local! {
         const { Writer { listener: Cell::new(0), tape: ManuallyDrop::new(Cell::new(None)) } };
 }
 
-/// Writes a mark if the thread has the right tape in hand, and returns whether it did.
+/// Writes a mark, after the name of its `call`, if the thread has the right tape in hand. Returns
+/// whether it did. If not, the name may have been written, which a repeat makes harmless.
 #[inline(always)]
-pub(crate) fn try_write(route: Route, step: Step) -> bool {
+pub(crate) fn try_write(route: Route, step: Step, call: Option<u64>) -> bool {
     // Muted, so that neither the clock nor a signal handler can change the tape meanwhile.
     if MUTED.replace(true) {
         return false;
     }
     compiler_fence(SeqCst);
-    let is_written = write(route, step);
+    let is_named = call.is_none() || write(route, Step::Name, call);
+    let is_written = is_named && write(route, step, None);
     compiler_fence(SeqCst);
     MUTED.set(false);
     is_written
 }
 
 /// Writes a mark, on a tape from `next_tape` if need be. The thread must be muted.
-pub(crate) fn write_or_ask(route: Route, step: Step, next_tape: &dyn Fn() -> Tape) {
-    if !write(route, step) {
+pub(crate) fn write_or_ask(route: Route, step: Step, word: Option<u64>, next_tape: &dyn Fn() -> Tape) {
+    if !write(route, step, word) {
         let tape = next_tape();
         threads::at_exit(release);
         era::at_new_era(interrupt);
@@ -62,17 +70,17 @@ pub(crate) fn write_or_ask(route: Route, step: Step, next_tape: &dyn Fn() -> Tap
             writer.tape.set(Some(tape));
             writer.listener.set(route.listener());
         });
-        assert!(write(route, step), "the listener gave a full tape");
+        assert!(write(route, step, word), "the listener gave a full tape");
     }
 }
 
 #[inline(always)]
-fn write(route: Route, step: Step) -> bool {
+fn write(route: Route, step: Step, word: Option<u64>) -> bool {
     WRITER.with(|writer| {
         // SAFETY: only this thread changes the tape, and not while it is muted.
         let tape = unsafe { &*writer.tape.as_ptr() };
         writer.listener.get() == route.listener()
-            && tape.as_ref().is_some_and(|tape| tape.push(ProbeId(route.0 as u32), step))
+            && tape.as_ref().is_some_and(|tape| tape.push(ProbeId(route.0 as u32), step, word))
     })
 }
 

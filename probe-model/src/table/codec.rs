@@ -8,6 +8,7 @@
 //! | `version N` | The codec's version, if it is not 1. A new kind of record needs a new one. |
 //! | `hides-suspensions` | The function may be suspended inside a macro call |
 //! | `const` | The compiler may evaluate the code too, which no probe counts |
+//! | `dormant` | The function runs without its probes while no tool is enabled. Since version 3. |
 //! | `expansion` | A macro's rule made the code, so some may be from a file that is not measured |
 //! | `label TEXT` | The sites have this label |
 //! | `file PATH` | Later places are in this file |
@@ -27,7 +28,7 @@ use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-const NEWEST_VERSION: u32 = 2;
+const NEWEST_VERSION: u32 = 3;
 const SPLICED: &str = "recorded\n";
 
 /// [`Table::is_spliced`], without decoding or allocating.
@@ -38,7 +39,8 @@ pub fn is_spliced(text: &str) -> bool {
 impl<S: Display> Display for Table<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_spliced { SPLICED } else { "" })?;
-        writeln!(f, "version {NEWEST_VERSION}")?;
+        // Nothing that `cargo probe` stores is dormant, so its format stays as it is.
+        f.write_str(if self.is_dormant { "version 3\ndormant\n" } else { "version 2\n" })?;
         f.write_str(if self.hides_suspensions { "hides-suspensions\n" } else { "" })?;
         f.write_str(if self.is_const { "const\n" } else { "" })?;
         f.write_str(if self.is_expansion { "expansion\n" } else { "" })?;
@@ -107,6 +109,7 @@ impl<'a> Table<&'a str> {
                 }
                 "hides-suspensions" => table.hides_suspensions = true,
                 "const" => table.is_const = true,
+                "dormant" => table.is_dormant = true,
                 "expansion" => table.is_expansion = true,
                 "label" => table.labels.push(rest),
                 "file" => table.files.push(rest),

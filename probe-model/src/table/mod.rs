@@ -23,6 +23,8 @@ pub struct Table<S> {
     pub hides_suspensions: bool,
     /// Whether it is a `const fn`.
     pub is_const: bool,
+    /// Whether the function runs without its probes while no tool is enabled.
+    pub is_dormant: bool,
     /// Whether a rule of a macro made the code. What the call passed may be from any file.
     pub is_expansion: bool,
     pub labels: Vec<S>,
@@ -98,6 +100,7 @@ impl<S> Table<S> {
             is_spliced: self.is_spliced,
             hides_suspensions: self.hides_suspensions,
             is_const: self.is_const,
+            is_dormant: self.is_dormant,
             is_expansion: self.is_expansion,
             labels,
             files: self.files.into_iter().map(files).collect(),
@@ -145,6 +148,7 @@ impl Table<&'static str> {
             site.labels.clone_from(&self.labels);
             site.hides_suspensions = self.hides_suspensions && site.kind == NodeKind::Function;
             site.is_const = self.is_const && site.kind == NodeKind::Function;
+            site.is_dormant = self.is_dormant;
             found.sites.push((site.with_section(section(place)), *slot));
         }
         Some(found)

@@ -2,6 +2,7 @@
 
 use super::body::{Obstacle, Rewriter};
 use super::constants::Constant;
+use super::dormant;
 use crate::item::{self, Item};
 use crate::options::Options;
 use crate::position::Section;
@@ -44,8 +45,10 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         unmeasured(UnmeasuredReason::ConstFn)
     } else {
         let declared_before = options.declared.borrow().len();
+        let has_two_bodies = options.is_dormant() && dormant::can_copy(function, body.stream(), options);
+        let plain = has_two_bodies.then(|| block.clone());
         let table = Rewriter::function(block, &section, function, is_const, options);
-        let table =
+        let mut table =
             match table.inspect_err(|_| options.declared.borrow_mut().truncate(declared_before)) {
                 Ok(table) => table,
                 Err(Obstacle::ProbedAlready) => return None,
@@ -55,6 +58,10 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
             };
         if !function.has_return_type() {
             separate_last_call(block);
+        }
+        if let Some(plain) = plain.filter(|_| table.has_slots()) {
+            dormant::choose_between(block, &plain, options);
+            table.mark_dormant();
         }
         if table.has_slots() { table.declaration(options) } else { TokenStream::new() }
     };

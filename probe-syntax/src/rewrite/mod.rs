@@ -6,6 +6,7 @@
 
 pub mod body;
 mod constants;
+mod dormant;
 pub mod expansion;
 mod function;
 pub mod wrappers;

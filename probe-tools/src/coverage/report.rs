@@ -53,6 +53,10 @@ pub struct Function {
     /// Whether it is a `const fn`. What the compiler evaluates is not counted.
     #[cfg_attr(feature = "serde", serde(default))]
     pub is_const: bool,
+    /// Whether it has `#[probe(dormant)]`. Nothing of a call counts if no tool was enabled when the
+    /// call began.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub is_dormant: bool,
 }
 
 /// A statement, tail expression, arm body or closure body.

@@ -107,7 +107,8 @@ impl FileCoverage {
                 self.branches.push(Branch { section, outcomes });
             }
             None if kind == NodeKind::Function => {
-                self.functions.push(Function { name, section, count, is_const: site.is_const() });
+                let (is_const, is_dormant) = (site.is_const(), site.is_dormant());
+self.functions.push(Function { name, section, count, is_const, is_dormant });
             }
             None => self.statements.push(Statement { kind, section, count }),
         }
@@ -128,6 +129,7 @@ impl FileCoverage {
         let add_calls = |a: &mut Function, b: &mut Function| {
             add(&mut a.count, b.count);
             a.is_const |= b.is_const;
+            a.is_dormant |= b.is_dormant;
         };
         add_up(functions, |it| (extent(it.section), it.name), add_calls);
         add_up(statements, |it| (extent(it.section), it.kind), |a, b| add(&mut a.count, b.count));

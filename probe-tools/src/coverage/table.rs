@@ -52,6 +52,7 @@ impl fmt::Display for CoverageReport {
         for code in self.unmeasured() {
             writeln!(f, "not measured: {} at {} ({})", code.function, code.section, code.reason)?;
         }
-        Ok(())
+        let mut functions = self.files.iter().flat_map(|file| &file.functions);
+        crate::dormant::note(functions.any(|function| function.is_dormant), f)
     }
 }

@@ -153,6 +153,6 @@ impl fmt::Display for Trace {
             }
             writeln!(f, "{entry}")?;
         }
-        Ok(())
+        crate::dormant::note(self.entries.iter().any(|entry| entry.probe.site().is_dormant()), f)
     }
 }

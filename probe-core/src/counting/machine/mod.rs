@@ -12,6 +12,7 @@
 //! - `increment!(frame, const SLOT, cold)` and `increment!(frame, slot, cold)` count a slot, and
 //!   evaluate `cold` if it may be armed. That is the only way out of this layer.
 //! - `increment_first!(frame)` counts slot 0, and gives whether it may be armed.
+//! - `is_set!(STATIC)` gives whether a word is other than 0, which it seldom is.
 //!
 //! To increment is unsafe: the frame must be this thread's, and its unit must have the slot.
 
@@ -33,7 +34,7 @@ mod version;
 mod version;
 
 pub use version::Frame;
-pub(crate) use version::{TESTS_SIGN, frame, increment, increment_first};
+pub(crate) use version::{TESTS_SIGN, frame, increment, increment_first, is_set};
 
 use core::sync::atomic::AtomicU64;
 
@@ -43,7 +44,11 @@ pub(crate) struct Word(AtomicU64);
 
 impl Word {
     pub(crate) const fn new() -> Self {
-        Self(AtomicU64::new(0))
+        Self::with(0)
+    }
+
+    pub(crate) const fn with(value: u64) -> Self {
+        Self(AtomicU64::new(value))
     }
 
     /// # Safety

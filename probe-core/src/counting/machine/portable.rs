@@ -47,6 +47,15 @@ impl Word {
         self.0.store(value, Release);
     }
 
+    #[inline(always)]
+    pub(crate) fn is_set(&self) -> bool {
+        self.0.load(Relaxed) != 0
+    }
+
+    pub(crate) fn add(&self, amount: u64) {
+        self.0.fetch_add(amount, SeqCst);
+    }
+
     pub(crate) fn set_bits(&self, bits: u64) {
         self.0.fetch_or(bits, SeqCst);
     }
@@ -85,4 +94,10 @@ macro_rules! increment_first {
     };
 }
 
-pub(crate) use {frame, increment, increment_first};
+macro_rules! is_set {
+    ($word:ident) => {
+        $word.is_set()
+    };
+}
+
+pub(crate) use {frame, increment, increment_first, is_set};

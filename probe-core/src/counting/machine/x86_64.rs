@@ -47,6 +47,11 @@ impl Word {
         unsafe { asm!("mov [{}], {}", in(reg) self, in(reg) value, options(nostack)) };
     }
 
+    pub(crate) fn add(&self, amount: u64) {
+        // SAFETY: as in `get`.
+        unsafe { asm!("lock add [{}], {}", in(reg) self, in(reg) amount, options(nostack)) };
+    }
+
     pub(crate) fn set_bits(&self, bits: u64) {
         // SAFETY: as in `get`.
         unsafe { asm!("lock or [{}], {}", in(reg) self, in(reg) bits, options(nostack)) };
@@ -134,4 +139,28 @@ macro_rules! increment_first {
     }};
 }
 
-pub(crate) use {frame, increment, increment_first};
+macro_rules! is_set {
+    ($word:ident) => {{
+        let value: u64;
+        // SAFETY: as in `Word::get`. Unlike an atomic load, this lets the optimiser move memory past.
+        unsafe {
+            core::arch::asm!(
+                "mov {value}, [{word}]",
+                word = in(reg) &raw const $word as usize,
+                value = lateout(reg) value,
+                options(nomem, nostack, preserves_flags),
+            );
+        }
+        if value == 0 {
+            false
+        } else {
+            #[cold]
+            #[inline(always)]
+            fn seldom() {}
+            seldom();
+            true
+        }
+    }};
+}
+
+pub(crate) use {frame, increment, increment_first, is_set};

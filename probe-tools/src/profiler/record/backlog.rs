@@ -1,4 +1,4 @@
-//! One thread's tapes: the plain calls that its recorder has not been told of yet.
+//! One thread's tapes: the calls that its recorder has not been told of yet.
 //!
 //! While there is room for zones, tapes pile up until somebody reads, so that a call pays for two
 //! marks and nothing else. Without room, a short tape is played back each time that it fills.
@@ -22,6 +22,8 @@ pub(super) struct Backlog {
     played: usize,
     /// The marks of all tapes but the last.
     piled: usize,
+    /// The call of the next mark, if the last one has named it.
+    named: Option<u64>,
 }
 
 impl Backlog {
@@ -40,7 +42,7 @@ impl Backlog {
     pub(super) fn add_tape(&mut self, room_left: usize, clock: &Clock) -> Tape {
         let last_length = self.tapes.last().map_or(0, Tape::len);
         match self.waiting() {
-            0 => *self = Self::default(),
+            0 => *self = Self { named: self.named, ..Self::default() },
             _ => self.piled += last_length,
         }
         // Each thread's last tape lies outside the limit, so it shrinks with the room.
@@ -66,12 +68,17 @@ impl Backlog {
             count += marks.len();
             self.played += marks.len();
             for mark in marks {
+                if let Some(call) = mark.names_call() {
+                    self.named = Some(call);
+                    continue;
+                }
                 let (recorder, probe) =
                     (recorder.at(clock.to_nanos(mark.time())), mark.probe_id().get());
+                let call = self.named.take().unwrap_or(plain_call(probe));
                 match mark.kind() {
-                    EventKind::Enter => recorder.enter(probe, plain_call(probe)),
-                    EventKind::Unwind => _ = recorder.leave(plain_call(probe), Ending::Unwound),
-                    _ => _ = recorder.leave(plain_call(probe), Ending::Returned),
+                    EventKind::Enter => recorder.enter(probe, call),
+                    EventKind::Unwind => _ = recorder.leave(call, Ending::Unwound),
+                    _ => _ = recorder.leave(call, Ending::Returned),
                 }
             }
             if tapes.is_empty() {

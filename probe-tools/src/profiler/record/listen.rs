@@ -25,7 +25,7 @@ pub(crate) fn listen(run: &Arc<Run>, scope: &Scope, filter: &Filter) -> [Binding
     };
     let (timing, taping, counting) = (run.clone(), run.clone(), run.clone());
     [
-        scope.add_tape_listener(
+        scope.add_call_tape_listener(
             select(true),
             move |event: &Event| time(&timing, event),
             move || taping.tape(),

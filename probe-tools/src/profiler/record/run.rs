@@ -149,8 +149,9 @@ impl Run {
             return self.record(|recorder| recorder.finish(parked.call, ending));
         }
         let leave = |lane: &mut Lane| {
-            let is_here = lane.recorder.open_calls().any(|open| open == call);
-            is_here && lane.caught_up(&self.clock).at(self.clock.now()).leave(call, ending)
+            let recorder = lane.caught_up(&self.clock);
+            let is_here = recorder.open_calls().any(|open| open == call);
+            is_here && recorder.at(self.clock.now()).leave(call, ending)
         };
         self.lanes.all().any(|lane| leave(&mut lane.lock()));
     }
