@@ -5,11 +5,14 @@ from .values import Items, Value
 from .view import Row, View, name_in, shows
 
 STEPS = ["Enter", "Return", "Unwind"]
+NAME = 3
 STEP_BITS = 2
 
 
 def mark_at(value: Value, time: int) -> View:
     probe, step = divmod(value["probe_and_step"].number(), 1 << STEP_BITS)
+    if step == NAME:
+        return View(f"The next mark is of call {time}")
     return View(f"{name_in(STEPS, step, 'step')} at time {time}: {describe_id(value, probe)}")
 
 

@@ -14,9 +14,9 @@ fn a_reader_sees_only_whole_marks() {
             let marks = shared.marks_after(0).map(|it| (it.probe_id(), it.kind(), it.time()));
             marks.collect::<Vec<_>>()
         });
-        writer::write_or_ask(route, Step::Enter, &|| tape.clone());
-        assert!(writer::try_write(route, Step::Unwind));
-        assert!(!writer::try_write(route, Step::Enter));
+        writer::write_or_ask(route, Step::Enter, None, &|| tape.clone());
+        assert!(writer::try_write(route, Step::Unwind, None));
+        assert!(!writer::try_write(route, Step::Enter, None));
         crate::threads::end_thread();
         let whole = [EventKind::Enter, EventKind::Unwind].map(|kind| (ProbeId(9), kind, TIME));
         assert!(whole.starts_with(&reader.join().unwrap()));

@@ -174,7 +174,7 @@ impl Call {
     #[cold]
     #[inline(never)]
     extern "C" fn end(&self) {
-        let is_unbroken = self.id.is_unbroken();
+        let is_unbroken = self.id.is_unbroken() && !self.suspended.load(Relaxed);
         if let Some(probe) = self.probe
             && self.is_taped
             && is_unbroken
