@@ -212,12 +212,10 @@ impl<'a> Impact<'a> {
             let may_hide = suspects != Suspects::None || self.scopes().may_have_inner_glob(id);
             match (&other.kind, &unseen.unknown) {
                 (PieceKind::Import(path), _) if is_value => {
+                    let imports_it =
+                        !is_member && path.last().is_some_and(|it| it == name) && !other.is_glob();
                     // Its users mention the same name, unless it gives another.
-                    if !is_member
-                        && path.last().is_some_and(|it| it == name)
-                        && !other.is_glob()
-                        && (other.name != name || suspects == Suspects::None)
-                    {
+                    if imports_it && (other.name != name || suspects == Suspects::None) {
                         self.touch(id, Depth::Whole, cause);
                     }
                 }
