@@ -11,6 +11,7 @@ mod modules;
 mod outline;
 mod pieces;
 mod regions;
+pub mod root;
 mod rules;
 mod sites;
 mod spelling;
@@ -23,7 +24,7 @@ pub use detours::Detours;
 pub use exclusions::{Exclusions, Why};
 pub use landmarks::{Landmark, LandmarkKind};
 pub use mentions::{Embedded, Mentions};
-pub use outline::replaces_libtest;
+
 pub use pieces::{Owner, Piece, PieceKind, pieces_of};
 pub use regions::{Region, RegionKind};
 pub use sites::{FoundUnit, units_in};

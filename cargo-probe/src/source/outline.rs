@@ -11,10 +11,8 @@ use probe_syntax::item::{self, Item, ItemKind, OuterAttribute};
 use probe_syntax::tokens::{self, group, is_punct, is_word};
 use probe_syntax::{CfgBranch, cfg_branches, is_wrapper};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::quote;
 use std::collections::BTreeSet;
 use syn::ext::IdentExt;
-use syn::parse::Parser;
 
 #[derive(Default)]
 pub struct Outline {
@@ -91,23 +89,6 @@ pub fn read(text: &str, include_tests: bool) -> Result<Outline, String> {
         }
     }
     Ok(outline)
-}
-
-/// The `cfg` under which the root of a crate puts a `main` of its own in place of libtest's.
-pub fn replaces_libtest(root: &[u8]) -> String {
-    const WORDS: [&str; 2] = ["no_main", "test_runner"];
-    let has_word = |text: &&str| WORDS.iter().any(|word| text.contains(word));
-    let stream = str::from_utf8(root).ok().filter(has_word).and_then(|it| text::tokens(it).ok());
-    let all = Vec::from_iter(stream.unwrap_or_default());
-    let attributes = all[..item::inner_attributes_length(&all)].iter().cloned().collect();
-    let mut conditions = Vec::new();
-    for attribute in syn::Attribute::parse_inner.parse2(attributes).unwrap_or_default() {
-        each_applied(&attribute.meta, &mut |under, meta| {
-            let is_own = WORDS.iter().any(|word| meta.path().is_ident(word));
-            conditions.extend(is_own.then(|| quote!(all(#(#under),*))));
-        });
-    }
-    quote!(any(#(#conditions),*)).to_string()
 }
 
 struct Reader<'a> {

@@ -7,7 +7,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use serde::Deserialize;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use tempfile::NamedTempFile;
 
@@ -55,6 +55,27 @@ impl Call {
             }
         }
         Ok(Attempt { status: child.wait()?, held: Some(messages) })
+    }
+
+    /// The errors that the compiler finds as it expands `source` with this call's flags.
+    pub fn errors_in_expanding(&self, source: &Path, as_test: bool) -> Result<Vec<Diagnostic>> {
+        let (mut call, list) = (self.clone(), tempfile::tempdir_in(&self.folder)?);
+        // The user's wrappers have no use for this.
+        call.programs.drain(..call.programs.len() - 1);
+        call.invocation.replace_source(files::utf8(source)?);
+        call.invocation.only_expand(files::utf8(list.path())?);
+        if as_test {
+            call.invocation.add("--cfg", "test");
+        }
+        Ok(call.attempt(|_| false)?.held.unwrap_or_default().errors())
+    }
+
+    /// Whether `predicate` holds in the test program that this call builds.
+    pub fn test_has_cfg(&self, predicate: &str) -> Result<bool> {
+        const MARK: &str = "cargo probe has found that the cfg holds";
+        let mut source = NamedTempFile::new_in(&self.folder)?;
+        write!(source, "#[cfg({predicate})] compile_error! {{ {MARK:?} }}")?;
+        Ok(self.errors_in_expanding(source.path(), true)?.iter().any(|it| it.message == MARK))
     }
 
     /// The file must outlast the command's run.

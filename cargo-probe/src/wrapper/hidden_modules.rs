@@ -5,7 +5,6 @@
 
 use super::call::Call;
 use super::shadow::{Layout, Shadow};
-use crate::files;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -25,12 +24,7 @@ pub fn among(strays: &[PathBuf], call: &Call, start: &Path, top: PathBuf) -> Res
     let shadow = Shadow::at(top);
     shadow.fill(layout, start)?;
 
-    let (mut call, list) = (call.clone(), tempfile::tempdir_in(&call.folder)?);
-    // The user's wrappers have no use for this.
-    call.programs.drain(..call.programs.len() - 1);
-    call.invocation.replace_source(files::utf8(&shadow.path_of(source))?);
-    call.invocation.only_expand(files::utf8(list.path())?);
-    let errors = call.attempt(|_| false)?.held.unwrap_or_default().errors();
+    let errors = call.errors_in_expanding(&shadow.path_of(source), false)?;
     let indices = errors.iter().filter_map(|error| error.message.strip_prefix(MARK)?.parse().ok());
     Ok(indices.filter_map(|index: usize| strays.get(index).cloned()).collect())
 }

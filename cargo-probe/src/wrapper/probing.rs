@@ -178,9 +178,15 @@ impl Compilation<'_> {
                 self.set_extern(lister::CRATE, companion)?;
                 let start_tests =
                     at_start(&format!("{path_start}{}::start_tests()", lister::CRATE));
-                let own = source::replaces_libtest(root_text);
+                let own = source::root::replaces_libtest(root_text);
                 ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
-                if runtime.is_linux && self.call.invocation.wrap(&["pthread_create", "waitpid"]) {
+                // An empty crate loses this ending too, and could not give the linker its symbols.
+                let condition = source::root::condition(root_text);
+                let has_code = condition.map_or(Ok(true), |cfg| self.call.test_has_cfg(&cfg))?;
+                if has_code
+                    && runtime.is_linux
+                    && self.call.invocation.wrap(&["pthread_create", "waitpid"])
+                {
                     ending += &format!("{private}::watch_spawning!();\n");
                 }
             }

@@ -112,3 +112,18 @@ fn the_script_for_lldb_is_that_of_probe_core() {
     let original = crate::common::repository().join("probe-core/src/probe_views.py");
     assert_eq!(project.read(path.trim_end()), project.read(original));
 }
+
+#[test]
+fn a_test_program_that_a_cfg_has_emptied_still_builds() {
+    let project = Project::new(".", COUNTS);
+    let starts_thread = "#[test] fn spawns() { std::thread::spawn(|| ()).join().unwrap() }";
+    for (name, attribute) in [
+        ("absent", "cfg(any())"),
+        ("nested", "cfg_attr(test, cfg(not(debug_assertions)))"),
+        ("present", "cfg(all(test, debug_assertions))"),
+    ] {
+        project.write(format!("tests/{name}.rs"), format!("#![{attribute}]\n{starts_thread}"));
+    }
+    let run = project.probe("test --test absent --test nested --test present").succeeds();
+    assert_eq!(run.stdout.matches("test spawns ... ok").count(), 1);
+}

@@ -1,0 +1,33 @@
+//! What the inner attributes of a crate's root say of the whole crate.
+
+use super::text;
+use probe_syntax::attributes::{cfg_predicates, each_applied};
+use probe_syntax::item;
+use quote::quote;
+use syn::Attribute;
+use syn::parse::Parser;
+
+/// The `cfg` under which it puts a `main` of its own in place of libtest's.
+pub fn replaces_libtest(root: &[u8]) -> String {
+    let mut conditions = Vec::new();
+    for attribute in attributes(root) {
+        each_applied(&attribute.meta, &mut |under, meta| {
+            let is_own = ["no_main", "test_runner"].iter().any(|word| meta.path().is_ident(word));
+            conditions.extend(is_own.then(|| quote!(all(#(#under),*))));
+        });
+    }
+    quote!(any(#(#conditions),*)).to_string()
+}
+
+/// The `cfg` without which the crate is empty, if there is one.
+pub fn condition(root: &[u8]) -> Option<String> {
+    let predicates = cfg_predicates(&attributes(root));
+    (!predicates.is_empty()).then(|| quote!(all(#(#predicates),*)).to_string())
+}
+
+fn attributes(root: &[u8]) -> Vec<Attribute> {
+    let stream = str::from_utf8(root).ok().and_then(|text| text::tokens(text).ok());
+    let all = Vec::from_iter(stream.unwrap_or_default());
+    let attributes = all[..item::inner_attributes_length(&all)].iter().cloned().collect();
+    Attribute::parse_inner.parse2(attributes).unwrap_or_default()
+}
