@@ -6,8 +6,8 @@
 use super::call::{Attempt, Call, Messages};
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use probe_core::__private::model::table::{Entry, Place, Subject, Table};
-use probe_core::UnmeasuredReason;
+use probe_syntax::model::UnmeasuredReason;
+use probe_syntax::model::table::{Entry, Place, Subject, Table};
 use probe_syntax::{Rule, SPARED_CFG};
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
