@@ -15,6 +15,7 @@ const WITH_VALUE: &[&str] = &[
     "--exclude",
     "--features",
     "--jobs",
+    "--lockfile-path",
     "--manifest-path",
     "--message-format",
     "--package",

@@ -93,7 +93,9 @@ fn a_run_sees_and_writes_what_a_plain_one_does() {
     let files = ["app/src/far/mod.rs", "app/src/lib.rs", "app/src/linked.rs", "base/src/place.rs"];
     project.assert_counts(&Lcov::parse(&run.stdout), &files);
     assert_eq!(project.read("app/tests/made.snap"), "made");
-    assert_eq!(plain[2], probed[2]);
+    // Older compilers, such as 1.88, give another crate's generic code an absolute location.
+    let base = format!("{}/base", project.root.display());
+    assert_eq!(plain[2].replace(&base, "base"), probed[2]);
     for (plain, probed) in plain.iter().zip(&probed) {
         let [plain, probed] = [plain, probed].map(|text| text.lines().collect::<BTreeSet<_>>());
         let names = plain.symmetric_difference(&probed).map(|line| line.split('=').next().unwrap());

@@ -136,7 +136,13 @@ extern "C" {
     fn dlsym(library: usize, name: *const c_char) -> extern "C" fn();
 }
 fn main() {
-    for (file, name, calls) in [(c"liba.so", c"a", 3), (c"libb.so", c"b", 50)] {
+    let program = std::env::current_exe().unwrap();
+    for (file, name, calls) in [("liba.so", c"a", 3), ("libb.so", c"b", 50)] {
+        // Cargo does not say where it keeps a dependency's cdylib.
+        let mut find = std::process::Command::new("find");
+        find.arg(program.parent().unwrap()).args(["-name", file, "-print0"]);
+        let found = find.output().unwrap().stdout;
+        let file = std::ffi::CStr::from_bytes_until_nul(&found).unwrap();
         let plugin = unsafe { dlsym(dlopen(file.as_ptr(), 2), name.as_ptr()) };
         (0..calls).for_each(|_| plugin());
     }
