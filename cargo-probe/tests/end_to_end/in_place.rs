@@ -96,7 +96,7 @@ fn a_run_sees_and_writes_what_a_plain_one_does() {
     // Older compilers, such as 1.88, give another crate's generic code an absolute location.
     let base = format!("{}/base", project.root.display());
     assert_eq!(plain[2].replace(&base, "base"), probed[2]);
-    for (plain, probed) in plain.iter().zip(&probed) {
+    for (plain, probed) in plain[..2].iter().zip(&probed) {
         let [plain, probed] = [plain, probed].map(|text| text.lines().collect::<BTreeSet<_>>());
         let names = plain.symmetric_difference(&probed).map(|line| line.split('=').next().unwrap());
         // The first is the tests' own. Cargo names the last two after each build of a crate.
