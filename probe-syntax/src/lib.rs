@@ -25,6 +25,7 @@ pub use compilation::{Compilation, Rule, SPARED_CFG, WRAPPED_CFG};
 pub use event::{EventForm, expand_event};
 pub use known_macros::{is_expression_macro, is_known_macro, takes_code};
 pub use options::Declared;
+/// The model in this crate's signatures. In a probed build, probe-core's is another copy.
 pub use probe_model as model;
 pub use rewrite::body::values::argument_names;
 pub use rewrite::wrappers::{CfgBranch, cfg_branches, is_wrapper};
