@@ -43,7 +43,8 @@ fn main() -> io::Result<()> {
     }
     let (folder, key) = (out.join("kit"), format!("{:016x}", key.finish()));
     let rustc = variable("RUSTC");
-    code += &embed_kit(&package, &Workshop { folder, key, rustc, flags: vec![], is_optimised: true })?;
+    code +=
+        &embed_kit(&package, &Workshop { folder, key, rustc, flags: vec![], is_optimised: true })?;
 
     // A packaged crate has its own lock file; a checkout has the workspace's.
     let mut locks = package.ancestors().take(2).map(|folder| folder.join("Cargo.lock"));

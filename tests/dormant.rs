@@ -103,7 +103,11 @@ mod bodies {
 
     pub fn only_looks_so(text: &'static str, apply: fn(u32) -> u32) -> String {
         let (union, pointer): (&'static str, fn(u32) -> u32) = (text, apply);
-        if !(union.is_empty()) { std::format!("{:?}", [1].map(|n| pointer(n) + 1)) } else { todo!() }
+        if !(union.is_empty()) {
+            std::format!("{:?}", [1].map(|n| pointer(n) + 1))
+        } else {
+            todo!()
+        }
     }
 
     pub async fn waits() -> u32 {

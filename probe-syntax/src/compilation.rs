@@ -64,8 +64,9 @@ impl Compilation {
     }
 
     fn has_spared_line(&self, tokens: TokenStream) -> bool {
-        let is_spared =
-            |span: Span| self.spared.contains(&format!("{}:{}", spans::file(span), spans::start(span).line));
+        let is_spared = |span: Span| {
+            self.spared.contains(&format!("{}:{}", spans::file(span), spans::start(span).line))
+        };
         tokens.into_iter().any(|token| {
             is_spared(token.span())
                 || matches!(token, TokenTree::Group(inner) if self.has_spared_line(inner.stream()))

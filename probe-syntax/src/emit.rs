@@ -4,9 +4,9 @@
 //! macro's, which keeps lints quiet and its locals out of the user's sight. The names are unlikely
 //! as well, because a user's constant of the same name would turn a `let` into a pattern.
 
-use crate::spans;
 use crate::options::Options;
 use crate::position;
+use crate::spans;
 use crate::tokens::is_word;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};

@@ -1,7 +1,7 @@
 //! The attribute's arguments.
 
-use crate::spans;
 use crate::position::Template;
+use crate::spans;
 use crate::tokens::is_word;
 use crate::{Compilation, Rule};
 use probe_model::UnmeasuredReason;
@@ -31,7 +31,8 @@ const KINDS: [(&str, Kind); 4] = [
     ("conditions", Kind::Conditions),
 ];
 
-const ARGUMENTS: &str = "`skip`, `only(...)`, `label = \"...\"`, `values`, `dormant` or `crate = path`";
+const ARGUMENTS: &str =
+    "`skip`, `only(...)`, `label = \"...\"`, `values`, `dormant` or `crate = path`";
 const KIND_NAMES: &str = "`functions`, `statements`, `branches` or `conditions`";
 
 /// A table that an expansion declares.
@@ -95,7 +96,9 @@ impl Options {
     fn is_on(&self, token: Option<&TokenTree>, lines: &[LitInt]) -> bool {
         token.map(TokenTree::span).filter(|_| !lines.is_empty()).is_some_and(|span| {
             self.template.as_ref().is_none_or(|template| template.has(span))
-                && lines.iter().any(|line| line.base10_parse().ok() == Some(spans::start(span).line))
+                && lines
+                    .iter()
+                    .any(|line| line.base10_parse().ok() == Some(spans::start(span).line))
         })
     }
 

@@ -2,8 +2,8 @@
 //!
 //! `Spanned` would print a whole statement to find its ends, at every level of nesting.
 
-use crate::spans;
 use crate::Rule;
+use crate::spans;
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
 use std::borrow::Cow;

@@ -1,9 +1,9 @@
 //! Builds a function's site table, and the statement that declares its unit.
 
-use crate::spans;
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::{Section, Template};
+use crate::spans;
 use probe_model::table::{self, Entry, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, Span, TokenStream};

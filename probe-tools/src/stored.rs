@@ -182,7 +182,11 @@ impl Storable for Site {
         let site = form.labels.iter().map(|label| intern(label)).fold(site, Self::with_label);
         let site = site.with_section(Storable::restore(form.section)?);
         let site = site.with_event_name(Storable::restore(form.event_name)?);
-        Some(site.with_hidden_suspensions(form.hides_suspensions).with_const(form.is_const).with_dormant(form.is_dormant))
+        Some(
+            site.with_hidden_suspensions(form.hides_suspensions)
+                .with_const(form.is_const)
+                .with_dormant(form.is_dormant),
+        )
     }
 }
 

@@ -217,7 +217,9 @@ fn supply(workspace: &Workspace, args: &CargoArgs) -> Result<Supply> {
         // A sandbox may have no home to write in.
         None => dirs::cache_dir()
             .map(|folder| folder.join("cargo-probe"))
-            .filter(|folder| files::create_folder(folder).is_ok() && tempfile::tempfile_in(folder).is_ok())
+            .filter(|folder| {
+                files::create_folder(folder).is_ok() && tempfile::tempfile_in(folder).is_ok()
+            })
             .unwrap_or_else(|| workspace.target.join("probe").join("cache")),
     };
     let project = std::env::current_dir().context("cannot find the current folder")?;

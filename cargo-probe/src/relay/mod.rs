@@ -24,7 +24,8 @@ const STACK: usize = 512 << 20;
 
 /// Answers calls on stdin until it ends. The compiled code will record in `recordings`.
 pub fn serve(recordings: Option<String>) -> Result<()> {
-    let thread = std::thread::Builder::new().stack_size(STACK).spawn(|| answer_calls(recordings))?;
+    let thread =
+        std::thread::Builder::new().stack_size(STACK).spawn(|| answer_calls(recordings))?;
     thread.join().map_err(|_| anyhow!("the rewriter has panicked"))?
 }
 

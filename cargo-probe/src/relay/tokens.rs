@@ -140,7 +140,9 @@ impl Received {
                     && contents.as_ref() == old.map(|old| &old.contents)
             }
         };
-        number.filter(|_| is_same).inspect(|&number| replace_end(message, start, wire::KEPT, number))
+        number
+            .filter(|_| is_same)
+            .inspect(|&number| replace_end(message, start, wire::KEPT, number))
     }
 }
 

@@ -22,7 +22,8 @@ impl Compiler {
 
     /// Whether it says `about` of its version, and compiles for its own machine with no flags.
     pub fn is_plain_host(&self, about: &str) -> bool {
-        let is_host = |target| self.about.lines().any(|line| line.strip_prefix("host: ") == Some(target));
+        let is_host =
+            |target| self.about.lines().any(|line| line.strip_prefix("host: ") == Some(target));
         self.about == about && self.flags.is_empty() && self.target.as_deref().is_none_or(is_host)
     }
 
@@ -49,7 +50,8 @@ impl Compiler {
 
     /// Whether its target has the configuration `option`, such as `unix`.
     pub fn has_cfg(&self, option: &str) -> Result<bool> {
-        let options = cargo::stdout(Command::new(&self.program).args(self.arguments()).arg("--print=cfg"))?;
+        let options =
+            cargo::stdout(Command::new(&self.program).args(self.arguments()).arg("--print=cfg"))?;
         Ok(options.lines().any(|line| line == option))
     }
 

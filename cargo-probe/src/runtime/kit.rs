@@ -76,7 +76,10 @@ impl Kit<'_> {
             write_sources(&package, sources).map(|()| package)
         };
         // Optimised, it takes longer to build than it saves.
-        let host = Workshop { is_optimised: false, ..self.workshop(&workshop.folder, workshop.key.clone()) };
+        let host = Workshop {
+            is_optimised: false,
+            ..self.workshop(&workshop.folder, workshop.key.clone())
+        };
         host.build_attribute(&unpack("attribute", embedded::ATTRIBUTE)?)
             .context("cannot build the #[probe] attribute")?;
         if self.form.has_tools {

@@ -44,7 +44,8 @@ impl Recipe {
     pub fn kit<'a>(&self, compiler: &'a Compiler, is_optimised: bool) -> Kit<'a> {
         let Self { counts_const, has_dylib, .. } = *self;
         let records = self.recordings.is_some();
-        let form = Form { records, has_tools: self.uses_runtime || !records, counts_const, has_dylib };
+        let form =
+            Form { records, has_tools: self.uses_runtime || !records, counts_const, has_dylib };
         Kit { compiler, form, is_optimised }
     }
 }
@@ -79,7 +80,8 @@ impl Runtime {
         if !description.exists() {
             // Elsewhere programs can neither record nor talk to the command.
             let built = compiler.has_cfg("unix")?.then(|| {
-                Self::set_up(folder.join("built"), &recipe.kit(compiler, is_optimised), supply).context("cannot build the probes' runtime")
+                Self::set_up(folder.join("built"), &recipe.kit(compiler, is_optimised), supply)
+                    .context("cannot build the probes' runtime")
             });
             files::write_json(&description, &built.transpose()?)?;
         }

@@ -162,7 +162,8 @@ impl Compilation<'_> {
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
         let folder = order.recipe.recordings.as_deref().unwrap_or_default();
-        let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?} {folder:?});");
+        let unit =
+            format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?} {folder:?});");
         let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
         let at_start = |call: &str| format!("{private}::before_constructors! {{ {call}; }}\n");
         let path_start = if private.starts_with("::") { "::" } else { "" };
@@ -177,8 +178,7 @@ impl Compilation<'_> {
             }
             Some(_) if self.call.invocation.has_libtest() => {
                 self.set_extern(LISTER, companion)?;
-                let start_tests =
-                    at_start(&format!("{path_start}{LISTER}::start_tests()"));
+                let start_tests = at_start(&format!("{path_start}{LISTER}::start_tests()"));
                 let own = source::root::replaces_libtest(root_text);
                 ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
                 // An empty crate loses this ending too, and could not give the linker its symbols.

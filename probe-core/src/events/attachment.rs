@@ -40,7 +40,12 @@ impl Attachment {
                         _ => Step::Return,
                     };
                     if is_named {
-                        writer::write_or_ask(route, Step::Name, event.call.map(CallId::get), next_tape);
+                        writer::write_or_ask(
+                            route,
+                            Step::Name,
+                            event.call.map(CallId::get),
+                            next_tape,
+                        );
                     }
                     writer::write_or_ask(route, step, None, next_tape);
                 }
@@ -125,7 +130,8 @@ fn attach(
 ) -> Binding {
     static LAST_NUMBER: AtomicU32 = AtomicU32::new(0);
     let tapes = next_tape.map(|(takes_calls, source)| {
-(LAST_NUMBER.fetch_add(2, Relaxed) + 2 + u32::from(takes_calls), source)});
+        (LAST_NUMBER.fetch_add(2, Relaxed) + 2 + u32::from(takes_calls), source)
+    });
     let gate = Arc::<Gate>::default();
     let attachment = Arc::new(Attachment {
         gate: gate.clone(),

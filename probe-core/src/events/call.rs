@@ -179,7 +179,11 @@ impl Call {
             && self.is_taped
             && is_unbroken
             && !thread::panicking()
-            && writer::try_write(Route::new(self.newest_listener, probe.id()), Step::Return, Some(self.id.0))
+            && writer::try_write(
+                Route::new(self.newest_listener, probe.id()),
+                Step::Return,
+                Some(self.id.0),
+            )
         {
             return;
         }

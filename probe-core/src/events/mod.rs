@@ -106,7 +106,13 @@ pub(crate) fn occur(unit: UnitRef, values: &[Value<'_>]) {
 fn enter_each(probes: &[Probe]) {
     for &probe in probes {
         attachment::deliver(
-            &Event { kind: EventKind::Enter, probe, call: None, values: &[], taping: Taping::Never },
+            &Event {
+                kind: EventKind::Enter,
+                probe,
+                call: None,
+                values: &[],
+                taping: Taping::Never,
+            },
             u32::MAX,
         );
     }

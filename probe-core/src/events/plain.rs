@@ -31,7 +31,10 @@ enum Entry {
 pub(crate) fn enter_plain(unit: Option<UnitRef>) -> Announced {
     let Some(unit) = unit else { return Announced(Entry::Unheard) };
     let route = Route(unit.tape_route.load(Relaxed));
-    if route.0 != Route::NONE.0 && !thread::panicking() && writer::try_write(route, Step::Enter, None) {
+    if route.0 != Route::NONE.0
+        && !thread::panicking()
+        && writer::try_write(route, Step::Enter, None)
+    {
         return Announced(Entry::Taped(unit, route));
     }
     deliver_entry(unit)

@@ -61,7 +61,12 @@ pub(crate) fn try_write(route: Route, step: Step, call: Option<u64>) -> bool {
 }
 
 /// Writes a mark, on a tape from `next_tape` if need be. The thread must be muted.
-pub(crate) fn write_or_ask(route: Route, step: Step, word: Option<u64>, next_tape: &dyn Fn() -> Tape) {
+pub(crate) fn write_or_ask(
+    route: Route,
+    step: Step,
+    word: Option<u64>,
+    next_tape: &dyn Fn() -> Tape,
+) {
     if !write(route, step, word) {
         let tape = next_tape();
         threads::at_exit(release);

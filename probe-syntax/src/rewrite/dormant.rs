@@ -24,11 +24,13 @@ pub fn choose_between(probed: &mut Block, plain: &Block, options: &Options) {
 /// closure would have two types, of which only one can be returned.
 pub fn can_copy(function: &Item, body: TokenStream, options: &Options) -> bool {
     let is_arrow = |pair: &[TokenTree]| is_punct(&pair[0], '-') && is_punct(&pair[1], '>');
-    let output = function.head.windows(2).position(is_arrow).map_or(&[][..], |at| &function.head[at..]);
+    let output =
+        function.head.windows(2).position(is_arrow).map_or(&[][..], |at| &function.head[at..]);
     // A macro in a type may stand for `impl Trait` too.
     let hides_type =
         tokens::contains(output.iter().cloned(), |it| is_word(it, &["impl"]) || is_punct(it, '!'));
-    let makes_type = tokens::contains(body.clone(), |it| is_word(it, &["async"]) || is_punct(it, '|'));
+    let makes_type =
+        tokens::contains(body.clone(), |it| is_word(it, &["async"]) || is_punct(it, '|'));
     !(hides_type && makes_type) && !may_declare(body, options)
 }
 
@@ -42,9 +44,16 @@ fn may_declare(code: TokenStream, options: &Options) -> bool {
             }
             _ if before.last().is_some_and(|last| is_punct(last, '\'')) => false,
             // These are also a type and a name.
-            _ if is_word(token, &["fn", "union"]) => !matches!(next, None | Some(TokenTree::Punct(_)))
-                && next.and_then(|it| tokens::group(it, proc_macro2::Delimiter::Parenthesis)).is_none(),
-            _ => is_word(token, &["enum", "extern", "impl", "macro_rules", "mod", "static", "struct", "trait"]),
+            _ if is_word(token, &["fn", "union"]) => {
+                !matches!(next, None | Some(TokenTree::Punct(_)))
+                    && next
+                        .and_then(|it| tokens::group(it, proc_macro2::Delimiter::Parenthesis))
+                        .is_none()
+            }
+            _ => is_word(
+                token,
+                &["enum", "extern", "impl", "macro_rules", "mod", "static", "struct", "trait"],
+            ),
         }
     })
 }

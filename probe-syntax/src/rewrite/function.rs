@@ -45,7 +45,8 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         unmeasured(UnmeasuredReason::ConstFn)
     } else {
         let declared_before = options.declared.borrow().len();
-        let has_two_bodies = options.is_dormant() && dormant::can_copy(function, body.stream(), options);
+        let has_two_bodies =
+            options.is_dormant() && dormant::can_copy(function, body.stream(), options);
         let plain = has_two_bodies.then(|| block.clone());
         let table = Rewriter::function(block, &section, function, is_const, options);
         let mut table =

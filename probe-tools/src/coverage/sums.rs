@@ -108,7 +108,7 @@ impl FileCoverage {
             }
             None if kind == NodeKind::Function => {
                 let (is_const, is_dormant) = (site.is_const(), site.is_dormant());
-self.functions.push(Function { name, section, count, is_const, is_dormant });
+                self.functions.push(Function { name, section, count, is_const, is_dormant });
             }
             None => self.statements.push(Statement { kind, section, count }),
         }

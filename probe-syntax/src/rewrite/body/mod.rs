@@ -199,7 +199,12 @@ impl<'a> Rewriter<'a> {
         let call = if self.counts_by_call() {
             call_at(place, "count_by_call", None, emit::number(slot).into_token_stream())
         } else {
-            call_at(place, if self.options.recorded { "count" } else { "hit" }, Some(slot), quote!())
+            call_at(
+                place,
+                if self.options.recorded { "count" } else { "hit" },
+                Some(slot),
+                quote!(),
+            )
         };
         let frame = self.frame(place);
         quote_spanned!(generated(place)=> #frame.#call;)

@@ -1,8 +1,8 @@
 //! Takes an or-pattern apart into patterns without alternatives.
 
-use crate::spans;
 use crate::emit::generated;
 use crate::position::{Section, Token};
+use crate::spans;
 use crate::tokens::refilled;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;

@@ -51,7 +51,10 @@ impl Profile {
                     writeln!(f, "  and {} more", dominated.len() - NAMED_IN_WARNING)?;
                 }
             }
-            crate::dormant::note(self.functions().iter().any(|it| it.probe().site().is_dormant()), f)?;
+            crate::dormant::note(
+                self.functions().iter().any(|it| it.probe().site().is_dormant()),
+                f,
+            )?;
             let losses = [
                 ("Zones over the limit, missing from the timeline only", self.dropped_zones()),
                 ("Notes over the limit", self.dropped_notes()),
