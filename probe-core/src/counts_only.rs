@@ -16,6 +16,8 @@ mod generated {
     mod constants;
     mod declarations;
     mod frame;
+    #[cfg(probe_gathered)]
+    mod gathering;
     pub(crate) mod names;
     mod operands;
     mod stand_in;

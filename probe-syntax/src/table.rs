@@ -6,7 +6,7 @@ use crate::position::{Section, Template};
 use crate::spans;
 use probe_model::table::{self, Entry, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
-use proc_macro2::{LineColumn, Literal, Span, TokenStream};
+use proc_macro2::{LineColumn, Literal, TokenStream};
 use quote::{quote, quote_spanned};
 
 /// The index of a counter in its function.

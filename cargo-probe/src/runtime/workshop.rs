@@ -6,7 +6,7 @@ use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 pub const ATTRIBUTE: &str = "probe_macros";
 pub const CORE: &str = "probe_core";
@@ -73,6 +73,7 @@ impl Workshop {
         let mut rustc = self.command(ATTRIBUTE, &package.join("attribute/lib.rs"));
         rustc.args(["--crate-type=proc-macro", "--edition=2021", "-Cstrip=debuginfo"]);
         run(rustc.arg(if self.is_optimised { "-Copt-level=2" } else { "-Cdebug-assertions=off" }))
+            .map(drop)
     }
 
     /// `sources` is probe-core's `src`. The attribute must be there, and for its tools probe-model.
@@ -80,8 +81,9 @@ impl Workshop {
         let mut externs = vec![(ATTRIBUTE, self.attribute())];
         externs.extend(form.has_tools.then(|| ("probe_model", self.library("probe_model"))));
         let root = sources.join(if form.has_tools { "lib.rs" } else { "counts_only.rs" });
+        let gathers = !form.has_dylib && self.can_gather()?;
         let built = self.build(CORE, &root, &externs, |rustc| {
-            rustc.arg("--cfg=probe_relayed");
+            rustc.arg("--cfg=probe_relayed").args(gathers.then_some("--cfg=probe_gathered"));
             rustc.args(form.records.then_some("--cfg=probe_recording"));
             rustc.args((!form.has_tools).then_some("--cfg=probe_counts_only"));
             if form.has_dylib {
@@ -98,6 +100,17 @@ impl Workshop {
             }
             other => other,
         }
+    }
+
+    /// Whether the linker can be trusted to gather statics that nothing refers to in one section.
+    /// Before Rust 1.89, `#[used]` did not bind it.
+    fn can_gather(&self) -> io::Result<bool> {
+        let ask = |question| run(Command::new(&self.rustc).args(&self.flags).arg(question));
+        let is_linux = ask("--print=cfg")?.lines().any(|it| it == "target_os=\"linux\"");
+        let about = ask("-vV")?;
+        let release = about.lines().find_map(|line| line.strip_prefix("release: 1."));
+        let minor = release.and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        Ok(is_linux && minor.is_some_and(|minor| minor >= 89))
     }
 
     pub fn build_lister(&self) -> io::Result<()> {
@@ -125,7 +138,7 @@ impl Workshop {
                 .arg(OsString::from_iter([format!("--extern={name}=").as_ref(), file.as_os_str()]));
         }
         adjust(&mut rustc);
-        run(&mut rustc)
+        run(&mut rustc).map(drop)
     }
 
     fn command(&self, name: &str, root: &Path) -> Command {
@@ -137,8 +150,8 @@ impl Workshop {
     }
 }
 
-fn run(rustc: &mut Command) -> io::Result<()> {
-    let output = rustc.output()?;
-    let complaint = || io::Error::other(String::from_utf8_lossy(&output.stderr));
-    output.status.success().then_some(()).ok_or_else(complaint)
+fn run(rustc: &mut Command) -> io::Result<String> {
+    let Output { status, stdout, stderr } = rustc.output()?;
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    if status.success() { Ok(text(&stdout)) } else { Err(io::Error::other(text(&stderr))) }
 }

@@ -28,6 +28,7 @@ impl UnitRef {
 ///
 /// This is a `macro_rules!` of probe-core so that the user's lints, `forbid(unsafe_code)` among
 /// them, see it as outside code.
+#[cfg(not(probe_gathered))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __probe_unit {

@@ -8,6 +8,8 @@ mod announcing;
 mod constants;
 mod declarations;
 mod frame;
+#[cfg(probe_gathered)]
+mod gathering;
 pub(crate) mod names;
 mod operands;
 mod stand_in;

@@ -1,5 +1,7 @@
 //! What generated code names under `__private`, in either root of this crate.
 
+#[cfg(probe_gathered)]
+pub use super::gathering::Gathered;
 pub use crate::__probe_before_constructors as before_constructors;
 pub use crate::__probe_stand_in as stand_in;
 pub use crate::__probe_unit as unit;

@@ -4,7 +4,7 @@ use crate::emit::generated;
 use crate::position::{Section, Token};
 use crate::spans;
 use crate::tokens::refilled;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Pat, PatWild, Token};
 
