@@ -1,95 +1,115 @@
-//! Embeds the runtime: its sources, and the usual kit as this compiler builds it.
+//! Embeds the runtime: its sources, and the usual kits as this compiler builds them.
 //!
-//! Each crate tells where its own sources are. That holds for a package from a registry too, and
-//! unlike a `links` key it costs the library's users no build script.
+//! `embedded/` has links to the other crates' sources, and in an archive their copies.
 
+#[path = "src/runtime/agent.rs"]
+mod agent;
 #[path = "src/runtime/workshop.rs"]
 mod workshop;
 
-use probe_core::__private::SOURCE_FOLDER as CORE_FOLDER;
+use agent::Dependencies;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
-use workshop::{CORE, Form, LISTER, Workshop};
+use workshop::{Form, Workshop, run};
+
+fn variable(name: &str) -> String {
+    env::var(name).expect("Cargo sets it")
+}
 
 fn main() -> io::Result<()> {
-    let variable = |name| PathBuf::from(env::var_os(name).expect("Cargo sets it"));
-    let (package, out) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR"));
-    let crates = [
-        ("AGENT", vec![(probe_agent::SOURCE_FOLDER.into(), "src")]),
-        ("ATTRIBUTE", ["attribute", "src/relay"].map(|it| (package.join(it), it)).into()),
-        ("CORE", vec![(CORE_FOLDER.into(), "src")]),
-        ("MODEL", vec![(probe_core::__private::model::SOURCE_FOLDER.into(), "src")]),
-        // A cache of compilations knows the runtime but not the rewriter, so that is in the key.
-        ("_SYNTAX", vec![(probe_syntax::SOURCE_FOLDER.into(), "src")]),
-        ("TOOLS", vec![(probe_tools::SOURCE_FOLDER.into(), "src")]),
-    ];
-    let (mut code, mut key) = (String::new(), DefaultHasher::new());
-    include_str!("src/runtime/workshop.rs").hash(&mut key);
-    for (name, folders) in crates {
-        let mut files = Vec::new();
-        for (folder, prefix) in folders {
-            println!("cargo::rerun-if-changed={}", folder.display());
-            list(&folder, prefix, &mut files)?;
-        }
-        files.sort();
-        code += &format!("pub const {name}: &[(&str, &str)] = &[\n");
-        for (relative, path) in files {
-            (&relative, fs::read(&path)?).hash(&mut key);
-            code += &format!("    ({relative:?}, include_str!({path:?})),\n");
-        }
-        code += "];\n";
+    let (package, out) = (PathBuf::from(variable("CARGO_MANIFEST_DIR")), variable("OUT_DIR"));
+    let mut sources = Vec::new();
+    for folder in ["attribute", "embedded", "src/relay"] {
+        println!("cargo::rerun-if-changed={folder}");
+        list(&package, folder, &mut sources)?;
     }
-    let (folder, key) = (out.join("kit"), format!("{:016x}", key.finish()));
-    let rustc = variable("RUSTC");
-    code +=
-        &embed_kit(&package, &Workshop { folder, key, rustc, flags: vec![], is_optimised: true })?;
-
+    sources.sort();
+    let (mut code, mut key) =
+        ("pub static SOURCES: &[(&str, &str)] = &[\n".to_owned(), DefaultHasher::new());
+    [include_str!("src/runtime/agent.rs"), include_str!("src/runtime/workshop.rs")].hash(&mut key);
+    for source in sources {
+        let path = package.join(&source);
+        (&source, fs::read(&path)?).hash(&mut key);
+        // A cache of compilations knows the runtime but not the rewriter, so that is in the key.
+        if !source.starts_with("embedded/syntax/") {
+            code += &format!("    ({source:?}, include_str!({path:?})),\n");
+        }
+    }
     // A packaged crate has its own lock file; a checkout has the workspace's.
     let mut locks = package.ancestors().take(2).map(|folder| folder.join("Cargo.lock"));
-    code += &match locks.find(|lock| lock.is_file()) {
-        Some(lock) => format!("pub const LOCK: &str = include_str!({lock:?});\n"),
-        None => "pub const LOCK: &str = \"\";\n".to_owned(),
-    };
-    fs::write(out.join("embedded.rs"), code)
+    let lock = locks.find_map(|lock| fs::read_to_string(lock).ok()).unwrap_or_default();
+    let (key, compiler) = (key.finish(), run(Command::new(variable("RUSTC")).arg("-vV"))?);
+    code += &format!(
+        "];\npub const KEY: u64 = {key};\npub const LOCK: &str = {lock:?};\n\
+         pub const COMPILER: &str = {compiler:?};\n"
+    );
+
+    let is_native = variable("HOST") == variable("TARGET");
+    // The agent takes too long to build for each edit.
+    let kits = [
+        ("COVERAGE", Form::COVERAGE, is_native),
+        ("EVENTS", Form::EVENTS, is_native && variable("PROFILE") == "release"),
+    ];
+    for (number, (name, form, is_wanted)) in (0..).zip(kits) {
+        let (folder, key) = (Path::new(&out).join(name), format!("{:016x}", key ^ number));
+        let rustc = variable("RUSTC").into();
+        let workshop = Workshop { folder, key, rustc, flags: Vec::new(), is_optimised: true };
+        // Without a kit, the command builds one when it needs it.
+        let kit = match is_wanted.then(|| build_kit(&workshop, form, &package, &lock)) {
+            Some(Ok(files)) => format!("Some(({:?}, &[{files}]))", workshop.key),
+            Some(Err(error)) => {
+                let reason = error.to_string().replace('\n', " ");
+                println!(
+                    "cargo::warning=the command will build its runtime when it first runs: {reason}"
+                );
+                "None".to_owned()
+            }
+            None => "None".to_owned(),
+        };
+        code += &format!("pub static {name}: Option<Embedded> = {kit};\n");
+    }
+    fs::write(Path::new(&out).join("embedded.rs"), code)
 }
 
-/// Without a kit, the command builds one when it first runs.
-fn embed_kit(package: &Path, workshop: &Workshop) -> io::Result<String> {
+/// Returns the code that embeds its files.
+fn build_kit(workshop: &Workshop, form: Form, package: &Path, lock: &str) -> io::Result<String> {
     let _ = fs::remove_dir_all(&workshop.folder);
     fs::create_dir_all(&workshop.folder)?;
-    let is_built = env::var_os("HOST") == env::var_os("TARGET")
-        && workshop.build_attribute(package).is_ok()
-        && workshop.build_core(CORE_FOLDER.as_ref(), Form::USUAL).is_ok()
-        && workshop.build_lister().is_ok();
-    let (mut compiler, mut files) = (String::new(), String::new());
-    if is_built {
-        let about = Command::new(&workshop.rustc).arg("-vV").output()?.stdout;
-        compiler = String::from_utf8_lossy(&about).into_owned();
-        for path in [workshop.attribute(), workshop.library(CORE), workshop.library(LISTER)] {
-            let name = path.file_name().unwrap_or_default();
-            files += &format!("({name:?}, include_bytes!({path:?})),");
-        }
+    let sources = package.join("embedded");
+    workshop.build_attribute(package)?;
+    workshop.build_core(&sources, form)?;
+    if form.records {
+        workshop.build_lister()?;
+    } else {
+        let (folder, rustc) =
+            (workshop.folder.with_extension("dependencies"), variable("RUSTC").into());
+        let dependencies = Dependencies { folder, rustc, triple: &variable("TARGET"), flags: &[] };
+        // They are among the command's own, so Cargo has them, if perhaps not as the lock says.
+        let build = |lock| {
+            dependencies.write(lock)?;
+            dependencies.build(Command::new(variable("CARGO")), workshop)
+        };
+        agent::build(workshop, &sources, build(lock).or_else(|_| build(""))?)?;
     }
-    Ok(format!(
-        "pub const KIT_KEY: &str = {:?};\npub const KIT_COMPILER: &str = {compiler:?};\n\
-         pub static KIT: &[(&str, &[u8])] = &[{files}];\n",
-        workshop.key
-    ))
+    let embed = |path: &PathBuf| {
+        format!("({:?}, include_bytes!({path:?})),", path.file_name().unwrap_or_default())
+    };
+    Ok(workshop.products()?.iter().map(embed).collect())
 }
 
-fn list(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let relative = format!("{prefix}/{name}");
-        if entry.path().is_dir() {
-            list(&entry.path(), &relative, files)?;
+/// Adds the sources in `folder`, by their paths from `package`.
+fn list(package: &Path, folder: &str, sources: &mut Vec<String>) -> io::Result<()> {
+    for entry in fs::read_dir(package.join(folder))? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let path = format!("{folder}/{name}");
+        if package.join(&path).is_dir() {
+            list(package, &path, sources)?;
         } else if !name.starts_with('.')
             && [".rs", ".md", ".py"].iter().any(|end| name.ends_with(end))
         {
-            files.push((relative, entry.path()));
+            sources.push(path);
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ mod files;
 mod filter_flags;
 pub mod git;
 mod imprint;
+mod memo;
 mod relay;
 pub mod render;
 pub mod report;

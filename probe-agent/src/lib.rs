@@ -14,9 +14,6 @@ mod signals;
 
 pub use session::answer_question;
 
-/// Where `cargo probe`'s build script finds the sources to embed.
-pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-
 // Without a priority, it runs after the constructors of the program's own crate.
 #[used]
 #[cfg_attr(

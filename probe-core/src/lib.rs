@@ -106,7 +106,4 @@ pub mod __private {
     pub use crate::generated::no_span;
     pub use crate::recording::format as recording;
     pub use probe_model as model;
-
-    /// Where `cargo probe`'s build script finds the sources to embed.
-    pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 }

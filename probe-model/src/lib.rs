@@ -24,7 +24,3 @@ pub use source::{LineLocation, SourceSection};
 pub use unmeasured::{Unmeasured, UnmeasuredReason};
 #[doc(hidden)]
 pub use variant::Variant;
-
-/// Where `cargo probe`'s build script finds the sources to embed.
-#[doc(hidden)]
-pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");

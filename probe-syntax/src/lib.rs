@@ -37,9 +37,6 @@ pub use rewrite::wrappers::{CfgBranch, cfg_branches, is_wrapper};
 use options::Options;
 use proc_macro2::TokenStream;
 
-/// Where `cargo probe`'s build script finds the sources, to tell their version.
-pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-
 /// Whether probes are inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mode {

@@ -22,13 +22,17 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs, clippy::missing_errors_doc)]
 
+// `cargo probe` compiles this crate for its agent too, and then leaves out what that never uses.
 mod captured;
+#[cfg(not(probe_in_program))]
 pub mod coverage;
 pub mod debugger;
 mod dormant;
+#[cfg(not(probe_in_program))]
 mod exec_counter;
 mod files;
 mod filter;
+#[cfg(not(probe_in_program))]
 mod line_map;
 mod names;
 pub mod profiler;
@@ -40,11 +44,14 @@ mod threads;
 pub mod tracer;
 
 pub use captured::Captured;
+#[cfg(not(probe_in_program))]
 pub use coverage::{CoverageReport, CoverageTracker};
 pub use debugger::Debugger;
+#[cfg(not(probe_in_program))]
 pub use exec_counter::{ExecCounts, NodeExecCounter};
 pub use files::FileError;
 pub use filter::{Filter, FilterError};
+#[cfg(not(probe_in_program))]
 pub use line_map::{LineMapSnapshot, LineToProbesMap};
 pub use probe_core::{
     self, LineLocation, NodeKind, Outcome, Probe, ProbeId, Scope, Site, SourceSection, SyntaxTag,
@@ -52,10 +59,6 @@ pub use probe_core::{
 };
 pub use profiler::{Profile, Profiler};
 pub use tracer::{Trace, Tracer};
-
-/// Where `cargo probe`'s build script finds the sources to embed.
-#[doc(hidden)]
-pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -9,11 +9,11 @@ pub use products::{Products, put_back, restore_if_called};
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Cfgs, Reach};
 use crate::data::Store;
-use crate::files;
-use crate::runtime::{Compiler, Recipe, Supply, agent, platform};
+use crate::runtime::{Compiler, Recipe, Supply, platform};
 use crate::source::{self, Inventory, Purpose, Target, Treatment, Wanted};
 use crate::workspace::{Compilers, RUNTIME_PACKAGE, Resolved, Workspace};
 use crate::wrapper::{Desk, Order, Settings, Subject, WRAPPER_NAMES};
+use crate::{files, memo};
 use anyhow::{Context, Result};
 use cargo_metadata::CrateType;
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,12 +57,22 @@ impl<'a> Build<'a> {
         purpose: &Purpose,
         (args, profile): (&CargoArgs, &str),
     ) -> Result<Self> {
-        let compilers = Compilers::read(args)?;
-        platform::check(&compilers.rustc, args)?;
+        let read_compilers = || {
+            let compilers = Compilers::read(args)?;
+            platform::check(&compilers.rustc, args)?;
+            anyhow::Ok((Compiler::new(&compilers.rustc, None, Vec::new())?, compilers))
+        };
+        // Both mostly wait for a program to start.
+        let (compilers, uses_runtime) = std::thread::scope(|threads| {
+            let compilers = threads.spawn(read_compilers);
+            let uses_runtime = workspace.uses_runtime(args);
+            (compilers.join().expect("it does not panic"), uses_runtime)
+        });
+        let ((compiler, compilers), uses_runtime) = (compilers?, uses_runtime?);
         let dependencies = workspace.find_dependencies(&reach.dependencies(), args)?;
-        let uses_runtime = workspace.uses_runtime(args)?;
         let name = if matches!(purpose, Purpose::Counts) { "counts" } else { "events" };
         let desk = open_desk(workspace.folder.join(WRAPPERS).join(format!("{name}-{profile}")))?;
+        memo::keep_in(desk.memos());
         let supply = supply(workspace, args)?;
         let mut targets = workspace.targets(&resolved.selected, reach.include_build_script);
         let records = matches!(purpose, Purpose::Counts);
@@ -75,7 +85,6 @@ impl<'a> Build<'a> {
         }
         let measures_macros =
             targets.iter().any(|it| it.is_proc_macro && it.unchanged_because.is_none());
-        let compiler = Compiler::new(&compilers.rustc, None, Vec::new())?;
         let cfgs = cfgs.map(|cfgs| cfgs.names(compiler.is_nightly())).unwrap_or_default();
         let recordings = Store::of(workspace).recordings();
         let recipe = Recipe {
@@ -85,10 +94,10 @@ impl<'a> Build<'a> {
             has_dylib: workspace.has_crate_type(&CrateType::DyLib),
         };
         let mut prefetching = None;
-        if !desk.runtimes().exists() {
+        if !desk.runtimes().exists() && !recipe.kit(&compiler, true).is_embedded() {
             if !records {
                 // The wrapper could not tell of a missing registry as plainly.
-                agent::fetch(&supply, &compiler).context("cannot build the agent")?;
+                supply.fetch(&compiler).context("cannot build the agent")?;
             }
             // Only the wrapper knows the flags for sure, but these profiles seldom change them.
             let is_optimised = [("dev", false), ("test", false), ("release", true)]

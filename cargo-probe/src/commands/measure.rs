@@ -5,7 +5,7 @@ use super::runner::Runner;
 use crate::build::{Build, Products};
 use crate::cargo_args::CargoArgs;
 use crate::cli::Measure;
-use crate::data::Store;
+use crate::data::{self, Store};
 use crate::source::{Inventory, Wanted};
 use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, status};
@@ -82,8 +82,15 @@ pub fn measure(
 
     let mut command = plan.command(options.ignore_run_fail);
     let only_builds = args.has("--no-run");
-    let store = begin(workspace, options, only_builds, inventory, &mut command)?;
-    let (code, ran) = plan.carry_out(&mut command)?;
+    let store = begin(workspace, options, only_builds, inventory.clone(), &mut command)?;
+    let (code, ran) = std::thread::scope(|threads| {
+        if !options.no_report && !only_builds {
+            // Parsing needs the stack that a main thread has. Without a thread, the report does it.
+            let thread = std::thread::Builder::new().stack_size(8 << 20);
+            let _ = thread.spawn_scoped(threads, || data::read_ahead(&workspace.root, &inventory));
+        }
+        plan.carry_out(&mut command)
+    })?;
     if !ran || only_builds {
         store.abandon_run()?;
         return Ok(code);

@@ -32,6 +32,7 @@ pub use parcel::Parcel;
 pub use recordings::Recordings;
 pub use selection::Selection;
 pub use store::{SHELL_FILE, Store};
+pub use unseen::read_ahead;
 
 use crate::git::Changes;
 use crate::report::Report;

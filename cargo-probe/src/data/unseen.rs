@@ -3,11 +3,13 @@
 //! This needs no knowledge of what a macro does with its arguments.
 
 use super::placing::Files;
-use crate::source::{Extent, Inventory, Position, Treatment};
+use crate::memo;
+use crate::source::{self, Extent, Inventory, Position, SourceFile, Treatment};
 use crate::source::{Landmark, LandmarkKind, Region, RegionKind, Vocabulary};
 use probe_core::{SourceSection, Unmeasured, UnmeasuredReason};
 use probe_tools::stored::intern;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 /// What the site tables hold of one file, before anything is excluded or filtered.
 #[derive(Default)]
@@ -40,8 +42,8 @@ impl Texts {
         let mut texts = Self::default();
         for (path, file) in inventory.files.iter().filter(|it| it.1.treatment == Treatment::Probed)
         {
-            let (text, include_tests) = (&sources[path], inventory.include_tests);
-            let root = Region::of_file(text, file, include_tests, &mut texts.vocabulary);
+            let (root, vocabulary) = read_file(path, &sources[path], file, inventory);
+            texts.vocabulary.extend(vocabulary);
             texts.regions.insert(intern(path), root);
         }
         texts
@@ -60,6 +62,22 @@ impl Texts {
         }
         found.retain(|code| files.wants(code));
         found
+    }
+}
+
+fn read_file(path: &str, text: &str, file: &SourceFile, all: &Inventory) -> (Region, Vocabulary) {
+    let SourceFile { hash, module, is_conditional, exclusions, .. } = file;
+    let facts = (hash, module, is_conditional, exclusions, all.include_tests);
+    memo::recall(("regions", path), facts, || Region::of_file(text, file, all.include_tests))
+}
+
+/// Does now what the report on `inventory` will have to do with the sources under `root`.
+pub fn read_ahead(root: &Path, inventory: &Inventory) {
+    for (path, file) in inventory.files.iter().filter(|it| it.1.treatment == Treatment::Probed) {
+        let text = source::read(&root.join(path)).ok();
+        if let Some(text) = text.filter(|text| source::hash(text.as_bytes()) == file.hash) {
+            read_file(path, &text, file, inventory);
+        }
     }
 }
 

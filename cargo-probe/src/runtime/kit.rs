@@ -1,7 +1,7 @@
 //! Provides the compiled runtime and attribute. They name no workspace, so all can share them.
 
 use super::workshop::{Form, Workshop};
-use super::{Compiler, Supply, agent, embedded, write_sources};
+use super::{Compiler, Supply, agent, embedded};
 use crate::{files, status};
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -12,6 +12,9 @@ const LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// In a kit's folder once it is whole. Each use renews it.
 const MARK: &str = "used";
 
+/// A key, and files by name.
+pub type Embedded = (&'static str, &'static [(&'static str, &'static [u8])]);
+
 pub struct Kit<'a> {
     pub compiler: &'a Compiler,
     pub form: Form,
@@ -19,34 +22,36 @@ pub struct Kit<'a> {
 }
 
 impl Kit<'_> {
-    /// Whether it comes with this program, which the same compiler has built.
-    fn is_embedded(&self) -> bool {
-        self.form == Form::USUAL && self.compiler.is_plain_host(embedded::KIT_COMPILER)
+    /// Its key and its files, if it comes with this program, which the same compiler has built.
+    fn embedded(&self) -> Option<Embedded> {
+        let kits = [(Form::COVERAGE, embedded::COVERAGE), (Form::EVENTS, embedded::EVENTS)];
+        let (_, kit) = kits.into_iter().find(|(form, _)| *form == self.form)?;
+        kit.filter(|_| self.compiler.is_plain_host(embedded::COMPILER))
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.embedded().is_some()
     }
 
     /// Puts its libraries into `folder`.
     pub fn deliver(&self, supply: &Supply, folder: &Path) -> Result<Workshop> {
-        if self.is_embedded() {
-            for (name, bytes) in embedded::KIT {
-                files::replace(&folder.join(name), bytes)?;
-            }
-            return Ok(self.workshop(folder, embedded::KIT_KEY.to_owned()));
+        if let Some((key, libraries)) = self.embedded() {
+            libraries
+                .iter()
+                .try_for_each(|(name, bytes)| files::replace(&folder.join(name), bytes))?;
+            return Ok(self.workshop(folder, key.to_owned()));
         }
         let stocked = self.stock(supply)?;
-        for entry in stocked.folder.read_dir()?.flatten() {
-            if entry.file_name().as_encoded_bytes().starts_with(b"lib") {
-                files::duplicate(&entry.path(), &folder.join(entry.file_name()))?;
-            }
+        for file in stocked.products()? {
+            files::duplicate(&file, &folder.join(file.file_name().unwrap_or_default()))?;
         }
         Ok(self.workshop(folder, stocked.key))
     }
 
-    /// Starts to build it, if that is needed, so that Cargo can build the dependencies meanwhile.
+    /// Builds it ahead, while Cargo builds the dependencies.
     pub fn prefetch(&self, supply: &Supply) {
-        if !self.is_embedded() {
-            // Whoever needs it tries again, and reports the failure.
-            let _ = self.stock(supply);
-        }
+        // Whoever needs it tries again, and reports the failure.
+        let _ = self.stock(supply);
     }
 
     fn workshop(&self, folder: &Path, key: String) -> Workshop {
@@ -55,7 +60,7 @@ impl Kit<'_> {
     }
 
     fn stock(&self, supply: &Supply) -> Result<Workshop> {
-        let facts = (self.compiler.identity(), self.form, self.is_optimised, embedded::KIT_KEY);
+        let facts = (self.compiler.identity(), self.form, self.is_optimised, embedded::KEY);
         let (kits, key) = (supply.cache.join("kits"), files::key(facts));
         let top = kits.join(&key);
         let _lock = files::lock(&top)?;
@@ -71,27 +76,26 @@ impl Kit<'_> {
     }
 
     fn build(&self, workshop: &Workshop, supply: &Supply) -> Result<()> {
-        let unpack = |name, sources| {
-            let package = workshop.folder.join(name);
-            write_sources(&package, sources).map(|()| package)
-        };
+        let package = workshop.folder.join("sources");
+        for (path, text) in embedded::SOURCES {
+            files::write_if_changed(&package.join(path), text)?;
+        }
         // Optimised, it takes longer to build than it saves.
-        let host = Workshop {
-            is_optimised: false,
-            ..self.workshop(&workshop.folder, workshop.key.clone())
+        let host = self.workshop(&workshop.folder, workshop.key.clone());
+        let host = Workshop { is_optimised: false, ..host };
+        let sources = package.join("embedded");
+        let own = || {
+            host.build_attribute(&package).context("cannot build the #[probe] attribute")?;
+            anyhow::Ok(workshop.build_core(&sources, self.form)?)
         };
-        host.build_attribute(&unpack("attribute", embedded::ATTRIBUTE)?)
-            .context("cannot build the #[probe] attribute")?;
-        if self.form.has_tools {
-            let root = unpack("model", embedded::MODEL)?.join("src/lib.rs");
-            workshop.build("probe_model", &root, &[], |_| ())?;
-        }
-        workshop.build_core(&unpack("core", embedded::CORE)?.join("src"), self.form)?;
         if self.form.records {
-            Ok(workshop.build_lister()?)
-        } else {
-            agent::build(workshop, self.compiler, supply)
+            return own().and_then(|()| Ok(workshop.build_lister()?));
         }
+        let (own, externs) = std::thread::scope(|threads| {
+            let externs = threads.spawn(|| supply.build(self.compiler, workshop));
+            (own(), externs.join().expect("it does not panic"))
+        });
+        Ok(agent::build(workshop, &sources, own.and(externs)?)?)
     }
 }
 

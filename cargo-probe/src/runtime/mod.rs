@@ -4,17 +4,18 @@
 pub mod agent;
 mod compiler;
 mod kit;
-mod libraries;
 pub mod platform;
+mod supply;
 mod workshop;
 
 mod embedded {
+    use super::kit::Embedded;
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 }
 
 pub use compiler::Compiler;
 pub use kit::Kit;
-pub use libraries::Supply;
+pub use supply::Supply;
 pub use workshop::LISTER;
 
 use crate::files;
@@ -120,12 +121,8 @@ impl Runtime {
 /// Writes the views for native debuggers that the embedded probe-core has, and returns the path.
 pub fn write_views(folder: &Path) -> Result<PathBuf> {
     const NAME: &str = "probe_views.py";
-    let script = embedded::CORE.iter().find(|(path, _)| path.ends_with(NAME));
+    let script = embedded::SOURCES.iter().find(|(path, _)| path.ends_with(NAME));
     let path = folder.join(NAME);
     files::write_if_changed(&path, script.expect("build.rs embeds it").1)?;
     Ok(path)
-}
-
-fn write_sources(folder: &Path, sources: &[(&str, &str)]) -> Result<()> {
-    sources.iter().try_for_each(|(path, text)| files::write_if_changed(&folder.join(path), text))
 }

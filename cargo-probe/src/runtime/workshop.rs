@@ -1,6 +1,6 @@
 //! Compiles our own crates by calling the compiler directly.
 //!
-//! The build script includes this file too, so it uses nothing but `std`.
+//! The build script includes this file too, so it uses nothing of this crate.
 
 use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::ffi::OsString;
@@ -44,8 +44,11 @@ pub struct Form {
 
 impl Form {
     /// What most workspaces need for their coverage.
-    pub const USUAL: Self =
+    pub const COVERAGE: Self =
         Self { records: true, has_tools: false, counts_const: true, has_dylib: false };
+    /// What most need for `trace`, `profile` and `debug`.
+    pub const EVENTS: Self =
+        Self { records: false, has_tools: true, counts_const: false, has_dylib: false };
 }
 
 /// A folder of crates that are compiled to work together.
@@ -64,11 +67,18 @@ impl Workshop {
         self.folder.join(format!("lib{name}-{}.rlib", self.key))
     }
 
-    pub fn attribute(&self) -> PathBuf {
+    /// Every library that has been built.
+    pub fn products(&self) -> io::Result<Vec<PathBuf>> {
+        let entries = self.folder.read_dir()?.flatten();
+        let built = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"lib"));
+        Ok(built.map(|entry| entry.path()).collect())
+    }
+
+    fn attribute(&self) -> PathBuf {
         self.folder.join(format!("{DLL_PREFIX}{ATTRIBUTE}-{}.{DLL_EXTENSION}", self.key))
     }
 
-    /// `package` is the folder of cargo-probe's sources.
+    /// `package` has the sources as cargo-probe's own folder does.
     pub fn build_attribute(&self, package: &Path) -> io::Result<()> {
         let mut rustc = self.command(ATTRIBUTE, &package.join("attribute/lib.rs"));
         rustc.args(["--crate-type=proc-macro", "--edition=2021", "-Cstrip=debuginfo"]);
@@ -76,11 +86,14 @@ impl Workshop {
             .map(drop)
     }
 
-    /// `sources` is probe-core's `src`. The attribute must be there, and for its tools probe-model.
+    /// `sources` has `core` and `model`. The attribute must be built.
     pub fn build_core(&self, sources: &Path, form: Form) -> io::Result<()> {
         let mut externs = vec![(ATTRIBUTE, self.attribute())];
-        externs.extend(form.has_tools.then(|| ("probe_model", self.library("probe_model"))));
-        let root = sources.join(if form.has_tools { "lib.rs" } else { "counts_only.rs" });
+        if form.has_tools {
+            self.build("probe_model", &sources.join("model/lib.rs"), &[], |_| ())?;
+            externs.push(("probe_model", self.library("probe_model")));
+        }
+        let root = sources.join(if form.has_tools { "core/lib.rs" } else { "core/counts_only.rs" });
         let gathers = !form.has_dylib && self.can_gather()?;
         let built = self.build(CORE, &root, &externs, |rustc| {
             rustc.arg("--cfg=probe_relayed").args(gathers.then_some("--cfg=probe_gathered"));
@@ -150,8 +163,9 @@ impl Workshop {
     }
 }
 
-fn run(rustc: &mut Command) -> io::Result<String> {
-    let Output { status, stdout, stderr } = rustc.output()?;
+/// Returns its output, or fails with its complaint.
+pub fn run(command: &mut Command) -> io::Result<String> {
+    let Output { status, stdout, stderr } = command.output()?;
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     if status.success() { Ok(text(&stdout)) } else { Err(io::Error::other(text(&stderr))) }
 }

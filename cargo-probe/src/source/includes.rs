@@ -2,18 +2,19 @@
 
 use probe_syntax::tokens::{is_punct, is_word};
 use proc_macro2::{TokenStream, TokenTree};
+use serde::{Deserialize, Serialize};
 use syn::punctuated::Punctuated;
 use syn::{Expr, LitStr, Token};
 
 /// The path of an `include!`: the value of a variable, if it starts with one, and then `text`.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct IncludedPath {
     pub variable: Option<Quoted>,
     pub text: String,
 }
 
 /// A string, and where one of its letters is written. Changing that letter moves no code.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Quoted {
     pub value: String,
     /// A byte offset after the file's preamble.

@@ -3,6 +3,7 @@
 use super::text::Extent;
 use probe_syntax::tokens::{self, group, is_punct, is_word};
 use proc_macro2::{Delimiter, Spacing, TokenTree};
+use serde::{Deserialize, Serialize};
 use syn::parse::Parser;
 
 /// How far the end of a construct is looked for. A macro's arguments may be one endless list.
@@ -14,13 +15,13 @@ const BEFORE_AN_OPERAND: [&str; 12] = [
 ];
 
 /// Code that has a probe somewhere in `extent`, if it is measured.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Landmark {
     pub kind: LandmarkKind,
     pub extent: Extent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LandmarkKind {
     /// An `if`, `match`, `while`, `for`, let-else or `?`.
     Branch,

@@ -6,6 +6,7 @@ use super::outline::{self, Link, LinkTarget, Outline};
 use super::text;
 use super::{Target, Treatment, Wanted, strays};
 use crate::files::resolve;
+use crate::memo;
 use anyhow::{Context, Result};
 use globset::GlobSet;
 use std::cmp::Reverse;
@@ -142,8 +143,12 @@ fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
         }
         Err(error) => return Err(error).with_context(failed),
     };
-    let parsed = text
-        .and_then(|text| outline::read(&text, wanted.include_tests).map(|outline| (text, outline)));
+    let parsed = text.and_then(|text| {
+        // Offsets depend on the line breaks, which `hash` ignores.
+        let facts = (xxhash_rust::xxh3::xxh3_64(text.as_bytes()), wanted.include_tests);
+        let outline = || outline::read(&text, wanted.include_tests);
+        memo::recall(("outline", file), facts, outline).map(|outline| (text, outline))
+    });
     let obstacle = parsed.as_ref().err().cloned();
     let (text, outline) = parsed.unwrap_or_default();
     Ok(Found {

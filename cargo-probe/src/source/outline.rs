@@ -11,17 +11,20 @@ use probe_syntax::item::{self, Item, ItemKind, OuterAttribute};
 use probe_syntax::tokens::{self, group, is_punct, is_word};
 use probe_syntax::{CfgBranch, cfg_branches, is_wrapper};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
     pub insertions: Vec<Insertion>,
     pub exclusions: Exclusions,
     pub unreached: Vec<Unreached>,
     pub links: Vec<Link>,
     pub embedded_sources: Vec<Quoted>,
-    /// The items that get the attribute, with the members of impls and traits one by one.
+    /// The items that get the attribute, with the members of impls and traits one by one. A
+    /// survey has no need of them, and does not remember them.
+    #[serde(skip)]
     pub probed: Vec<(Item, Place)>,
     /// The macros that it defines under the name of a well-known one.
     pub namesakes: BTreeSet<String>,
@@ -30,18 +33,20 @@ pub struct Outline {
 }
 
 /// A reference to another file.
+#[derive(Serialize, Deserialize)]
 pub struct Link {
     pub to: LinkTarget,
     pub place: Place,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum LinkTarget {
     Module(Module),
     /// An `include!`, with its own extent.
     Included(IncludedPath, Extent),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Module {
     pub name: String,
     /// Each `#[path]` that may apply, and `None` if it may have none.
@@ -49,10 +54,11 @@ pub struct Module {
 }
 
 /// What surrounds an item in its file.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Place {
     pub modules: Vec<Module>,
     /// The header of its impl or trait.
+    #[serde(skip)]
     pub owner: Option<Vec<TokenTree>>,
     pub is_conditional: bool,
     pub left_out: Option<Why>,

@@ -8,8 +8,9 @@ use super::{SourceFile, constructs, sites};
 use probe_syntax::cfg_branches;
 use probe_syntax::tokens::{self, group, is_punct, is_word, opens_opaque_group};
 use proc_macro2::{Delimiter, Group, TokenTree};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Region {
     pub kind: RegionKind,
     /// Of the function that it is or is in, and otherwise its own.
@@ -22,7 +23,7 @@ pub struct Region {
     pub children: Vec<Region>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RegionKind {
     File {
         is_conditional: bool,
@@ -38,13 +39,8 @@ pub enum RegionKind {
 }
 
 impl Region {
-    /// Test code and what a comment skips are not in the tree. `vocabulary` learns the file's macros.
-    pub fn of_file(
-        text: &str,
-        file: &SourceFile,
-        include_tests: bool,
-        vocabulary: &mut Vocabulary,
-    ) -> Self {
+    /// Test code and what a comment skips are not in the tree. Also returns the file's macros.
+    pub fn of_file(text: &str, file: &SourceFile, include_tests: bool) -> (Self, Vocabulary) {
         let tokens = Vec::from_iter(text::tokens(text).unwrap_or_default());
         let (inner, items) = tokens.split_at(probe_syntax::item::inner_attributes_length(&tokens));
         let mut attributes = inner.iter().filter_map(|it| group(it, Delimiter::Bracket));
@@ -53,9 +49,10 @@ impl Region {
         let extent = Extent { start: (1, 1), end: (last.0, last.1.chars().count() as u32 + 1) };
         let mut root = Self::new(RegionKind::File { is_conditional }, &file.module, extent);
         let scope = Scope { path: file.module.clone(), ..Scope::default() };
-        let mut reader = Reader { exclusions: &file.exclusions, include_tests, vocabulary };
+        let (exclusions, mut vocabulary) = (&file.exclusions, Vocabulary::default());
+        let mut reader = Reader { exclusions, include_tests, vocabulary: &mut vocabulary };
         reader.walk(items, &scope, &mut root);
-        root
+        (root, vocabulary)
     }
 
     fn new(kind: RegionKind, name: &str, extent: Extent) -> Self {

@@ -36,7 +36,7 @@ impl Purpose {
 /// The name under which a crate's root has the runtime, for its macros to reach it by `$crate`.
 pub const RUNTIME_ALIAS: &str = "__probe";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Insertion {
     /// A byte offset after the preamble.
     offset: usize,
@@ -45,7 +45,7 @@ pub struct Insertion {
     pub skipped: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Form {
     /// The attribute on the item that has this extent.
     Attribute(Extent),

@@ -2,19 +2,20 @@
 
 use probe_syntax::tokens::is_punct;
 use proc_macro2::TokenTree;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
 /// The macros that turn their arguments into data, by the crate that has them.
 const QUOTING: [(&str, &[&str]); 2] =
     [("quote", &["quote", "quote_spanned"]), ("syn", &["parse_quote", "parse_quote_spanned"])];
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Vocabulary {
     defined: HashSet<String>,
     conditional: HashSet<String>,
     called: HashSet<String>,
     /// Those crates of [`QUOTING`] that some path or `extern crate` names.
-    crates: HashSet<&'static str>,
+    crates: HashSet<String>,
 }
 
 impl Vocabulary {
@@ -34,14 +35,23 @@ impl Vocabulary {
     /// Whether the macro's arguments are text to this program, and never run in it.
     pub fn only_quotes(&self, name: &str) -> bool {
         let has_it =
-            |(krate, names): &(_, &[_])| self.crates.contains(krate) && names.contains(&name);
+            |(krate, names): &(&str, &[_])| self.crates.contains(*krate) && names.contains(&name);
         (name == "stringify" || QUOTING.iter().any(has_it)) && !self.defines(name)
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.defined.extend(other.defined);
+        self.conditional.extend(other.conditional);
+        self.called.extend(other.called);
+        self.crates.extend(other.crates);
     }
 
     pub(super) fn note_word(&mut self, word: &str, next: Option<&TokenTree>) {
         let krate = QUOTING.iter().map(|(krate, _)| *krate).find(|krate| *krate == word);
         self.crates.extend(
-            krate.filter(|_| next.is_some_and(|it| is_punct(it, ':') || is_punct(it, ';'))),
+            krate
+                .filter(|_| next.is_some_and(|it| is_punct(it, ':') || is_punct(it, ';')))
+                .map(Into::into),
         );
     }
 

@@ -100,9 +100,9 @@ fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'stat
 }
 
 fn has_panic_handler(package: &Package, target: &cargo_metadata::Target) -> bool {
-    static NO_STD: LazyLock<Regex> = LazyLock::new(|| pattern(r"#!\[[^\]]*\bno_std\b"));
+    static NO_STD: LazyLock<Regex> = LazyLock::new(|| pattern(r"#!\[[^\]]*(?-u:\b)no_std(?-u:\b)"));
     static HANDLER: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"#\[[^\]]*\bpanic_handler\s*\)?\]"));
+        LazyLock::new(|| pattern(r"#\[[^\]]*(?-u:\b)panic_handler\s*\)?\]"));
     let root = target.src_path.as_std_path();
     let holds =
         |file: &Path, regex: &Regex| fs::read_to_string(file).is_ok_and(|it| regex.is_match(&it));

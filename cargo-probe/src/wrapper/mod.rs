@@ -16,7 +16,7 @@ mod view;
 pub use orders::{Desk, Order, Settings, Subject};
 pub use orders::{MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER, WRAPPER_NAMES};
 
-use crate::{cargo, files, relay, status};
+use crate::{cargo, files, memo, relay, status};
 use anyhow::{Context, Result};
 use call::Call;
 use dep_info::DepInfo;
@@ -33,6 +33,7 @@ pub fn run_if_called(words: &[OsString]) -> Option<Result<i32>> {
     let desk = Desk::of_wrapper(Path::new(own))?;
     // Cargo would replay whatever is printed here, each time that the crate is fresh.
     status::set_quiet(true);
+    memo::keep_in(desk.memos());
     let member_wrapper = desk.folder.join(MEMBER_WRAPPER);
     Some(match rest.split_first() {
         _ if Path::new(own).ends_with(RUSTDOC_WRAPPER) => run_rustdoc(&desk, rest),

@@ -83,6 +83,10 @@ impl Desk {
         self.folder.join("runtimes")
     }
 
+    pub fn memos(&self) -> PathBuf {
+        self.folder.join("memos")
+    }
+
     pub fn expansions(&self) -> PathBuf {
         self.folder.join("expansions")
     }

@@ -53,27 +53,28 @@ extern "C" fn register_all() {
         // SAFETY: the section holds only such statics, which all have one alignment and so no gaps.
         unsafe {
             let unit = UnitRef((&raw const (*entry).storage).cast());
-            unit.register(((*entry).type_name)(), (*entry).recordings);
+            let constant = ((*entry).type_name)().strip_suffix("::Here").unwrap_or_default();
+            unit.register(constant, (*entry).recordings);
             let end = offset_of!(Gathered<0>, storage) + size_of::<Unit>() + unit.slots as usize;
             next += end.next_multiple_of(align_of::<Gathered<0>>());
         }
     }
 }
 
-/// Declares a function's unit. The compiler names the function in the path of the type.
+/// Declares a function's unit. The compiler names the function in the path of `Here`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __probe_unit {
-    ($unit:ident $type:ident $slots:literal $table:literal $recordings:literal $($cfg:meta),*) => {
-        enum $type {}
+    ($unit:ident $_:ident $slots:literal $table:literal $recordings:literal $($cfg:meta),*) => {
         const $unit: $crate::__private::UnitRef = {
+            enum Here {}
             #[used]
             #[unsafe(link_section = "probe_units")]
             static __PROBE_STORAGE: $crate::__private::Gathered<$slots> =
                 $crate::__private::Gathered::new(
                     $table,
                     &[$(::core::cfg!($cfg)),*],
-                    ::core::any::type_name::<$type>,
+                    ::core::any::type_name::<Here>,
                     $recordings,
                 );
             __PROBE_STORAGE.unit()
