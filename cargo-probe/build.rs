@@ -89,9 +89,9 @@ fn build_kit(workshop: &Workshop, form: Form, package: &Path, lock: &str) -> io:
         // They are among the command's own, so Cargo has them, if perhaps not as the lock says.
         let build = |lock| {
             dependencies.write(lock)?;
-            dependencies.build(Command::new(variable("CARGO")), workshop)
+            dependencies.build(Command::new(variable("CARGO")))
         };
-        agent::build(workshop, &sources, build(lock).or_else(|_| build(""))?)?;
+        dependencies.build_agent(&build(lock).or_else(|_| build(""))?, workshop, &sources)?;
     }
     let embed = |path: &PathBuf| {
         format!("({:?}, include_bytes!({path:?})),", path.file_name().unwrap_or_default())

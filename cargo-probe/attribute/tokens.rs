@@ -9,18 +9,23 @@ pub struct Sent {
     spans: Vec<Span>,
     /// That of the last place.
     file: String,
+    /// Whether the last place is a doc comment, which is the place of all its tokens.
+    is_in_comment: bool,
 }
 
 impl Sent {
     pub fn new(message: &mut Writer) -> Self {
-        let mut sent = Self { tokens: Vec::new(), spans: Vec::new(), file: String::new() };
+        let mut sent = Self { tokens: Vec::new(), spans: Vec::new(), file: String::new(), is_in_comment: false };
         sent.place(Span::call_site(), message);
         sent.spans.push(Span::mixed_site());
         sent
     }
 
     pub fn write(&mut self, stream: TokenStream, message: &mut Writer) {
+        let is_comment = self.is_in_comment;
         for token in stream {
+            // A macro can take a comment apart, and use its `#` alone.
+            self.is_in_comment &= is_comment || continues_comment(&token);
             match &token {
                 TokenTree::Ident(ident) => {
                     message.number(wire::IDENT);
@@ -52,29 +57,38 @@ impl Sent {
                     continue;
                 }
             }
-            self.place(token.span(), message);
+            let source = self.place(token.span(), message);
+            self.is_in_comment |= matches!(&token, TokenTree::Punct(it) if *it == '#')
+                && source.is_some_and(|it| it.starts_with("//") || it.starts_with("/*"));
             self.tokens.push(token);
         }
+        self.is_in_comment = false;
         message.number(wire::END);
     }
 
-    fn place(&mut self, span: Span, message: &mut Writer) {
+    /// Returns the source text, unless the place is the last one again.
+    fn place(&mut self, span: Span, message: &mut Writer) -> Option<String> {
         self.spans.push(span);
-        let (end, file, source) = (span.end(), span.file(), span.source_text());
-        message.number(span.line() as u32);
-        message.number(span.column() as u32);
-        message.number(end.line() as u32);
-        message.number(end.column() as u32);
-        let is_new = file != self.file;
-        let has_source = source.is_some();
-        message.number((is_new as u32 * wire::HAS_NEW_FILE) | (has_source as u32 * wire::HAS_SOURCE));
+        if self.is_in_comment {
+            message.number(wire::IS_SAME);
+            return None;
+        }
+        let (file, source) = (span.file(), span.source_text());
+        let (line, column) = (span.line(), span.column());
+        // Each question costs the compiler a search.
+        let (end_line, end_column) = match source.as_ref().filter(|it| !it.contains('\n')) {
+            Some(source) => (line, column + source.chars().count()),
+            None => (span.end().line(), span.end().column()),
+        };
+        let (is_new, has_source) = (file != self.file, source.is_some());
+        message
+            .number((is_new as u32 * wire::HAS_NEW_FILE) | (has_source as u32 * wire::HAS_SOURCE));
+        [line, column, end_line, end_column].into_iter().for_each(|it| message.number(it as u32));
         if is_new {
             message.text(&file);
             self.file = file;
         }
-        if let Some(source) = source {
-            message.text(&source);
-        }
+        source.inspect(|source| message.text(source))
     }
 
     pub fn read(&self, answer: &mut Reader) -> TokenStream {
@@ -129,6 +143,11 @@ impl Sent {
         token.set_span(span);
         token
     }
+}
+
+fn continues_comment(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else { return false };
+    matches!(group.stream().into_iter().next(), Some(TokenTree::Ident(it)) if it.to_string() == "doc")
 }
 
 fn literal(text: &str) -> Literal {

@@ -81,7 +81,7 @@ impl Remote for Call {
     }
 
     fn source_text(&self, span: Span) -> Option<String> {
-        self.0.borrow().spans.place(span).source.clone()
+        self.0.borrow().spans.place(span).source.as_deref().map(Into::into)
     }
 
     fn print(&self, tokens: &TokenStream) -> String {

@@ -33,7 +33,7 @@ pub struct Place {
     pub end: LineColumn,
     pub file: Rc<str>,
     /// For a group, that of its first delimiter.
-    pub source: Option<String>,
+    pub source: Option<Rc<str>>,
 }
 
 #[derive(Default)]
@@ -80,16 +80,19 @@ impl StandIns {
         &self.places[self.meaning(span).location as usize]
     }
 
-    pub fn meaning(&self, span: Span) -> Meaning {
-        let Some(index) = index_of(span) else { return Meaning::CALL_SITE };
+    /// The meaning of `span`, and its index if that is the meaning of the whole stand-in.
+    pub fn identify(&self, span: Span) -> (Meaning, Option<usize>) {
         // Of spans that syn has joined, the first counts, as in the compiler.
-        let (start, end) = (span.start().column, span.end().column);
-        self.meanings[index][if end - start == 1 { 1 + start % 2 } else { 0 }]
+        let LineColumn { line, column } = span.start();
+        let Some(text) = line.checked_sub(FIRST_LINE) else { return (Meaning::CALL_SITE, None) };
+        let index = text * PER_TEXT + column / 2;
+        let [whole, halves @ ..] = self.meanings[index];
+        let is_half = halves != [whole; 2] && span.end().column.checked_sub(column) == Some(1);
+        if is_half { (halves[column % 2], None) } else { (whole, Some(index)) }
     }
 
-    /// The index of `span`, if it has the meaning of that whole stand-in.
-    pub fn whole(&self, span: Span) -> Option<usize> {
-        index_of(span).filter(|&index| self.meanings[index][0] == self.meaning(span))
+    fn meaning(&self, span: Span) -> Meaning {
+        self.identify(span).0
     }
 
     fn add_place(&mut self, place: Place) -> Meaning {
@@ -114,9 +117,4 @@ impl StandIns {
         self.meanings.push(meanings);
         self.stock[self.meanings.len() - 1]
     }
-}
-
-fn index_of(span: Span) -> Option<usize> {
-    let LineColumn { line, column } = span.start();
-    Some(line.checked_sub(FIRST_LINE)? * PER_TEXT + column / 2)
 }

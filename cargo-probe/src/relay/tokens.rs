@@ -24,8 +24,7 @@ pub struct Received {
     pub spans: StandIns,
     /// By their numbers.
     tokens: Vec<Token>,
-    /// That of the last place.
-    file: Rc<str>,
+    last_place: Option<Place>,
 }
 
 struct Token {
@@ -39,7 +38,7 @@ struct Token {
 impl Received {
     /// Forgets the last call, and returns the arguments and the item of this one.
     pub fn start(&mut self, message: &mut Reader) -> [TokenStream; 2] {
-        (self.tokens, self.file) = (Vec::new(), Rc::default());
+        (self.tokens, self.last_place) = (Vec::new(), None);
         let call_site = self.read_place(message);
         self.spans.start(call_site);
         [(); 2].map(|()| self.read(None, message))
@@ -68,17 +67,19 @@ impl Received {
     }
 
     fn read_place(&mut self, message: &mut Reader) -> Place {
+        let (parts, last) = (message.number(), self.last_place.as_ref());
+        if let Some(last) = last.filter(|_| parts & wire::IS_SAME != 0) {
+            return last.clone();
+        }
         // The compiler counts columns from 1, and proc-macro2 from 0.
         let [start, end] = [(); 2].map(|()| LineColumn {
             line: message.number() as usize,
             column: message.number().saturating_sub(1) as usize,
         });
-        let parts = message.number();
-        if parts & wire::HAS_NEW_FILE != 0 {
-            self.file = message.text().into();
-        }
-        let source = (parts & wire::HAS_SOURCE != 0).then(|| message.text().to_owned());
-        Place { start, end, file: self.file.clone(), source }
+        let [file, source] = [wire::HAS_NEW_FILE, wire::HAS_SOURCE]
+            .map(|part| (parts & part != 0).then(|| Rc::from(message.text())));
+        let file = file.or_else(|| Some(last?.file.clone())).unwrap_or_default();
+        self.last_place.insert(Place { start, end, file, source }).clone()
     }
 
     /// Returns the numbers of the stream's tokens, if all are as they were received. With
@@ -104,11 +105,10 @@ impl Received {
     }
 
     fn write_token(&self, tree: TokenTree, message: &mut Writer) -> Option<usize> {
-        let (start, meaning) = (message.0.len(), self.spans.meaning(tree.span()));
+        let (start, (meaning, number)) = (message.0.len(), self.spans.identify(tree.span()));
         let mut begin = |kind| {
             [kind, meaning.location, meaning.hygiene].into_iter().for_each(|it| message.number(it));
         };
-        let number = self.spans.whole(tree.span());
         let old = number.and_then(|number| self.tokens.get(number));
         let old_tree = old.map(|old| &old.tree);
         let is_same = match &tree {

@@ -37,9 +37,11 @@ pub const KEPT: u32 = 5;
 /// With a token's number, in place of a whole stream: that group's contents, never opened.
 pub const KEPT_CONTENTS: u32 = 6;
 
-/// In a place, which is two lines and columns, a file and the source text: these follow.
+/// A place starts with these flags. Two lines and columns follow, then the file and the source text.
 pub const HAS_NEW_FILE: u32 = 1;
 pub const HAS_SOURCE: u32 = 2;
+/// Nothing follows, because it is the last place again.
+pub const IS_SAME: u32 = 4;
 
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);

@@ -66,22 +66,44 @@ impl Dependencies<'_> {
         cargo.args(["--target", self.triple])
     }
 
-    /// Puts what the agent links into the workshop, and returns the crates of [`DEPENDENCIES`].
-    pub fn build(&self, mut cargo: Command, workshop: &Workshop) -> io::Result<Externs> {
+    /// Builds them, and returns Cargo's messages.
+    pub fn build(&self, mut cargo: Command) -> io::Result<String> {
         self.aim(cargo.arg("build")).args(["--offline", "--profile=quick"]);
+        run(cargo.arg("--message-format=json-render-diagnostics"))
+    }
+
+    /// Builds the agent over them and the workshop's probe-core. `sources` has `tools` and `agent`.
+    pub fn build_agent(
+        &self,
+        messages: &str,
+        workshop: &Workshop,
+        sources: &Path,
+    ) -> io::Result<()> {
+        let attempt =
+            |extensions| compile(workshop, sources, self.take(messages, extensions, workshop)?);
+        // A newer Cargo may keep the metadata out of the libraries. Otherwise it is only weight.
+        attempt(&["rlib", DLL_EXTENSION]).or_else(|_| attempt(&["rmeta", "rlib", DLL_EXTENSION]))
+    }
+
+    /// Copies the built files that have `extensions`, and returns those of [`DEPENDENCIES`].
+    fn take(
+        &self,
+        messages: &str,
+        extensions: &[&str],
+        workshop: &Workshop,
+    ) -> io::Result<Externs> {
         let mut externs = Vec::new();
-        for line in run(cargo.arg("--message-format=json-render-diagnostics"))?.lines() {
+        for line in messages.lines() {
             let message: Value = serde_json::from_str(line)?;
             let name =
                 DEPENDENCIES.iter().map(|it| it.0).find(|it| message["target"]["name"] == *it);
             let is_macro = message["target"]["kind"][0] == "proc-macro";
             let files = message["filenames"].as_array().into_iter().flatten();
-            // A newer Cargo may keep the metadata out of the library.
             for file in files.filter_map(Value::as_str).map(Path::new) {
                 let extension = file.extension().unwrap_or_default();
                 // With `--target`, what only macros and build scripts use is in another folder.
                 let is_linked = is_macro || file.starts_with(self.target().join(self.triple));
-                if is_linked && ["rmeta", "rlib", DLL_EXTENSION].iter().any(|it| extension == *it) {
+                if is_linked && extensions.iter().any(|it| extension == *it) {
                     // Some end up among the user's libraries, which may have the same names.
                     let stem = file.file_stem().unwrap_or_default().display();
                     let own = format!("{stem}-{}.{}", workshop.key, extension.display());
@@ -100,8 +122,7 @@ impl Dependencies<'_> {
 
 type Externs = Vec<(&'static str, PathBuf)>;
 
-/// Builds the agent over the workshop's probe-core. `sources` has `tools` and `agent`.
-pub fn build(workshop: &Workshop, sources: &Path, mut externs: Externs) -> io::Result<()> {
+fn compile(workshop: &Workshop, sources: &Path, mut externs: Externs) -> io::Result<()> {
     externs.push((CORE, workshop.library(CORE)));
     for (name, folder) in [("probe_tools", "tools"), (CRATE, "agent")] {
         workshop.build(name, &sources.join(folder).join("lib.rs"), &externs, |rustc| {

@@ -1,7 +1,7 @@
 //! Provides the compiled runtime and attribute. They name no workspace, so all can share them.
 
 use super::workshop::{Form, Workshop};
-use super::{Compiler, Supply, agent, embedded};
+use super::{Compiler, Supply, embedded};
 use crate::{files, status};
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -89,13 +89,10 @@ impl Kit<'_> {
             anyhow::Ok(workshop.build_core(&sources, self.form)?)
         };
         if self.form.records {
-            return own().and_then(|()| Ok(workshop.build_lister()?));
+            own().and_then(|()| Ok(workshop.build_lister()?))
+        } else {
+            supply.build_agent(self.compiler, (workshop, &sources), own)
         }
-        let (own, externs) = std::thread::scope(|threads| {
-            let externs = threads.spawn(|| supply.build(self.compiler, workshop));
-            (own(), externs.join().expect("it does not panic"))
-        });
-        Ok(agent::build(workshop, &sources, own.and(externs)?)?)
     }
 }
 

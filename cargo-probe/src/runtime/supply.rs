@@ -24,16 +24,21 @@ impl Supply {
         self.find(&self.package(compiler)?).map(drop)
     }
 
-    /// As [`Dependencies::build`].
-    pub(super) fn build(
+    /// Builds the agent, after `build_core`, which runs while Cargo builds the dependencies.
+    pub(super) fn build_agent(
         &self,
         compiler: &Compiler,
-        workshop: &Workshop,
-    ) -> Result<Vec<(&'static str, PathBuf)>> {
+        (workshop, sources): (&Workshop, &Path),
+        build_core: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<()> {
         let _lock = files::lock(&self.cache)?;
         let (package, mut cargo) = (self.package(compiler)?, cargo::command(&[]));
         cargo.current_dir(self.find(&package)?);
-        Ok(package.build(cargo, workshop)?)
+        let messages = std::thread::scope(|threads| {
+            let (core, messages) = (threads.spawn(build_core), package.build(cargo));
+            core.join().expect("it does not panic").and(Ok(messages?))
+        })?;
+        Ok(package.build_agent(&messages, workshop, sources)?)
     }
 
     fn package<'a>(&self, compiler: &'a Compiler) -> Result<Dependencies<'a>> {
