@@ -3,8 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
 
-# Neither pays off in a build that is used once.
-export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
+# It does not pay off in a build that is used once.
+export CARGO_INCREMENTAL=0
 
 python=$root/target/python/bin
 # What .ci/install takes from conda-forge.
@@ -19,7 +19,7 @@ other_platforms=(x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-lin
 # The tests that run probed code in their own process, and so need no build but their own.
 # `lost_counts` is not among them, because a run that loses counts has no report.
 runtime_tests=(
-    --test 'counts_[bmns]*' --test coverage --test debugger --test events --test exec_counter
+    --test 'counts_[bmns]*' --test coverage --test debugger --test dormant --test events --test exec_counter
     --test library_api --test life_cycle --test listeners --test many_probes
     --test mcdc --test 'profiler*' --test registry --test scopes --test tapes
     --test tools_on_an_allocator --test tracer

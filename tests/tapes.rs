@@ -158,3 +158,26 @@ fn a_tape_without_room_counts_as_the_listener_s_panic() {
     work();
     assert_eq!((deck.kinds(), deck.binding.panics()), (vec![], 2));
 }
+
+#[test]
+fn a_span_goes_on_the_tape_after_its_name_unless_it_has_a_value() {
+    let (tape, heard) = (Tape::new(64, || 7), Arc::new(Mutex::new(Vec::new())));
+    let (own_tape, own_heard) = (tape.clone(), heard.clone());
+    let _binding = Scope::current_thread().add_call_tape_listener(
+        |probe| probe.function().contains("a_span_goes_on_the_tape"),
+        move |event: &Event| own_heard.lock().unwrap().push(event.kind()),
+        move || own_tape.clone(),
+    );
+    {
+        let _outer = probe_core::event_span!("test", "outer");
+        let _inner = probe_core::event_span!("test", "inner");
+        let _valued = probe_core::event_span!("test", "valued", 3);
+    }
+    let marks = Vec::from_iter(tape.marks_after(0));
+    let pairs = marks.chunks(2).map(|pair| (pair[0].names_call().unwrap(), pair[1].kind()));
+    let (calls, kinds): (Vec<u64>, Vec<EventKind>) = pairs.unzip();
+    assert_eq!(kinds, [Enter, Enter, Return, Return, Return]);
+    assert_eq!((calls[3], calls[4]), (calls[1], calls[0]));
+    assert!(calls[0] != calls[1] && !calls[..2].contains(&calls[2]));
+    assert_eq!(*heard.lock().unwrap(), [EventKind::Begin]);
+}

@@ -97,7 +97,7 @@ impl View {
             ending += &if self.can_export {
                 format!("#[doc(hidden)] pub {alias}\n")
             } else {
-                format!("{alias} const _: Option<{RUNTIME_ALIAS}::Outcome> = None;\n")
+                format!("{alias} const _: Option<{RUNTIME_ALIAS}::__private::UnitRef> = None;\n")
             };
         }
         text.extend(ending.as_bytes());

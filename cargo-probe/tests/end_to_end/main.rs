@@ -12,10 +12,11 @@ mod overrides;
 mod platforms;
 mod products;
 mod runs;
+mod runtime;
 mod settings;
 mod shell;
 mod switching;
-mod tutorial;
+mod transparent;
 mod workspaces;
 
 const COUNTS: &str = include_str!("../fixtures/counts.txt");

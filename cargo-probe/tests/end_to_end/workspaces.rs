@@ -13,10 +13,9 @@ fn a_sprawling_workspace_is_counted_exactly_and_left_as_it_was() {
     project.cargo("generate-lockfile").succeeds();
     let before = project.snapshot();
 
-    // With a cache of its own, the attribute is built beside a vendor folder that cannot supply it.
     let words = "test --workspace --lcov --features app/extra --frozen";
-    let run = || Outcome::of(project.command(words).env_remove("CARGO_PROBE_CACHE_DIR")).succeeds();
-    let first = run().says("Preparing").says("Doc-tests app").omits("warning");
+    let run = || project.probe(words).succeeds();
+    let first = run().says("Doc-tests app").omits("warning");
     project.assert_counts(
         &Lcov::parse(&first.stdout),
         &[
@@ -42,7 +41,7 @@ fn a_sprawling_workspace_is_counted_exactly_and_left_as_it_was() {
         .prints("crates/app/src/by_manifest.rs: not measured: excluded")
         .prints("crates/derive/src/lib.rs:");
 
-    let second = run().omits("Preparing").omits("Locking");
+    let second = run().omits("Locking");
     assert_eq!((second.compiled(), &second.stdout), (vec![], &first.stdout));
     project.replace("crates/old/src/inner.rs", "    n ", "    n | n ");
     assert_eq!(run().compiled(), ["app", "old"]);

@@ -6,9 +6,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const BUILDS: [(&str, &[&str]); 3] = [
+const BUILDS: [(&str, &[&str]); 4] = [
     ("plain", &["--cfg=plain"]),
     ("probe", &[]),
+    ("dormant", &["--cfg=dormant"]),
     ("rustc", &["--cfg=plain", "-Cinstrument-coverage"]),
 ];
 
@@ -34,7 +35,7 @@ pub fn report() -> Result<()> {
         }
         if !std::mem::replace(&mut has_heading, true) {
             let names: String = best[0].iter().map(|(name, _)| format!(" {name} |")).collect();
-            println!("| Build | Threads | Counted by |{names} Geometric mean |");
+            println!("| Build | Threads | Probes |{names} Geometric mean |");
             println!("{}|", "|---".repeat(best[0].len() + 4));
         }
         for ((name, _), times) in BUILDS.iter().zip(&best).skip(1) {

@@ -1,10 +1,12 @@
 //! Runs the named benchmarks, or all of them, and prints the tables of docs/performance.md.
 
+mod application;
 mod builds;
 mod counting;
 mod data_size;
 mod generated;
 mod programs;
+mod published;
 mod scaling;
 mod switched_off;
 
@@ -13,12 +15,13 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 7] = [
+const ALL: [Benchmark; 8] = [
     ("counting", counting::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
     ("breakpoints", || run_package("breakpoint-benchmark")),
     ("builds", builds::report),
+    ("application", application::report),
     ("scaling", scaling::report),
     ("data-size", data_size::report),
 ];

@@ -29,6 +29,14 @@ pub fn cargo_probe() -> Result<PathBuf> {
     Ok(target().join("release/cargo-probe"))
 }
 
+/// `program` in the workspace at `root`, with nothing that was built for another.
+pub fn in_fresh_workspace(program: &Path, root: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root).env_remove("CARGO_TARGET_DIR");
+    command.env("CARGO_PROBE_CACHE_DIR", root.join("target/cache"));
+    command
+}
+
 /// What the command printed.
 pub fn succeed(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;

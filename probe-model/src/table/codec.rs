@@ -215,7 +215,7 @@ mod tests {
     fn a_newer_version_and_damaged_records_are_refused() {
         assert!(Table::decode("version 1\nfile a\nLet 0 1 1 1 2\n").is_some());
         for text in
-            ["version 3", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
+            ["version 4", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
         {
             assert_eq!(Table::decode(&format!("file a\n{text}\n")), None, "{text}");
         }

@@ -17,7 +17,8 @@ pub const ALL: [Workload; 6] = [
     ("edit_distance", compare_words, 2_500),
 ];
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn fibonacci(n: u64) -> u64 {
     if n < 2 {
         return n;
@@ -25,7 +26,8 @@ fn fibonacci(n: u64) -> u64 {
     fibonacci(n - 1) + fibonacci(n - 2)
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn count_primes(limit: u64) -> u64 {
     let limit = limit as usize;
     let mut composite = vec![false; limit];
@@ -43,7 +45,8 @@ fn count_primes(limit: u64) -> u64 {
     primes
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn next_random(state: &mut u64) -> u64 {
     *state ^= *state << 13;
     *state ^= *state >> 7;
@@ -51,7 +54,8 @@ fn next_random(state: &mut u64) -> u64 {
     *state
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn sort_numbers(count: u64) -> u64 {
     let mut state = 7;
     let mut numbers = Vec::new();
@@ -62,7 +66,8 @@ fn sort_numbers(count: u64) -> u64 {
     numbers[numbers.len() / 2]
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn quicksort(numbers: &mut [u64]) {
     if numbers.len() < 2 {
         return;
@@ -81,7 +86,8 @@ fn quicksort(numbers: &mut [u64]) {
     quicksort(&mut high[1..]);
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn count_tokens(records: u64) -> u64 {
     let record =
         r#"{"id": 40213, "name": "north \"gate\"", "open": true, "load": [0.25, 17, -3]}, "#;
@@ -95,7 +101,8 @@ fn count_tokens(records: u64) -> u64 {
     tokens
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn next_token(text: &[u8], mut position: usize) -> Option<usize> {
     while *text.get(position)? == b' ' {
         position += 1;
@@ -135,7 +142,8 @@ enum Op {
     Add(u64),
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn run_collatz(starts: u64) -> u64 {
     let program = black_box([
         Op::HaltIfOne,
@@ -153,7 +161,8 @@ fn run_collatz(starts: u64) -> u64 {
     steps
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn interpret(program: &[Op], mut value: u64) -> u64 {
     let mut next = 0;
     let mut steps = 0;
@@ -173,7 +182,8 @@ fn interpret(program: &[Op], mut value: u64) -> u64 {
     }
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn compare_words(length: u64) -> u64 {
     let mut state = 11;
     let mut letters = Vec::new();
@@ -184,7 +194,8 @@ fn compare_words(length: u64) -> u64 {
     edit_distance(left, right)
 }
 
-#[cfg_attr(not(plain), probe)]
+#[cfg_attr(not(any(plain, dormant)), probe)]
+#[cfg_attr(dormant, probe(dormant))]
 fn edit_distance(left: &[u8], right: &[u8]) -> u64 {
     let mut row: Vec<u64> = (0..=right.len() as u64).collect();
     for (i, a) in left.iter().enumerate() {

@@ -4,8 +4,10 @@ use fastrace::collector::{Config, Reporter, SpanContext, SpanRecord};
 use probe_core::{Tool, event_span, probe};
 use probe_tools::Profiler;
 use std::hint::black_box;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 /// Zones in one of puffin's frames or fastrace's traces, which hold at most 10,240.
@@ -25,13 +27,14 @@ pub type Round = Box<dyn FnMut() -> Duration>;
 /// A contender's name, and what starts it.
 pub type Contender = (&'static str, Role, fn() -> Round);
 
-pub const ALL: [Contender; 10] = [
+pub const ALL: [Contender; 11] = [
     ("no zone", Role::Other, || Box::new(|| batches(|| batch(plain)))),
     ("two counter reads", Role::Other, || Box::new(|| batches(|| batch(floor)))),
     ("probe", Role::Other, || Box::new(|| profiled(Profiler::new(), ZONES).0)),
     ("probe, with its snapshot", Role::Other, || Box::new(|| profiled(Profiler::new(), ZONES).1)),
     ("probe, aggregate", Role::Other, || Box::new(|| profiled(Profiler::new().aggregate(), 0).0)),
     ("probe, a span", Role::Other, || Box::new(spans)),
+    ("probe, an async call", Role::Other, || Box::new(async_calls)),
     ("tracy-client", Role::Peer, || Box::new(tracy())),
     ("puffin", Role::Peer, || Box::new(puffin())),
     ("fastrace", Role::Peer, || Box::new(fastrace(false))),
@@ -72,7 +75,6 @@ fn probed(n: usize) -> usize {
     n + 1
 }
 
-/// Spans, async functions and functions with values go through a listener.
 fn spans() -> Duration {
     #[inline(never)]
     fn work(n: usize) -> usize {
@@ -82,6 +84,25 @@ fn spans() -> Duration {
     let profiler = Profiler::for_test();
     let time = batches(|| batch(work));
     assert_eq!(profiler.snapshot().function("bench:work").unwrap().calls(), ZONES as u64);
+    time
+}
+
+/// Each call is polled once, and is ready.
+fn async_calls() -> Duration {
+    #[probe(only(functions))]
+    async fn step(n: usize) -> usize {
+        n + 1
+    }
+    #[inline(never)]
+    fn work(n: usize) -> usize {
+        match pin!(step(n)).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(next) => next,
+            Poll::Pending => unreachable!("it awaits nothing"),
+        }
+    }
+    let profiler = Profiler::for_test();
+    let time = batches(|| batch(work));
+    assert_eq!(profiler.snapshot().function("step").unwrap().calls(), ZONES as u64);
     time
 }
 

@@ -1,6 +1,8 @@
 //! The manual's tutorial, followed step by step.
 
-use crate::common::{Outcome, Project, repository};
+mod common;
+
+use common::{Outcome, Project, repository};
 
 #[test]
 fn each_command_prints_what_the_tutorial_shows() {
