@@ -52,8 +52,7 @@ impl Call {
     fn send(&self, kind: u32, tokens: TokenStream) -> io::Result<()> {
         let mut message = Writer::default();
         message.number(kind);
-        // The compiler spaces a stream differently once a macro has opened it, as syn has.
-        self.0.borrow().write(tokens, kind != wire::PRINT, &mut message);
+        self.0.borrow().write(tokens, &mut message);
         message.send(&mut io::stdout())?;
         io::stdout().flush()
     }

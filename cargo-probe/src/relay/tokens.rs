@@ -82,18 +82,13 @@ impl Received {
         self.last_place.insert(Place { start, end, file, source }).clone()
     }
 
-    /// Returns the numbers of the stream's tokens, if all are as they were received. With
-    /// `may_keep`, a stream that is the contents of a group goes back unopened.
-    pub fn write(
-        &self,
-        stream: TokenStream,
-        may_keep: bool,
-        message: &mut Writer,
-    ) -> Option<Vec<usize>> {
+    /// Returns the numbers of the stream's tokens, if all are as they were received. The contents of
+    /// a group then go back unopened, which keeps the spacing that the compiler prints them with.
+    pub fn write(&self, stream: TokenStream, message: &mut Writer) -> Option<Vec<usize>> {
         let start = message.0.len();
         let numbers = Vec::from_iter(stream.into_iter().map(|it| self.write_token(it, message)));
         let numbers: Option<Vec<usize>> = numbers.into_iter().collect();
-        let holder = numbers.as_ref().filter(|_| may_keep).and_then(|numbers| {
+        let holder = numbers.as_ref().and_then(|numbers| {
             let parent = self.tokens[*numbers.first()?].parent;
             parent.filter(|&parent| self.tokens[parent].contents == *numbers)
         });
@@ -135,7 +130,7 @@ impl Received {
                 begin(wire::GROUP);
                 let delimiter = DELIMITERS.iter().find(|it| it.0 == group.delimiter());
                 message.number(delimiter.expect("all are listed").1.into());
-                let contents = self.write(group.stream(), true, message);
+                let contents = self.write(group.stream(), message);
                 matches!(old_tree, Some(TokenTree::Group(old)) if old.delimiter() == group.delimiter())
                     && contents.as_ref() == old.map(|old| &old.contents)
             }

@@ -10,7 +10,9 @@ fn each_program_prints_what_the_plain_one_prints() {
         let path = entry.unwrap().path();
         let (name, source) = (path.file_stem().unwrap().to_str().unwrap(), project.read(&path));
         let edition = &source.strip_prefix("//! edition: ").unwrap()[..4];
-        let ours = ["#[probe]", "use probe_core::probe;", "extern crate probe_core;"];
+        let mut ours = vec!["#[probe]", "use probe_core::probe;", "extern crate probe_core;"];
+        // As docs/limits.md says, the attribute cannot be named there.
+        ours.extend((edition == "2015").then_some("#![no_implicit_prelude]"));
         let plain = source.lines().map(|line| if ours.contains(&line.trim()) { "" } else { line });
         project.write(format!("{name}/src/main.rs"), Vec::from_iter(plain).join("\n"));
         let manifest = format!("package = {{ name = '{name}', edition = '{edition}' }}");
