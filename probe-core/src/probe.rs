@@ -62,12 +62,23 @@ impl UnitRef {
     /// The probes that share `slot`, in the order in which they run.
     #[inline]
     pub(crate) fn probes_in(self, slot: u32) -> &'static [Probe] {
-        // SAFETY: it is null, or the box of `set_probes`, which is never freed.
-        let probes = unsafe { self.probes.load(Acquire).cast::<UnitProbes>().as_ref() };
-        let probes = probes.map_or(&[][..], |probes| &probes.sorted_by_slot);
+        let probes = self.all_probes();
         let start = if slot == 0 { 0 } else { probes.partition_point(|it| it.0.slot < slot) };
         let length = probes[start..].iter().take_while(|probe| probe.0.slot == slot).count();
         &probes[start..start + length]
+    }
+
+    /// That of the function or the event, which has the first slot.
+    #[inline]
+    pub(crate) fn first_probe(self) -> Option<Probe> {
+        self.all_probes().first().copied()
+    }
+
+    #[inline]
+    fn all_probes(self) -> &'static [Probe] {
+        // SAFETY: it is null, or the box of `set_probes`, which is never freed.
+        let probes = unsafe { self.probes.load(Acquire).cast::<UnitProbes>().as_ref() };
+        probes.map_or(&[], |probes| &probes.sorted_by_slot)
     }
 }
 

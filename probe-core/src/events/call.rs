@@ -89,7 +89,7 @@ pub(crate) fn begin(unit: UnitRef, kind: EventKind, values: &[Value<'_>]) -> Cal
     let (route, is_panicking) = (Route(unit.tape_route.load(Relaxed)), thread::panicking());
     let (began_in_panic, suspended) = (is_panicking.into(), false.into());
     if values.is_empty() && route.takes_calls() {
-        let (probe, id) = (unit.probes_in(0).first().copied(), CallId::next());
+        let (probe, id) = (unit.first_probe(), CallId::next());
         if writer::try_write(route, Step::Enter, Some(id.0)) {
             let newest_listener = route.listener();
             return Call { probe, id, newest_listener, is_taped: true, began_in_panic, suspended };

@@ -21,12 +21,13 @@ impl UnitRef {
         Call::unheard()
     }
 
-    #[inline]
+    // Inlined in the user's crate, these two would make a call for each thread-local.
+    #[inline(never)]
     pub fn announce_call(self, arguments: &[Value<'_>]) -> Call {
         events::begin(self, EventKind::Enter, arguments)
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn announce_span(self, value: &[Value<'_>]) -> Call {
         events::begin(self, EventKind::Begin, value)
     }

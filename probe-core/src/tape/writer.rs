@@ -56,7 +56,8 @@ pub(crate) fn try_write(route: Route, step: Step, call: Option<u64>) -> bool {
     let is_named = call.is_none() || write(route, Step::Name, call);
     let is_written = is_named && write(route, step, None);
     compiler_fence(SeqCst);
-    MUTED.set(false);
+    // Unlike `set`, this is inlined.
+    MUTED.replace(false);
     is_written
 }
 
