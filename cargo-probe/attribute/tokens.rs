@@ -15,7 +15,12 @@ pub struct Sent {
 
 impl Sent {
     pub fn new(message: &mut Writer) -> Self {
-        let mut sent = Self { tokens: Vec::new(), spans: Vec::new(), file: String::new(), is_in_comment: false };
+        let mut sent = Self {
+            tokens: Vec::new(),
+            spans: Vec::new(),
+            file: String::new(),
+            is_in_comment: false,
+        };
         sent.place(Span::call_site(), message);
         sent.spans.push(Span::mixed_site());
         sent

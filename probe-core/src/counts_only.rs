@@ -4,6 +4,7 @@
 //! has no tools of its own. Without listeners, no probe has a branch.
 
 #![cfg_attr(probe_const, feature(const_eval_select, core_intrinsics), allow(internal_features))]
+#![cfg_attr(probe_inlinable, feature(thread_local))]
 #![allow(dead_code, unused_imports, unused_macros, reason = "the rest serves the other layers")]
 
 mod counting;

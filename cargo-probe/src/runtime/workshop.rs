@@ -94,7 +94,13 @@ impl Workshop {
             externs.push(("probe_model", self.library("probe_model")));
         }
         let root = sources.join(if form.has_tools { "core/lib.rs" } else { "core/counts_only.rs" });
-        let gathers = !form.has_dylib && self.can_gather()?;
+        let target = self.ask("--print=cfg")?;
+        let has = |cfg| target.lines().any(|line| line.replace('"', "") == cfg);
+        let is_linux = has("target_os=linux");
+        // Before that, `#[used]` did not keep the linker from dropping a unit.
+        let gathers = is_linux && !form.has_dylib && self.is_at_least(89)?;
+        let is_x86_64 = is_linux && has("target_arch=x86_64") && has("target_pointer_width=64");
+        let is_inlinable = is_x86_64 && self.is_optimised && !form.has_tools;
         let built = self.build(CORE, &root, &externs, |rustc| {
             rustc.arg("--cfg=probe_relayed").args(gathers.then_some("--cfg=probe_gathered"));
             rustc.args(form.records.then_some("--cfg=probe_recording"));
@@ -104,6 +110,7 @@ impl Workshop {
             }
             if form.counts_const {
                 rustc.arg("--cfg=probe_const").env("RUSTC_BOOTSTRAP", CORE);
+                rustc.args(is_inlinable.then_some("--cfg=probe_inlinable"));
             }
         });
         match built {
@@ -115,15 +122,16 @@ impl Workshop {
         }
     }
 
-    /// Whether the linker can be trusted to gather statics that nothing refers to in one section.
-    /// Before Rust 1.89, `#[used]` did not bind it.
-    fn can_gather(&self) -> io::Result<bool> {
-        let ask = |question| run(Command::new(&self.rustc).args(&self.flags).arg(question));
-        let is_linux = ask("--print=cfg")?.lines().any(|it| it == "target_os=\"linux\"");
-        let about = ask("-vV")?;
+    fn ask(&self, question: &str) -> io::Result<String> {
+        run(Command::new(&self.rustc).args(&self.flags).arg(question))
+    }
+
+    /// Whether the compiler is Rust 1.`minor` or later.
+    fn is_at_least(&self, minor: u32) -> io::Result<bool> {
+        let about = self.ask("-vV")?;
         let release = about.lines().find_map(|line| line.strip_prefix("release: 1."));
-        let minor = release.and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-        Ok(is_linux && minor.is_some_and(|minor| minor >= 89))
+        let own = release.and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        Ok(own.is_some_and(|own| own >= minor))
     }
 
     pub fn build_lister(&self) -> io::Result<()> {

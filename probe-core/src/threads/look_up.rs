@@ -7,6 +7,39 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) use version::look_up;
 pub(super) use version::prepare;
 
+/// The compiler inlines a small function in other crates only if it calls nothing. An atomic or a
+/// `thread_local!` counts as a call there, and a call in assembly does not.
+#[cfg(probe_inlinable)]
+#[inline(always)]
+pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
+    use std::arch::asm;
+    let (index, mut counters): (usize, *const Word);
+    // SAFETY: the first block is a relaxed load. Only this thread writes to its page, which is never
+    // freed and has every fast index. The second block is a call by the function's own convention.
+    unsafe {
+        asm!(
+            "movzx {index:e}, word ptr [{unit} + {fast_index}]",
+            fast_index = const std::mem::offset_of!(crate::counting::unit::Unit, fast_index),
+            unit = in(reg) unit.0,
+            index = lateout(reg) index,
+            options(nostack, preserves_flags, pure, readonly),
+        );
+        counters = *FIRST_PAGE.get().cast::<*const Word>().add(index);
+        if counters as usize == 0 {
+            std::intrinsics::cold_path();
+            asm!(
+                "call {counters_of}",
+                counters_of = in(reg) counters_of as extern "C" fn(_) -> _,
+                in("rdi") unit.0,
+                lateout("rax") counters,
+                clobber_abi("C"),
+            );
+        }
+    }
+    counters
+}
+
+#[cfg(not(probe_inlinable))]
 #[inline(always)]
 pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
     let index = unit.fast_index.load(Relaxed) as usize;
