@@ -28,6 +28,26 @@ impl UnitRef {
         }
         const_eval_select((self,), nothing, look_up)
     }
+
+    /// # Safety
+    ///
+    /// As for [`frame`](Self::frame).
+    #[inline(never)]
+    pub const unsafe extern "C" fn const_frame_by_call(self) -> ConstFrame {
+        // SAFETY: the caller vouches for the slots.
+        unsafe { self.const_frame() }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`count_by_call`](Self::count_by_call).
+    #[inline(never)]
+    pub const unsafe extern "C" fn const_count_by_call(self, slot: usize) -> ConstFrame {
+        // SAFETY: the caller vouches for the slots.
+        let frame = unsafe { self.const_frame() };
+        frame.hit_slot(slot);
+        frame
+    }
 }
 
 const fn nothing(_: ConstFrame, _: usize) {}
@@ -41,6 +61,11 @@ impl ConstFrame {
             unsafe { frame.0.assume_init() }.count::<SLOT>();
         }
         const_eval_select((self, SLOT), nothing, count::<SLOT>);
+    }
+
+    #[inline(never)]
+    pub const extern "C" fn count_by_call(self, slot: usize) {
+        self.hit_slot(slot);
     }
 
     #[inline(always)]

@@ -27,6 +27,17 @@ impl UnitRef {
     pub unsafe extern "C" fn frame_by_call(self) -> Frame {
         frame!(self, look_up!(self))
     }
+
+    /// # Safety
+    ///
+    /// As for [`frame`](Self::frame), and the unit must have the slot.
+    #[inline(never)]
+    pub unsafe extern "C" fn count_by_call(self, slot: usize) -> Frame {
+        let frame = frame!(self, look_up!(self));
+        // SAFETY: the caller vouches for the slot.
+        unsafe { increment!(frame, slot) };
+        frame
+    }
 }
 
 impl Frame {

@@ -36,6 +36,8 @@ pub struct Rewriter<'a> {
     context: Context,
     /// Whether the compiler may evaluate the code.
     is_const: bool,
+    /// Whether the function's own probe declares its frame.
+    has_entry_frame: bool,
     hides_suspensions: bool,
     /// How many `.await`s have an adapter.
     watched_awaits: usize,
@@ -85,6 +87,7 @@ impl<'a> Rewriter<'a> {
             table: Table::new(options),
             context,
             is_const,
+            has_entry_frame: false,
             hides_suspensions: false,
             watched_awaits: 0,
             local_macros: Vec::new(),
@@ -114,8 +117,10 @@ impl<'a> Rewriter<'a> {
             rewriter.hides_suspensions &=
                 !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
         }
-        body.stmts
-            .insert(0, emit::statements(rewriter.frame_declaration(body.brace_token.span.open())));
+        if !rewriter.has_entry_frame {
+            let declaration = rewriter.frame_declaration(body.brace_token.span.open());
+            body.stmts.insert(0, emit::statements(declaration));
+        }
         if rewriter.hides_suspensions {
             rewriter.table.mark_hidden_suspensions();
         }
@@ -132,7 +137,11 @@ impl<'a> Rewriter<'a> {
         }
         let slot = self.table.new_slots(1);
         self.table.site(probe_model::NodeKind::Function, slot, section);
-        let code = if self.options.recorded {
+        let code = if self.counts_by_call() && matches!(self.context, Context::Sync { .. }) {
+            self.has_entry_frame = true;
+            let frame = self.count_in_unit(slot, place);
+            quote_spanned!(generated(place)=> let __probe_frame = #frame;)
+        } else if self.options.recorded {
             self.hit(slot, place)
         } else if self.options.captured_values().is_some() {
             if let Context::Async { has_call } = &mut self.context {
@@ -162,33 +171,40 @@ impl<'a> Rewriter<'a> {
             *uses_frame = true;
             quote_spanned!(generated(place)=> __probe_frame)
         } else {
-            self.look_up(place)
+            self.look_up(self.is_const, place)
         }
     }
 
-    fn look_up(&self, place: Span) -> TokenStream {
-        if self.is_const {
-            self.unit.trusted(quote_spanned!(generated(place)=> const_frame()), place)
-        } else if self.counts_by_call() {
-            self.unit.trusted(quote_spanned!(generated(place)=> frame_by_call()), place)
-        } else {
-            self.unit.frame(place)
-        }
+    fn look_up(&self, is_const: bool, place: Span) -> TokenStream {
+        let method = match (is_const, self.counts_by_call()) {
+            (false, false) => "frame",
+            (false, true) => "frame_by_call",
+            (true, false) => "const_frame",
+            (true, true) => "const_frame_by_call",
+        };
+        self.unit.trusted(call_at(generated(place), method, None, quote!()), place)
     }
 
     /// An unoptimised build compiles a plain call far faster than code that it must inline.
     fn counts_by_call(&self) -> bool {
-        self.options.recorded && !self.is_const && !self.options.compilation.is_optimised
+        self.options.recorded && !self.options.compilation.is_optimised
+    }
+
+    /// One call that looks up the frame, counts `slot`, and gives the frame.
+    fn count_in_unit(&self, slot: Slot, place: Span) -> TokenStream {
+        let method = if self.is_const { "const_count_by_call" } else { "count_by_call" };
+        let slot = emit::number(slot).into_token_stream();
+        self.unit.trusted(call_at(place, method, None, slot), place)
     }
 
     /// Like [`Self::frame`], for an adapter. No constant can have one.
     fn run_time_frame(&mut self, place: Span) -> TokenStream {
-        if self.is_const { self.unit.frame(place) } else { self.frame(place) }
+        if self.is_const { self.look_up(false, place) } else { self.frame(place) }
     }
 
     fn frame_declaration(&self, place: Span) -> TokenStream {
         if self.context == (Context::Sync { uses_frame: true }) {
-            let frame = self.look_up(place);
+            let frame = self.look_up(self.is_const, place);
             quote_spanned!(generated(place)=> let __probe_frame = #frame;)
         } else {
             TokenStream::new()
@@ -196,6 +212,10 @@ impl<'a> Rewriter<'a> {
     }
 
     fn hit(&mut self, slot: Slot, place: Span) -> TokenStream {
+        if self.counts_by_call() && matches!(self.context, Context::Async { .. }) {
+            let count = self.count_in_unit(slot, place);
+            return quote_spanned!(generated(place)=> #count;);
+        }
         let call = if self.counts_by_call() {
             call_at(place, "count_by_call", None, emit::number(slot).into_token_stream())
         } else {
