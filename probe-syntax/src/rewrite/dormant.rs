@@ -31,7 +31,7 @@ pub fn can_copy(function: &Item, body: TokenStream, options: &Options) -> bool {
         tokens::contains(output.iter().cloned(), |it| is_word(it, &["impl"]) || is_punct(it, '!'));
     let makes_type =
         tokens::contains(body.clone(), |it| is_word(it, &["async"]) || is_punct(it, '|'));
-    !(hides_type && makes_type) && !may_declare(body, options)
+    !(hides_type && makes_type || may_declare(body, options))
 }
 
 fn may_declare(code: TokenStream, options: &Options) -> bool {
