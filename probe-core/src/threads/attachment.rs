@@ -19,14 +19,16 @@ static LAST_INDEX: AtomicU32 = AtomicU32::new(0);
 
 // None of these has a destructor, so they work throughout a thread's teardown.
 thread_local! {
-    // A pointer, because Rust 1.88 allows no reference to atomics in a constant.
-    #[cfg(not(probe_inlinable))]
-    pub(super) static FIRST_PAGE: Cell<*const Page> = const { Cell::new(&raw const EMPTY_PAGE) };
     pub(super) static BLOCK: Cell<Option<&'static Block>> = const { Cell::new(None) };
     pub(super) static BUSY: Cell<bool> = const { Cell::new(false) };
     static AT_EXIT: Cell<Option<fn()>> = const { Cell::new(None) };
 }
 
+#[cfg(not(probe_inlinable))]
+thread_local! {
+    // A pointer, because Rust 1.88 allows no reference to atomics in a constant.
+    pub(super) static FIRST_PAGE: Cell<*const Page> = const { Cell::new(&raw const EMPTY_PAGE) };
+}
 #[cfg(probe_inlinable)]
 #[thread_local]
 pub(super) static FIRST_PAGE: Cell<*const Page> = Cell::new(&raw const EMPTY_PAGE);
