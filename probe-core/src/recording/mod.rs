@@ -25,7 +25,7 @@ pub(crate) use maps::Naming;
 #[cfg(unix)]
 pub(crate) use process::{Frozen, counter_words, describe_new_units, note, note_loss, note_text};
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 pub(crate) const IS_ON: bool = cfg!(probe_recording);
@@ -48,6 +48,7 @@ pub(crate) fn record_in(folder: &'static str) {
 #[cfg(unix)]
 fn folder() -> Option<&'static str> {
     use crate::sys::{self, StackText};
+    use std::sync::atomic::Ordering::Acquire;
     static GIVEN: std::sync::OnceLock<Option<StackText>> = std::sync::OnceLock::new();
     let read = |value: &[u8]| {
         let mut given = StackText::EMPTY;
