@@ -597,7 +597,7 @@ _PROBE_MODULES['tapes'] = r'''
 """Tapes, their marks, and the routes to them."""
 
 from .sites import describe_id
-from .values import Items, Value
+from .values import Invalid, Items, Value
 from .view import Row, View, name_in, shows
 
 STEPS = ["Enter", "Return", "Unwind"]
@@ -608,6 +608,8 @@ STEP_BITS = 2
 def mark_at(value: Value, time: int) -> View:
     probe, step = divmod(value["probe_and_step"].number(), 1 << STEP_BITS)
     if step == NAME:
+        if time >> 63:
+            raise Invalid(f"call {time}")
         return View(f"The next mark is of call {time}")
     return View(f"{name_in(STEPS, step, 'step')} at time {time}: {describe_id(value, probe)}")
 

@@ -80,7 +80,7 @@ fn the_runtimes_own_records_are_unpacked(debugger: Debugger) {
     seen.shows("locals", &[&["counters of app::count_down"][..], &counters].concat());
     seen.shows("extent", &[&["capacity=128"][..], &counters].concat());
     seen.shows("unit", &["app::sign at app.rs:12:1, slots="]);
-    seen.shows("route", &[&format!("listener 1 for {}", seen.fact("probe"))]);
+    seen.shows("route", &[&format!("listener 2 for {}", seen.fact("probe"))]);
 
     let (outer, id) = (seen.fact("outer"), seen.fact("outer").split(' ').next().unwrap());
     seen.shows("open", &["functions = size=1", outer, "count=0", "paths", "none", outer]);
