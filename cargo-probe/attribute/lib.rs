@@ -48,6 +48,8 @@ fn start() -> io::Result<Rewriter> {
     // Cargo rebuilds a crate with probes if this changes, so whoever sees one has it.
     let program = std::env::var_os("RUSTC_WORKSPACE_WRAPPER").unwrap_or_default();
     let mut command = Command::new(program);
+    // This tells the workspace's own macros where to record, and a command with probes is not one.
+    command.env("PROBE_COMPILER_RECORDS", "");
     let child = command.arg(wire::FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut rewriter = child.stdin.zip(child.stdout).expect("both are piped");
     let mut message = Writer::default();
