@@ -17,9 +17,10 @@ cross_version=1.94
 other_platforms=(x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu)
 
 # The tests that run probed code in their own process, and so need no build but their own.
-# `lost_counts` is not among them, because a run that loses counts has no report.
+# `lost_counts` is not among them, because a run that loses counts has no report. Nor is `dormant`,
+# because nothing sleeps under `cargo probe`.
 runtime_tests=(
-    --test 'counts_[bmns]*' --test coverage --test debugger --test dormant --test events --test exec_counter
+    --test 'counts_[bmns]*' --test coverage --test debugger --test events --test exec_counter
     --test library_api --test life_cycle --test listeners --test many_probes
     --test mcdc --test 'profiler*' --test registry --test scopes --test tapes
     --test tools_on_an_allocator --test tracer
