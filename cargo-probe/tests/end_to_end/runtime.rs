@@ -1,6 +1,6 @@
 //! Where the runtime comes from.
 
-use crate::common::{Lcov, Outcome, Project};
+use crate::common::{Lcov, Outcome, Project, cargo};
 
 const SMALL: &str = r#"
 //- Cargo.toml
@@ -31,5 +31,7 @@ fn the_usual_runtime_comes_built_and_another_is_built_once_for_all_workspaces() 
         project.assert_counts(&Lcov::parse(&run.stdout), &["src/lib.rs"]);
         run.stderr.contains("Preparing")
     };
-    assert_eq!(["", "--stable-only", "--stable-only"].map(builds_runtime), [false, true, false]);
+    let has_other_toolchain = cargo() != env!("CARGO");
+    let built = ["", "--stable-only", "--stable-only"].map(builds_runtime);
+    assert_eq!(built, [has_other_toolchain, true, false]);
 }
