@@ -9,6 +9,7 @@ extern crate alloc;
 
 mod decision;
 mod function_name;
+mod mutant;
 mod site;
 mod source;
 #[doc(hidden)]
@@ -19,6 +20,8 @@ mod variant;
 pub use decision::{DecisionSite, EvaluationPath};
 #[doc(hidden)]
 pub use function_name::function_name;
+#[doc(hidden)]
+pub use mutant::MutantKind;
 pub use site::{NodeKind, Outcome, Site, SyntaxTag};
 pub use source::{LineLocation, SourceSection};
 pub use unmeasured::{Unmeasured, UnmeasuredReason};

@@ -1,6 +1,6 @@
 //! Finds a variant by its name, for the formats that store one.
 
-use crate::{NodeKind, Outcome, SyntaxTag, UnmeasuredReason};
+use crate::{MutantKind, NodeKind, Outcome, SyntaxTag, UnmeasuredReason};
 
 /// An enum that is stored as `Debug` shows it.
 pub trait Variant: Sized {
@@ -32,3 +32,5 @@ variants!(SyntaxTag: Function Statement Branch Condition Call Loop Event, except
 variants!(UnmeasuredReason:
     ConstFn ConstContext Naked UnknownSyntax LargeDecision InMacro CannotTakeAttribute CountsLost
     LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild OrPattern NotCompiled);
+variants!(MutantKind:
+    Body Condition Guard Operand Logical Comparison Arithmetic Assignment Unary Statement Arm Field);

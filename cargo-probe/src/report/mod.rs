@@ -1,8 +1,10 @@
 //! The one data model from which every format is rendered.
 
 pub mod findings;
+pub mod mutants;
 
 use findings::Finding;
+use mutants::Mutation;
 use probe_core::{SourceSection, Unmeasured};
 use probe_tools::CoverageReport;
 use probe_tools::coverage::Totals;
@@ -34,6 +36,8 @@ pub struct Report {
     /// The totals before `--diff` narrowed the report, if a format needs them.
     pub whole: Option<Totals>,
     pub baseline: Option<Baseline>,
+    /// Set by `cargo probe mutants`. Its build has no probes for conditions and MC/DC.
+    pub mutation: Option<Mutation>,
 }
 
 /// How all the code compares with an earlier run, whatever `--diff` leaves of it.
@@ -68,6 +72,10 @@ impl Report {
             take(&mut self.tests.lines).into_iter().map(|(at, it)| (rename(at), it)).collect();
         self.changed_lines =
             take(&mut self.changed_lines).into_iter().map(|(at, it)| (rename(at), it)).collect();
+        for mutant in self.mutation.iter_mut().flat_map(|mutation| &mut mutation.mutants) {
+            let at = mutant.section;
+            mutant.section = SourceSection::new(rename(at.file()), at.start(), at.end());
+        }
         for finding in self.baseline.iter_mut().flat_map(|baseline| &mut baseline.lost) {
             finding.path = rename(finding.path);
         }
