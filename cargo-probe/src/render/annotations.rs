@@ -13,13 +13,13 @@ const MAX_PER_LEVEL: usize = 10;
 /// GitHub cuts a message after this many UTF-16 units, and none is shorter than a byte.
 const MAX_MESSAGE_BYTES: usize = 4096;
 
-struct Annotation<'a> {
-    title: &'static str,
-    path: Option<&'a str>,
-    lines: Option<(u32, u32)>,
-    message: Vec<String>,
+pub struct Annotation<'a> {
+    pub title: &'static str,
+    pub path: Option<&'a str>,
+    pub lines: Option<(u32, u32)>,
+    pub message: Vec<String>,
     /// What stands for it in the list of those that found no room.
-    in_brief: String,
+    pub in_brief: String,
 }
 
 /// `failures` has a message for each gate that was missed.
@@ -39,10 +39,19 @@ pub fn render(report: &Report, failures: &[String], summary_only: bool) -> Strin
             in_brief: format!("{} (not measured)", code.place()),
         }));
     }
-    commands("error", errors) + &commands("warning", warnings) + &commands("notice", notices)
+    by_level([errors, warnings, notices], "More about coverage")
 }
 
-fn general(title: &'static str, lines: impl IntoIterator<Item = String>) -> Annotation<'static> {
+/// The commands for errors, warnings and notices. `more` is the title of those that find no room.
+pub fn by_level(annotations: [Vec<Annotation>; 3], more: &'static str) -> String {
+    let levels = ["error", "warning", "notice"].into_iter().zip(annotations);
+    levels.map(|(level, annotations)| commands(level, annotations, more)).collect()
+}
+
+pub fn general(
+    title: &'static str,
+    lines: impl IntoIterator<Item = String>,
+) -> Annotation<'static> {
     let message = Vec::from_iter(lines);
     Annotation { title, path: None, lines: None, in_brief: message.join(" "), message }
 }
@@ -96,12 +105,12 @@ fn of_findings(findings: &[Finding], titles: [&'static str; 2]) -> Vec<Annotatio
 }
 
 /// If there are too many, the last that GitHub shows lists the rest.
-fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
+fn commands(level: &str, mut annotations: Vec<Annotation>, more: &'static str) -> String {
     if annotations.len() > MAX_PER_LEVEL {
         let rest = annotations.split_off(MAX_PER_LEVEL - 1);
         let lead = format!("GitHub has no room for {} more annotations:", rest.len());
         let lines = std::iter::once(lead).chain(rest.into_iter().map(|it| it.in_brief));
-        annotations.push(general("More about coverage", lines));
+        annotations.push(general(more, lines));
     }
     annotations.iter().map(|annotation| command(level, annotation)).collect()
 }

@@ -16,7 +16,7 @@ const LOST_BYTES: usize = 12_000;
 const UNCOUNTED_BYTES: usize = 6_000;
 const FILES_BYTES: usize = 10_000;
 const MESSAGE_BYTES: usize = 600;
-const NAME_BYTES: usize = 200;
+pub const NAME_BYTES: usize = 200;
 
 /// `failures` has a message for each gate that was missed.
 pub fn render(report: &Report, failures: &[String], summary_only: bool) -> String {
@@ -51,7 +51,7 @@ fn totals(report: &Report) -> String {
     table
 }
 
-fn gates(failures: &[String]) -> String {
+pub fn gates(failures: &[String]) -> String {
     let item = |message: &String| {
         // The later lines name the misses, which have a part of their own here.
         format!("- {}\n", code(&clip(message.lines().next().unwrap_or_default(), MESSAGE_BYTES)))
@@ -130,7 +130,7 @@ fn list(findings: &[Finding], bytes: usize) -> String {
 }
 
 /// As many of `items` as fit in `bytes`, and how many `things` did not.
-fn within(bytes: usize, items: impl ExactSizeIterator<Item = String>, things: &str) -> String {
+pub fn within(bytes: usize, items: impl ExactSizeIterator<Item = String>, things: &str) -> String {
     let (mut text, total) = (String::new(), items.len());
     for (index, item) in items.enumerate() {
         if text.len() + item.len() > bytes {
@@ -141,7 +141,7 @@ fn within(bytes: usize, items: impl ExactSizeIterator<Item = String>, things: &s
     text
 }
 
-fn folded(title: &str, count: usize, body: &str) -> String {
+pub fn folded(title: &str, count: usize, body: &str) -> String {
     format!("<details><summary>{title} ({count})</summary>\n\n{body}\n</details>\n")
 }
 
@@ -153,21 +153,25 @@ fn totals_row(name: &str, totals: Totals) -> String {
     row(name, ratios(totals).map(|ratio| ratio.to_string()))
 }
 
-fn row(first: &str, cells: impl IntoIterator<Item = String>) -> String {
+pub fn row(first: &str, cells: impl IntoIterator<Item = String>) -> String {
     format!("| {first} | {} |\n", Vec::from_iter(cells).join(" | "))
 }
 
-/// A code span, between more backticks than `text` has in a row.
-fn code(text: &str) -> String {
+/// One more than `text` has in a row, so that it cannot end its own span or block.
+pub fn backticks_around(text: &str) -> usize {
+    1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+pub fn code(text: &str) -> String {
     let text = on_one_line(text);
-    let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
+    let fence = "`".repeat(backticks_around(&text));
     let is_padded = text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
     let pad = if is_padded { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 /// Code in a table. A bar ends a cell even in a span, and parsers differ on how to escape it there.
-fn cell(text: &str) -> String {
+pub fn cell(text: &str) -> String {
     if !text.contains('|') {
         return code(text);
     }

@@ -3,11 +3,13 @@
 mod annotations;
 mod cobertura;
 mod codecov;
+mod destination;
 mod gates;
 mod html;
 mod json;
 mod llvm_summary;
 mod markdown;
+mod mutants;
 mod paths;
 mod readers;
 mod review;
@@ -16,16 +18,17 @@ mod templates;
 mod text;
 
 pub use gates::Gates;
+pub use mutants::MutantOutput;
 
 use crate::report::Report;
 use anyhow::{Context, Result};
 use clap::ArgGroup;
+use destination::{Destination, Streams, print};
 use paths::{Base, Paths};
 use readers::Dialect;
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// Which report to make, where to put it and what coverage to insist on.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -115,9 +118,7 @@ impl Output {
     ///
     /// `default_dir` stands in for `--output-dir`.
     pub fn emit(&self, report: &Report, default_dir: &Path) -> Result<bool> {
-        // anstream would strip what looks like a colour code from the users' text in a document.
-        let stdout: &mut dyn Write =
-            if self.takes_stdout() { &mut io::stdout() } else { &mut anstream::stdout() };
+        let stdout = &mut destination::stdout(self.takes_stdout());
         self.emit_to(report, default_dir, stdout, &mut anstream::stderr())
     }
 
@@ -135,35 +136,22 @@ impl Output {
         let summary = summary::render(&in_terminal, self.show_missing_lines);
         let plain_summary = anstream::adapter::strip_str(&summary).to_string();
         let document = self.document(&in_document, plain_summary)?;
-        if self.takes_stdout() {
-            print(stdout, &document)?;
-            if !self.text {
-                print(stderr, &summary)?;
-            }
-        } else {
-            print(stdout, &summary)?;
-            let dir = self.output_dir.as_deref().unwrap_or(default_dir);
-            if let Some(path) = self.save(&in_document, &document, dir)? {
-                print(stderr, &summary::saved(&path))?;
-                // The report exists and the gates still count, so this is only a warning.
-                if self.open
-                    && let Err(error) = open_browser(&path)
-                {
-                    print(stderr, &summary::warning(&format!("cannot open a browser: {error}")))?;
-                }
-            }
-        }
+        // The text ends with the summary.
+        let summary = if self.text && self.takes_stdout() { "" } else { &summary };
+        let (destination, streams) =
+            (self.destination(default_dir), &mut Streams { stdout, stderr });
+        destination.deliver(&in_document, &document, summary, streams)?;
         if self.annotations {
             // GitHub finds a file by no other path.
             let report = Base::Repository.apply(report);
             let missed = self.gates.missed(&report);
             let commands = annotations::render(&report, &missed, self.summary_only);
-            print(if self.takes_stdout() { &mut *stderr } else { &mut *stdout }, &commands)?;
+            destination.print_beside(&commands, streams)?;
         }
 
         let missed = self.gates.missed(&in_terminal);
         for message in &missed {
-            print(stderr, &summary::error(message))?;
+            print(streams.stderr, &summary::error(message))?;
         }
         Ok(missed.is_empty())
     }
@@ -181,18 +169,15 @@ impl Output {
         }
     }
 
-    /// Writes the files that the flags ask for, if any, and returns the one to read.
-    fn save(&self, report: &Report, document: &str, dir: &Path) -> Result<Option<PathBuf>> {
-        let path = match &self.output_path {
-            _ if self.html || self.open => return html::write(report, &dir.join("html")).map(Some),
-            Some(path) => path.clone(),
-            None if self.text => dir.join("text").join("index.txt"),
-            None => return Ok(None),
-        };
-        let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| write_file(&path, document))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Some(path))
+    fn destination(&self, default_dir: &Path) -> Destination {
+        let dir = self.output_dir.as_deref().unwrap_or(default_dir).to_owned();
+        match &self.output_path {
+            _ if self.takes_stdout() => Destination::Stdout,
+            _ if self.html || self.open => Destination::Html { dir, open: self.open },
+            Some(path) => Destination::File(path.clone()),
+            None if self.text => Destination::File(dir.join("text").join("index.txt")),
+            None => Destination::Nowhere,
+        }
     }
 
     /// The report in a format of one file, which is the summary unless a flag chose another.
@@ -213,35 +198,6 @@ impl Output {
         } else {
             summary
         })
-    }
-}
-
-/// Replaces the file, unless it is GitHub's job summary, which other commands of the step share.
-fn write_file(path: &Path, document: &str) -> io::Result<()> {
-    let job_summary =
-        std::env::var_os("GITHUB_STEP_SUMMARY").and_then(|it| fs::canonicalize(it).ok());
-    if job_summary.is_some() && job_summary == fs::canonicalize(path).ok() {
-        // What is there may end inside a line, a list or a table.
-        write!(fs::File::options().append(true).open(path)?, "\n\n{document}")
-    } else {
-        fs::write(path, document)
-    }
-}
-
-/// `BROWSER` comes first, as it does for `cargo doc --open`.
-fn open_browser(page: &Path) -> io::Result<()> {
-    let page = std::path::absolute(page)?;
-    match std::env::var_os("BROWSER").filter(|browser| !browser.is_empty()) {
-        Some(browser) => Command::new(browser).arg(page).spawn().map(drop),
-        None => open::that_detached(page),
-    }
-}
-
-/// A reader that has seen enough, as `head` has, is no error: the gates still decide the status.
-fn print(stream: &mut dyn Write, text: &str) -> Result<()> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.context("cannot print the report"),
     }
 }
 

@@ -42,36 +42,49 @@ impl Paths {
 
     /// The report with the paths that the flags ask for, or else with those from `usual`.
     pub fn apply<'a>(&self, report: &'a Report, usual: Base) -> Cow<'a, Report> {
-        let chosen = self.paths.or(self.remap_path_prefix.then_some(Base::Workspace));
-        chosen.unwrap_or(usual).apply(report)
+        self.base(usual).apply(report)
+    }
+
+    /// The path that `apply` gives to one file, without a copy of the report.
+    pub fn of_file(&self, report: &Report, usual: Base, path: &'static str) -> &'static str {
+        self.base(usual).renaming(report).map_or(path, |(_, rename)| rename(path))
+    }
+
+    fn base(&self, usual: Base) -> Base {
+        self.paths.or(self.remap_path_prefix.then_some(Base::Workspace)).unwrap_or(usual)
     }
 }
 
 impl Base {
     /// The report with paths from here. Outside a repository, the workspace stands in for one.
     pub fn apply(self, report: &Report) -> Cow<'_, Report> {
+        let Some((folder, rename)) = self.renaming(report) else { return Cow::Borrowed(report) };
+        let mut renamed = report.clone();
+        renamed.rename_files(folder.to_owned(), rename);
+        Cow::Owned(renamed)
+    }
+
+    /// The folder at which paths start and each file's path from there, unless they stay as they are.
+    fn renaming(self, report: &Report) -> Option<(&Path, impl Fn(&str) -> &'static str)> {
         let root = &report.root;
         let folder = match self {
             Self::Start => start_above(root),
             Self::Workspace => None,
             Self::Repository => repository_of(root),
             Self::Absolute => Some(root.as_path()),
-        };
-        let Some(folder) = folder else { return Cow::Borrowed(report) };
+        }?;
         let real_paths = match self {
             Self::Repository => behind_links(report, folder),
             _ => HashMap::new(),
         };
-        let rename = |path: &str| match real_paths.get(path) {
+        let rename = move |path: &str| match real_paths.get(path) {
             Some(real) => intern(real),
             None if self == Self::Absolute => {
                 intern(&normalize(&root.join(path)).to_string_lossy().replace(MAIN_SEPARATOR, "/"))
             }
             None => intern(&display_path(folder, &root.join(path))),
         };
-        let mut renamed = report.clone();
-        renamed.rename_files(folder.to_owned(), rename);
-        Cow::Owned(renamed)
+        Some((folder, rename))
     }
 }
 

@@ -8,15 +8,15 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-const BOLD: Style = Style::new().bold();
+pub const BOLD: Style = Style::new().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
-const STATUS: Style = AnsiColor::Green.on_default().bold();
-const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const STATUS: Style = AnsiColor::Green.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// A note names this many things at most, so that the table stays on the screen.
 const MAX_NAMED: usize = 5;
-const MORE_FILES: &str = "files; see `cargo probe list`";
+pub const MORE_FILES: &str = "files; see `cargo probe list`";
 
 /// How good a ratio is. The terminal and the HTML colour by the same limits.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -29,11 +29,14 @@ pub enum Grade {
 }
 
 impl Grade {
+    pub const HIGH_FROM: usize = 90;
+    pub const MEDIUM_FROM: usize = 75;
+
     pub fn of(ratio: Ratio) -> Self {
         match (ratio.covered() * 100).checked_div(ratio.total()) {
             None => Self::Empty,
-            Some(90..) => Self::High,
-            Some(75..) => Self::Medium,
+            Some(Self::HIGH_FROM..) => Self::High,
+            Some(Self::MEDIUM_FROM..) => Self::Medium,
             Some(_) => Self::Low,
         }
     }
@@ -59,6 +62,10 @@ pub fn saved(path: &Path) -> String {
     format!("{STATUS}{:>12}{STATUS:#} report to {}\n", "Saved", path.display())
 }
 
+pub fn remark(message: &str) -> String {
+    format!("{NOTE}note{NOTE:#}: {message}\n")
+}
+
 pub fn warning(message: &str) -> String {
     format!("{WARNING}warning{WARNING:#}: {message}\n")
 }
@@ -67,7 +74,7 @@ pub fn error(message: &str) -> String {
     format!("{ERROR}error{ERROR:#}: {message}\n")
 }
 
-fn paint(ratio: Ratio, text: String) -> String {
+pub fn paint(ratio: Ratio, text: String) -> String {
     let style = match Grade::of(ratio) {
         Grade::Empty => Style::new().dimmed(),
         Grade::Low => AnsiColor::Red.on_default(),
@@ -106,12 +113,10 @@ fn missing_ranges(report: &Report, file: &FileCoverage) -> Vec<String> {
 fn notes(report: &Report) -> String {
     let mut text = String::new();
     if let Some(revision) = report.changed_since.as_deref().map(printable) {
-        let _ = match report.coverage.lines().total() {
-            0 => writeln!(text, "{NOTE}note{NOTE:#}: no measured line changed since {revision}"),
-            _ => {
-                writeln!(text, "{NOTE}note{NOTE:#}: only the lines changed since {revision} count")
-            }
-        };
+        text += &remark(&match report.coverage.lines().total() {
+            0 => format!("no measured line changed since {revision}"),
+            _ => format!("only the lines changed since {revision} count"),
+        });
     }
     let unlinked = report.unlinked.iter().cloned();
     note(&mut text, "not run, because no program linked them", MORE_FILES, unlinked.collect());
@@ -152,11 +157,11 @@ fn notes(report: &Report) -> String {
 }
 
 /// `rest` says what the items are that it has no room for, and where to find them.
-fn note(text: &mut String, heading: &str, rest: &str, items: Vec<String>) {
+pub fn note(text: &mut String, heading: &str, rest: &str, items: Vec<String>) {
     if items.is_empty() {
         return;
     }
-    let _ = writeln!(text, "{NOTE}note{NOTE:#}: {heading}:");
+    *text += &remark(&format!("{heading}:"));
     // "And 1 more" would take the line that names it.
     let named = if items.len() > MAX_NAMED { MAX_NAMED - 1 } else { items.len() };
     for item in &items[..named] {

@@ -27,8 +27,13 @@ impl Minimum {
         ratio.covered() as u128 * 100 * self.one() >= self.units * ratio.total() as u128
     }
 
+    /// A ratio that does not meet the minimum, such as `62.5% (5/8)`.
+    pub fn shortfall(self, ratio: Ratio) -> String {
+        format!("{} ({}/{})", self.figure_below(ratio), ratio.covered(), ratio.total())
+    }
+
     /// The table's figure, unless rounding lifted that to the minimum.
-    pub fn figure_below(self, ratio: Ratio) -> String {
+    fn figure_below(self, ratio: Ratio) -> String {
         let rounded = ratio.percent_text();
         match rounded.parse::<Self>() {
             Ok(shown) if shown.units * self.one() < self.units * shown.one() => rounded,

@@ -4,12 +4,12 @@ mod measure;
 mod minimum;
 
 pub use measure::Measure;
+pub use minimum::Minimum;
 
 use super::printable;
 use crate::report::Report;
-use minimum::Minimum;
 use probe_core::Unmeasured;
-use probe_tools::coverage::{FileCoverage, Ratio};
+use probe_tools::coverage::FileCoverage;
 use std::cmp::Reverse;
 
 /// A missed gate names this many places at most.
@@ -112,24 +112,18 @@ fn judge(report: &Report, flag: &str, measure: Measure, limit: Limit) -> Option<
     if report.coverage.lines().total() == 0 && report.changed_since.is_none() && !allows_anything {
         return Some(format!("nothing was measured, so {gate} is not met"));
     }
-    if let Some(file) = report.unchanged.iter().find(|file| file.is_lost()) {
-        return Some(format!(
-            "the counts of {} were lost, so {gate} is not met",
-            printable(&file.path)
-        ));
+    if let Some(message) = lost_counts(report, &gate) {
+        return Some(message);
     }
 
     let files = report.coverage.files();
     let sum = measure.sum(files);
-    let figure = |least: Minimum, ratio: Ratio| {
-        format!("{} ({}/{})", least.figure_below(ratio), ratio.covered(), ratio.total())
-    };
     let noun = measure.noun();
     match limit {
         Limit::Total(least) => (!least.is_met_by(sum)).then(|| {
             format!(
                 "{noun} coverage is {}, below {gate}{}",
-                figure(least, sum),
+                least.shortfall(sum),
                 misses(files, measure)
             )
         }),
@@ -143,11 +137,17 @@ fn judge(report: &Report, flag: &str, measure: Measure, limit: Limit) -> Option<
         Limit::EachFile(least) => {
             let low = files.iter().filter(|file| !least.is_met_by(measure.of(file)));
             let low: String = low
-                .map(|it| item(&format!("{}: {}", it.path, figure(least, measure.of(it)))))
+                .map(|it| item(&format!("{}: {}", it.path, least.shortfall(measure.of(it)))))
                 .collect();
             (!low.is_empty()).then(|| format!("a file's {noun} coverage is below {gate}{low}"))
         }
     }
+}
+
+/// Why `gate` fails if counts were lost: what is left may look better than the whole.
+pub fn lost_counts(report: &Report, gate: &str) -> Option<String> {
+    let file = report.unchanged.iter().find(|file| file.is_lost())?;
+    Some(format!("the counts of {} were lost, so {gate} is not met", printable(&file.path)))
 }
 
 /// Each miss, or if there are many, the files that have the most.
