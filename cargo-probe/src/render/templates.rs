@@ -5,11 +5,12 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, HtmlEscape, UndefinedBehavior, escape_formatter};
 use serde::Serialize;
 
-const SOURCES: [(&str, &str); 7] = [
+const SOURCES: [(&str, &str); 8] = [
     ("cobertura.xml", include_str!("templates/cobertura.xml")),
     ("functions.html", include_str!("templates/functions.html")),
     ("index.html", include_str!("templates/index.html")),
     ("layout.html", include_str!("templates/layout.html")),
+    ("mutants.html", include_str!("templates/mutants.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("source.html", include_str!("templates/source.html")),
     ("uncounted.html", include_str!("templates/uncounted.html")),

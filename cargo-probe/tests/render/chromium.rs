@@ -1,6 +1,6 @@
 //! Drives Chromium through its DevTools pipe, so that keys, clicks, history and widths are real.
 
-use crate::{emit_in, page_of};
+use crate::{emit_in, mutants, page_of};
 use cargo_probe::report::Report;
 use serde_json::{Value, json};
 use std::fs;
@@ -46,7 +46,10 @@ pub fn run(report: &Report, page: &str, script: &str) -> Value {
 impl<'a> Tab<'a> {
     pub fn open(report: &'a Report, page: &str) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        emit_in(dir.path(), report, &["--html"]).unwrap();
+        match report.mutation {
+            Some(_) => drop(mutants::emit_in(dir.path(), report, &["--html"])),
+            None => drop(emit_in(dir.path(), report, &["--html"]).unwrap()),
+        }
         let mut browser = Command::new("sh")
             .args(["-c", LAUNCH, "sh"])
             .args(FLAGS.split_whitespace())

@@ -15,6 +15,7 @@ mod long_lines;
 mod manual;
 mod markdown;
 mod mcdc;
+mod mutants;
 mod paths;
 mod per_test;
 mod readers;

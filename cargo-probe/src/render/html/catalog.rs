@@ -5,9 +5,11 @@
 
 use super::FileRow;
 use super::attribution::Shares;
+use super::figures::Ratios;
 use super::uncounted::Uncounted;
 use crate::render::summary::Grade;
 use crate::report::Report;
+use crate::report::mutants::score;
 use probe_tools::coverage::Ratio;
 use serde::Serialize;
 
@@ -15,8 +17,8 @@ use serde::Serialize;
 type Figure = Option<(usize, usize, String, Grade)>;
 
 /// The name, the index of the file, the line, the calls, whether it is a `const fn`, and the
-/// figures of lines, branches, conditions and MC/DC.
-type Function = (&'static str, usize, u32, u64, bool, [Figure; 4]);
+/// figures of every column but that of functions.
+type Function = (&'static str, usize, u32, u64, bool, Vec<Figure>);
 
 #[derive(Default, Serialize)]
 pub struct Catalog<'a> {
@@ -42,18 +44,21 @@ impl<'a> Catalog<'a> {
     ) -> (Self, AllShares) {
         let (mut catalog, mut shares) = (Self::default(), AllShares::default());
         for (at, (file, row)) in report.coverage.files().iter().zip(rows).enumerate() {
-            catalog.files.push((file.path, &row.page, figure(row.totals.lines)));
+            catalog.files.push((file.path, &row.page, figure(row.ratios.totals.lines)));
             shares.files.push(Shares::of_file(&report.tests, file));
             for function in &file.functions {
                 let code = file.within(function.section);
-                let totals = code.totals();
+                let own = row.mutants.iter().filter(|it| function.section.contains(&it.section));
+                let mutants = row.ratios.mutants.map(|_| score(own));
+                let mut columns = Ratios { totals: code.totals(), mutants }.columns();
+                columns.retain(|&(heading, _)| heading != "Functions");
                 catalog.functions.push((
                     function.name,
                     at,
                     function.section.line(),
                     function.count,
                     function.is_const,
-                    [totals.lines, totals.branches, totals.conditions, totals.mcdc].map(figure),
+                    columns.into_iter().map(|(_, ratio)| figure(ratio)).collect(),
                 ));
                 shares.functions.push(Shares::of_function(&report.tests, function.name, &code));
             }

@@ -2,9 +2,13 @@
 
 use super::attribution::Sets;
 use super::decisions::Decision;
+use super::draft::{Draft, Marks, Note, Piece, State};
 use super::folds::{self, Fold};
-use super::highlight::{Syntax, highlight};
+use super::highlight::highlight;
+use super::mutants::{self, Cards};
 use crate::report::Report;
+use crate::report::mutants::{Mutant, Verdict};
+use probe_core::__private::model::MutantKind;
 use probe_core::{Outcome, SourceSection, Unmeasured};
 use probe_tools::coverage::{FileCoverage, Miss};
 use serde::Serialize;
@@ -12,13 +16,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// A longer condition is marked on its first line only, or it would drown the misses inside it.
 const MAX_MARKED_LINES: u32 = 6;
-
-/// Words for a place beyond this column name it by number. Indented, each of the many notes of a
-/// generated line would take as much room as the line.
-const MAX_INDENTED_COLUMN: u32 = 200;
-
-/// How many characters of the marked code a note repeats.
-const MAX_QUOTED: usize = 24;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -33,24 +30,10 @@ pub struct Row {
     notes: Vec<Note>,
     /// The decisions that end on this line.
     decisions: Vec<Decision>,
+    mutants: Option<Cards>,
     /// The index of the set of those who ran it.
     runners: Option<usize>,
     fold: Fold,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum State {
-    Plain,
-    Hit,
-    Partial,
-    /// Its count is zero, or it has none and is inside something that never ran.
-    Missed,
-    Unmeasured,
-    /// A `cfg` left it out of the build.
-    Unbuilt,
-    /// `--diff` has left it out.
-    Unchanged,
 }
 
 #[derive(Serialize)]
@@ -59,41 +42,10 @@ struct Count {
     short: String,
 }
 
-/// A stretch of a line that is inside the same misses.
-#[derive(Serialize)]
-struct Piece {
-    /// How many misses it is inside.
-    depth: u8,
-    tokens: Vec<(Syntax, String)>,
-}
-
-/// Words under a line.
-#[derive(Serialize)]
-struct Note {
-    kind: &'static str,
-    /// The line up to the place that is meant. Drawn unseen, it puts the words under that place
-    /// whatever the widths of its tabs and characters.
-    indent: String,
-    /// How the code at that place starts. A narrow page wraps lines, so it quotes and cannot point.
-    quote: String,
-    /// Prose and code by turns.
-    words: Vec<String>,
-    evaluations: Option<u64>,
-}
-
-/// A row while it is being marked.
-struct Draft<'a> {
-    state: State,
-    /// Whether it goes on with a function or statement that never ran.
-    is_inside_miss: bool,
-    text: &'a [char],
-    depths: Vec<u8>,
-    notes: Vec<Note>,
-}
-
 pub fn rows<'a>(
     report: &'a Report,
     file: &FileCoverage,
+    mutants: &[Mutant],
     left_out: &[&Unmeasured],
     source: &str,
     sets: &mut Sets<'a>,
@@ -104,9 +56,10 @@ pub fn rows<'a>(
     let mut drafts: Vec<Draft> = lines.iter().map(|line| Draft::new(line)).collect();
     set_states(file, left_out, &mut drafts);
     mark_misses(file, &mut drafts);
+    mark_mutants(report, mutants, &mut drafts);
 
     let mut decisions = BTreeMap::<u32, Vec<Decision>>::new();
-    for decision in &file.decisions {
+    for decision in file.decisions.iter().filter(|_| report.mutation.is_none()) {
         decisions
             .entry(decision.section.end_line())
             .or_default()
@@ -114,7 +67,9 @@ pub fn rows<'a>(
     }
     let is_left_out: Vec<bool> =
         (1..=lines.len() as u32).map(|number| report.leaves_out(file.path, number)).collect();
-    let folds = folds::of(&is_left_out);
+    // A mutant of a changed body starts on a line that may not have changed.
+    let may_fold = is_left_out.iter().zip(&drafts).map(|(&out, it)| out && it.mutants.is_none());
+    let folds = folds::of(&Vec::from_iter(may_fold));
 
     let mut previous = State::Plain;
     let mut rows = Vec::new();
@@ -126,7 +81,8 @@ pub fn rows<'a>(
         // A stretch of code that never ran is one stop, unless it has more to say on the way.
         let starts_stretch = count == Some(0) && previous != State::Missed;
         let has_miss = draft.notes.iter().any(|note| note.kind != "unmeasured")
-            || decisions.iter().any(|decision| decision.is_miss);
+            || decisions.iter().any(|decision| decision.is_miss)
+            || draft.mutants.is_some();
         if count.is_some() || state == State::Unchanged {
             previous = state;
         }
@@ -139,6 +95,7 @@ pub fn rows<'a>(
             pieces: draft.pieces(&syntax),
             notes: draft.notes,
             decisions,
+            mutants: draft.mutants,
             runners: sets.index_of(report.tests.of_line(file.path, number)),
             fold: folds[at],
         });
@@ -199,15 +156,41 @@ fn mark_misses(file: &FileCoverage, drafts: &mut [Draft]) {
             first.state = State::Partial;
         }
         if !is_obvious {
-            let is_short = section.end_line().saturating_sub(section.line()) < MAX_MARKED_LINES;
-            let lines = if is_short { usize::MAX } else { 1 };
-            for (number, draft) in lines_of(drafts, section).take(lines) {
+            for (number, draft) in lines_of(drafts, section).take(marked_lines(section)) {
                 if !draft.is_inside_miss {
-                    draft.mark(number, section);
+                    draft.mark(number, section, |marks| &mut marks.misses);
                 }
             }
         }
     }
+}
+
+fn mark_mutants(report: &Report, mutants: &[Mutant], drafts: &mut [Draft]) {
+    let mut marked = BTreeSet::new();
+    for mutant in mutants.iter().filter(|mutant| mutants::is_shown(mutant)) {
+        let section = mutant.section;
+        let Some((_, first)) = lines_of(drafts, section).next() else { continue };
+        first.mutants.get_or_insert_default().add(report, mutant);
+        let is_unreached = mutant.verdict == Verdict::Unreached;
+        // The mutants of one place share a mark, so that only a place inside another is darker.
+        if !marked.insert((section, is_unreached)) {
+            continue;
+        }
+        let kind: fn(&mut Marks) -> &mut u8 = match is_unreached {
+            true => |marks| &mut marks.unreached,
+            false => |marks| &mut marks.survivors,
+        };
+        // A body holds all the other mutants of its function, and some of those were caught.
+        let lines = if mutant.kind == MutantKind::Body { 1 } else { marked_lines(section) };
+        for (number, draft) in lines_of(drafts, section).take(lines) {
+            draft.mark(number, section, kind);
+        }
+    }
+}
+
+fn marked_lines(section: SourceSection) -> usize {
+    let is_short = section.end_line().saturating_sub(section.line()) < MAX_MARKED_LINES;
+    if is_short { usize::MAX } else { 1 }
 }
 
 /// How often each outcome had its chance, by the section at which its miss is shown.
@@ -230,77 +213,6 @@ fn lines_of<'a, 'b>(
 ) -> impl Iterator<Item = (u32, &'a mut Draft<'b>)> {
     let from = drafts.iter_mut().skip((section.line() as usize).saturating_sub(1));
     (section.line()..=section.end_line()).zip(from)
-}
-
-impl<'a> Draft<'a> {
-    fn new(text: &'a [char]) -> Self {
-        let depths = vec![0; text.len()];
-        Self { state: State::Plain, is_inside_miss: false, text, depths, notes: Vec::new() }
-    }
-
-    fn indent(&self) -> usize {
-        self.text.iter().take_while(|c| c.is_whitespace()).count()
-    }
-
-    /// Whether the row's colour says enough about `section`, which never ran. It does not for the
-    /// closure in `.map_err(|_| Error)`, where the rest of the line may have run.
-    fn shows_as_unrun(&self, section: SourceSection) -> bool {
-        let is_whole_line = self.index(section.column()) <= self.indent();
-        let is_explained = self.is_inside_miss || !self.notes.is_empty();
-        self.state == State::Missed && (is_whole_line || is_explained)
-    }
-
-    fn index(&self, column: u32) -> usize {
-        (column as usize).saturating_sub(1).min(self.text.len())
-    }
-
-    fn note(
-        &mut self,
-        kind: &'static str,
-        at: SourceSection,
-        words: &str,
-        evaluations: Option<u64>,
-    ) {
-        let (indent, words) = match at.column() {
-            far if far > MAX_INDENTED_COLUMN => (String::new(), format!("column {far}: {words}")),
-            near => (self.text[..self.index(near)].iter().collect(), words.to_owned()),
-        };
-        let words = words.split('`').map(str::to_owned).collect();
-        let end = if at.end_line() == at.line() { at.end_column() } else { u32::MAX };
-        let code = self.text.get(self.index(at.column())..self.index(end)).unwrap_or_default();
-        let ellipsis = (code.len() > MAX_QUOTED).then_some(&'…');
-        let quote = code.iter().take(MAX_QUOTED).chain(ellipsis).collect();
-        self.notes.push(Note { kind, indent, quote, words, evaluations });
-    }
-
-    /// Marks the part of `section` that is on this line, whose number is `number`.
-    fn mark(&mut self, number: u32, section: SourceSection) {
-        let from =
-            if number == section.line() { self.index(section.column()) } else { self.indent() };
-        let to =
-            self.index(if number == section.end_line() { section.end_column() } else { u32::MAX });
-        for depth in self.depths.get_mut(from..to).unwrap_or_default() {
-            *depth = depth.saturating_add(1);
-        }
-    }
-
-    fn pieces(&self, syntax: &[Syntax]) -> Vec<Piece> {
-        let cells = self.text.iter().zip(syntax).zip(&self.depths);
-        let cells: Vec<_> = cells.map(|((&c, &syntax), &depth)| (c, syntax, depth)).collect();
-        let piece = |cells: &[(char, Syntax, u8)]| {
-            let mut tokens: Vec<(Syntax, String)> = Vec::new();
-            for &(c, syntax, _) in cells {
-                // A space has no colour, so it joins what is before it and saves an element.
-                match tokens.last_mut() {
-                    Some((last, text)) if *last == syntax || c.is_whitespace() => text.push(c),
-                    _ if c.is_whitespace() => tokens.push((Syntax::Plain, c.into())),
-                    _ => tokens.push((syntax, c.into())),
-                }
-            }
-            Piece { depth: cells[0].2, tokens }
-        };
-        cells.chunk_by(|a, b| a.2 == b.2).map(piece).collect()
-    }
 }
 
 /// At most five characters, so that a hot loop does not widen the margin.

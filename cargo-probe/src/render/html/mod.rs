@@ -6,23 +6,28 @@
 mod attribution;
 mod catalog;
 mod decisions;
+mod draft;
 mod figures;
 mod folds;
 mod highlight;
 mod listing;
+mod mutants;
 mod output_dir;
 mod tree;
 mod uncounted;
 
+use super::mutants::by_file;
 use super::templates::Templates;
 use crate::report::Report;
+use crate::report::mutants::{Mutant, score};
 use anyhow::Result;
 use attribution::Sets;
 use catalog::Catalog;
-use figures::{Figure, figures};
+use figures::{Figure, Ratios};
 use output_dir::OutputDir;
-use probe_tools::coverage::{FileCoverage, Totals};
+use probe_tools::coverage::FileCoverage;
 use serde::Serialize;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use uncounted::{LeftOut, Uncounted};
 use xxhash_rust::xxh3::xxh3_64;
@@ -39,6 +44,8 @@ const ASSETS: [(&str, &str); 9] = [
     ("source.js", include_str!("assets/source.js")),
 ];
 
+const MUTANTS_ASSET: (&str, &str) = ("mutants.css", include_str!("assets/mutants.css"));
+
 /// What every report has beside the assets and the pages of the files.
 const GENERATED: [&str; 5] =
     ["index.html", "functions.html", "names.js", "catalog.js", "shares.js"];
@@ -50,6 +57,8 @@ struct Page<'a, T> {
     version: &'static str,
     changed_since: Option<&'a str>,
     has_tests: bool,
+    has_mutants: bool,
+    caveats: &'a [Vec<String>],
     #[serde(flatten)]
     content: T,
 }
@@ -72,16 +81,16 @@ struct Functions<'a> {
 
 #[derive(Serialize)]
 struct Source<'a> {
-    file: &'a FileRow,
-    previous: Option<&'a FileRow>,
-    next: Option<&'a FileRow>,
+    file: &'a FileRow<'a>,
+    previous: Option<&'a FileRow<'a>>,
+    next: Option<&'a FileRow<'a>>,
     rows: Option<Vec<listing::Row>>,
     sets: String,
     uncounted: Uncounted<'a>,
 }
 
 #[derive(Serialize)]
-struct FileRow {
+struct FileRow<'a> {
     path: &'static str,
     folder: &'static str,
     name: &'static str,
@@ -90,7 +99,9 @@ struct FileRow {
     unmeasured: usize,
     left_out: usize,
     #[serde(skip)]
-    totals: Totals,
+    mutants: &'a [Mutant],
+    #[serde(skip)]
+    ratios: Ratios,
     figures: Vec<Figure>,
 }
 
@@ -98,16 +109,23 @@ struct FileRow {
 pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     let files = report.coverage.files();
     let left_out = LeftOut::of(report);
-    let rows: Vec<FileRow> = files.iter().map(|file| file_row(report, file, &left_out)).collect();
-    let fixed = ASSETS.iter().map(|(name, _)| *name).chain(GENERATED);
+    let has_mutants = report.mutation.is_some();
+    let mutants: HashMap<_, _> = report.mutation.iter().flat_map(by_file).collect();
+    let row = |file: &FileCoverage| {
+        file_row(report, file, mutants.get(file.path).copied().unwrap_or_default(), &left_out)
+    };
+    let rows: Vec<FileRow> = files.iter().map(row).collect();
+    let assets = ASSETS.into_iter().chain(has_mutants.then_some(MUTANTS_ASSET));
+    let fixed = assets.clone().map(|(name, _)| name).chain(GENERATED);
     let folder = OutputDir::claim(dir, fixed.chain(rows.iter().map(|row| &*row.page)).collect())?;
     let site = Site {
         report,
         templates: Templates::new()?,
         workspace: report.root.file_name().unwrap_or("workspace".as_ref()).display().to_string(),
+        caveats: mutants::caveats(report),
     };
 
-    for (name, text) in ASSETS {
+    for (name, text) in assets {
         folder.write(name, text)?;
     }
     for (at, (file, row)) in files.iter().zip(&rows).enumerate() {
@@ -118,7 +136,8 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
             file: row,
             previous: at.checked_sub(1).map(|before| &rows[before]),
             next: rows.get(at + 1),
-            rows: text.map(|text| listing::rows(report, file, left_out, text, &mut sets)),
+            rows: text
+                .map(|text| listing::rows(report, file, row.mutants, left_out, text, &mut sets)),
             sets: sets.encode(),
             uncounted: Uncounted::in_file(report, file, left_out),
         };
@@ -131,7 +150,7 @@ pub fn write(report: &Report, dir: &Path) -> Result<PathBuf> {
     folder.write("catalog.js", &script("catalog", catalog)?)?;
     folder.write("shares.js", &script("shares", shares)?)?;
 
-    let totals = &figures(rows.iter().map(|row| row.totals).sum());
+    let totals = &Ratios::sum(rows.iter().map(|row| row.ratios), has_mutants).figures();
     let functions = files.iter().zip(&rows).flat_map(|(file, row)| {
         file.functions.iter().map(|it| (it.name, &*row.page, it.section.line(), it.count))
     });
@@ -149,6 +168,7 @@ struct Site<'a> {
     report: &'a Report,
     templates: Templates,
     workspace: String,
+    caveats: Vec<Vec<String>>,
 }
 
 impl Site<'_> {
@@ -158,15 +178,23 @@ impl Site<'_> {
             version: env!("CARGO_PKG_VERSION"),
             changed_since: self.report.changed_since.as_deref(),
             has_tests: !self.report.tests.runners.is_empty(),
+            has_mutants: self.report.mutation.is_some(),
+            caveats: &self.caveats,
             content,
         };
         self.templates.render(template, page)
     }
 }
 
-fn file_row(report: &Report, file: &FileCoverage, left_out: &LeftOut) -> FileRow {
+fn file_row<'a>(
+    report: &Report,
+    file: &FileCoverage,
+    mutants: &'a [Mutant],
+    left_out: &LeftOut,
+) -> FileRow<'a> {
     let (folder, name) = file.path.split_at(file.path.rfind('/').map_or(0, |slash| slash + 1));
-    let totals = file.totals();
+    let ratios =
+        Ratios { totals: file.totals(), mutants: report.mutation.as_ref().map(|_| score(mutants)) };
     FileRow {
         path: file.path,
         folder,
@@ -175,9 +203,15 @@ fn file_row(report: &Report, file: &FileCoverage, left_out: &LeftOut) -> FileRow
         is_linked: !report.unlinked.contains(file.path),
         unmeasured: file.unmeasured.len(),
         left_out: left_out.in_file(file.path).len(),
-        totals,
-        figures: figures(totals),
+        mutants,
+        ratios,
+        figures: ratios.figures(),
     }
+}
+
+/// Splits words that have code between backticks into prose and code by turns.
+fn by_turns(words: &str) -> Vec<String> {
+    words.split('`').map(str::to_owned).collect()
 }
 
 /// Data as a script that defines `name`, because a page from `file://` may not fetch anything else.

@@ -1,7 +1,7 @@
 //! The rows of the index of files: each folder with its totals, followed by what it holds.
 
 use super::FileRow;
-use super::figures::{Figure, figures};
+use super::figures::{Figure, Ratios};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -11,13 +11,13 @@ pub struct Row<'a> {
     parent: &'static str,
     name: &'static str,
     /// A folder has none.
-    file: Option<&'a FileRow>,
+    file: Option<&'a FileRow<'a>>,
     files: usize,
     figures: Vec<Figure>,
 }
 
 /// `files` are sorted by path, so those of one folder are neighbours.
-pub fn rows(files: &[FileRow]) -> Vec<Row<'_>> {
+pub fn rows<'a>(files: &'a [FileRow]) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
     // The folder that holds everything would only repeat the report's totals.
     add(files, "", common_folder(files).len(), 0, &mut rows);
@@ -39,7 +39,8 @@ fn add<'a>(
             [file] => (file.path, Some(file)),
             _ => (common_folder(group), None),
         };
-        let figures = figures(group.iter().map(|file| file.totals).sum());
+        let has_mutants = group[0].ratios.mutants.is_some();
+        let figures = Ratios::sum(group.iter().map(|file| file.ratios), has_mutants).figures();
         rows.push(Row {
             depth,
             parent,

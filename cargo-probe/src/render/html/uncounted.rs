@@ -1,6 +1,6 @@
 //! What is in no total: files without counts, code that is not measured, and what `cfg` left out.
 
-use super::page_name;
+use super::{by_turns, page_name};
 use crate::report::{Report, Unchanged};
 use probe_core::Unmeasured;
 use probe_tools::coverage::FileCoverage;
@@ -54,10 +54,9 @@ impl<'a> Uncounted<'a> {
         };
         let mut by_reason = BTreeMap::<_, Vec<Item>>::new();
         unmeasured.for_each(|code| by_reason.entry(code.reason).or_default().push(item(code)));
-        let reasons = by_reason.into_iter().map(|(reason, items)| Reason {
-            words: reason.to_string().split('`').map(str::to_owned).collect(),
-            items,
-        });
+        let reasons = by_reason
+            .into_iter()
+            .map(|(reason, items)| Reason { words: by_turns(&reason.to_string()), items });
         Self { files: &[], unmeasured: reasons.collect(), left_out: left_out.map(item).collect() }
     }
 }

@@ -10,6 +10,8 @@ mod tally;
 mod terminal;
 pub(super) mod words;
 
+pub(super) use tally::by_file;
+
 use super::destination::{self, Destination, Streams, print};
 use super::gates::Minimum;
 use super::paths::{Base, Paths};

@@ -31,10 +31,13 @@ function readFiles(table) {
 }
 
 function readFunctions() {
+  // The figure whose misses have a column of their own.
+  const main = document.body.matches(".has-mutants") ? -1 : 0;
   const entries = catalog.functions.map((record) => {
     const [name, file, line, calls, , figures] = record;
-    const [path, [covered, lines]] = [catalog.files[file][0], figures[0] ?? [0, 0]];
-    const values = [name, calls, lines - covered, ...figures.map((it) => (it ? it[0] / it[1] : NaN))];
+    const [path, lines] = [catalog.files[file][0], figures[0]?.[1] ?? 0];
+    const [covered, total] = figures.at(main) ?? [0, 0];
+    const values = [name, calls, total - covered, ...figures.map((it) => (it ? it[0] / it[1] : NaN))];
     return Object.assign(findableFunction(name, path), { key: `${path}:${line}`, values, record, lines });
   });
   return { entries, top: entries };
