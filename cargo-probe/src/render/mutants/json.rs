@@ -160,7 +160,7 @@ fn entry<'a>(source: &str, mutant: &'a Mutant) -> Option<Entry<'a>> {
     })
 }
 
-/// Scripts read these, so they do not follow the names of the variants.
+/// Scripts read these, so they must outlast the names of the variants.
 fn mutator_name(kind: MutantKind) -> &'static str {
     match kind {
         MutantKind::Body => "FunctionBody",

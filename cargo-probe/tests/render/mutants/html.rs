@@ -1,12 +1,12 @@
 //! The HTML report of mutants.
 
 use super::emit_in;
-use super::samples::{PRICE, hostile, shop, with_verdicts};
+use super::samples::{PRICE, add, hostile, shop, with_verdicts};
 use crate::chromium::Tab;
-use crate::page_of;
-use crate::reports::{HOSTILE_LINE, HOSTILE_PATH};
+use crate::reports::{self, HOSTILE_LINE, HOSTILE_PATH};
+use crate::{page_of, workspace};
 use cargo_probe::report::Report;
-use cargo_probe::report::mutants::Verdict;
+use cargo_probe::report::mutants::{Mutation, Verdict};
 use serde_json::json;
 
 /// The index of files, that of functions, and the page of `path`.
@@ -27,8 +27,30 @@ fn pages_have_the_score_in_place_of_conditions_and_mcdc() {
         let card = page.split("<dt>Mutants</dt>").nth(1).unwrap().split("</dd>").next().unwrap();
         assert!(card.contains(score), "{card}");
         assert!(!page.contains("Conditions") && !page.contains("MC/DC"));
-        assert!(page.contains("Doc tests were not run"));
+        assert_eq!(page.contains("Doc tests were not run"), score != "2 of 8");
     }
+
+    let mut report = reports::shop();
+    assert!(!report.coverage.files()[0].decisions.is_empty());
+    report.mutation = Some(Mutation::default());
+    let [.., page] = pages(&report, report.coverage.files()[0].path);
+    assert!(!page.contains("MC/DC"));
+}
+
+#[test]
+fn a_folder_has_the_score_of_its_files() {
+    let mut report = workspace::large();
+    let (first, second) = ("crates/p00/src/f0.rs", "crates/p00/src/f1.rs");
+    for (path, verdict) in [(first, Verdict::Caught(0)), (second, Verdict::Unreached)] {
+        add(&mut report, (path, "f"), ["{}", "{}", "{ () }"], verdict);
+    }
+    let [index, ..] = pages(&report, first);
+    let score = |folder: &str| {
+        let row = index.split(&format!(r#"data-path="{folder}""#)).nth(1).unwrap();
+        row.split("</tr>").next().unwrap().rsplit("<td").next().unwrap()
+    };
+    assert!(score("crates/p00/src/").contains("<b>50.0%</b> <small>1/2</small>"));
+    assert!(score("crates/p01/src/").contains("ratio empty"));
 }
 
 #[test]
