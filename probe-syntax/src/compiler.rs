@@ -1,13 +1,16 @@
 //! What the running compiler was asked to do.
 
-use crate::{Compilation, SPARED_CFG, WRAPPED_CFG};
+use crate::{Compilation, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 pub struct Compiler {
     only_analyses: bool,
     is_optimised: bool,
     cfgs: Vec<String>,
     externs: Vec<String>,
+    unbuilt: Arc<HashSet<u64>>,
     /// The folder in which the compiled code records its counts, if `cargo probe` wants that.
     pub recordings: Option<String>,
 }
@@ -24,7 +27,10 @@ impl Compiler {
         let program = words.first().and_then(|path| Path::new(path).file_stem()?.to_str());
         // An extern is `[OPTIONS:]NAME[=PATH]`.
         let name = |it: &str| Some(it.split('=').next()?.rsplit(':').next()?.to_owned());
+        let unbuilt = values(&words, "--cfg").filter_map(|cfg| cfg.strip_prefix(UNBUILT_CFG));
+        let unbuilt = unbuilt.flat_map(|keys| keys.split(['"', ','])).flat_map(str::parse);
         Self {
+            unbuilt: Arc::new(unbuilt.collect()),
             only_analyses: program
                 .is_some_and(|name| name == "clippy-driver" || name.starts_with("rust-analyzer")),
             is_optimised: words.iter().rev().find_map(|word| optimises(word)).unwrap_or(false),
@@ -54,6 +60,7 @@ impl Compiler {
             counts_const,
             spared: self.cfgs.iter().filter_map(value).collect(),
             spares_all: self.has_cfg(SPARED_CFG),
+            unbuilt: self.unbuilt.clone(),
             is_wrapped: self.has_cfg(WRAPPED_CFG),
             is_optimised: self.is_optimised,
             recordings: self.recordings.clone(),

@@ -8,6 +8,7 @@
 #![doc(hidden)]
 
 pub mod attributes;
+pub mod census;
 mod compilation;
 mod compiler;
 mod emit;
@@ -24,7 +25,7 @@ pub mod spans;
 mod table;
 pub mod tokens;
 
-pub use compilation::{Compilation, Rule, SPARED_CFG, WRAPPED_CFG};
+pub use compilation::{Compilation, Rule, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
 pub use compiler::Compiler;
 pub use known_macros::{is_expression_macro, is_known_macro, takes_code};
 pub use macros::expand;

@@ -50,6 +50,9 @@ pub struct Options {
     /// Set by `cargo probe`, whose probes are only counted. They have no events, so they need no
     /// guard and leave futures as they are.
     pub recorded: bool,
+    /// Set by `cargo probe mutants`, as `__mutated`: functions get mutants, and no probes for
+    /// conditions, which would count along paths that a mutant leaves.
+    pub mutates: bool,
     /// Whether this is the user's own attribute, and has taken in one that is `recorded`.
     pub replaces_recorded: bool,
     /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
@@ -117,6 +120,7 @@ impl Options {
 
     pub fn inserts(&self, kind: Kind) -> bool {
         self.only.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+            && !(kind == Kind::Conditions && self.mutates && self.recorded)
     }
 
     /// The names to skip, if values are captured.
@@ -162,6 +166,7 @@ impl Options {
     pub fn inherit(&mut self, outer: Options) {
         self.skip |= outer.skip;
         self.dormant |= outer.dormant;
+        self.mutates |= outer.mutates;
         self.replaces_recorded |= outer.recorded;
         if let Some(skipped) = outer.values {
             self.values.get_or_insert_default().extend(skipped);
@@ -189,10 +194,11 @@ impl Options {
         let values = self.values.as_ref().map(|names| quote!(values(skip(#(#names),*)),));
         let dormant = self.dormant.then(|| quote!(dormant,));
         let recorded = self.recorded.then(|| quote!(__recorded,));
+        let mutated = self.mutates.then(|| quote!(__mutated,));
         let watched = self.watched.as_ref().map(|lines| quote!(__watched(#(#lines),*),));
         let (skipped, own) = (&self.skipped, &self.own_macros);
         let lists = self.is_spliced().then(|| quote!(__skipped(#(#skipped),*), __own(#(#own),*),));
-        quote_spanned!(spans::mixed_site()=> #[#runtime::probe(#only #krate #values #dormant #recorded #watched #lists #(label = #labels),*)])
+        quote_spanned!(spans::mixed_site()=> #[#runtime::probe(#only #krate #values #dormant #recorded #mutated #watched #lists #(label = #labels),*)])
     }
 
     fn add_label(&mut self, label: String) {
@@ -215,6 +221,7 @@ impl Parse for Options {
                 "dormant" if options.dormant => return Err(repeated()),
                 "dormant" => options.dormant = true,
                 "__recorded" => options.recorded = true,
+                "__mutated" => options.mutates = true,
                 "__watched" => options.watched = Some(list(input)?),
                 "__skipped" => options.skipped = list(input)?,
                 "__own" => options.own_macros = list(input)?,

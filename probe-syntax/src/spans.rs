@@ -12,6 +12,7 @@ use std::rc::Rc;
 pub trait Remote {
     fn mixed_site(&self) -> Span;
     fn blend(&self, location: Span, hygiene: Span) -> Span;
+    fn edge(&self, span: Span, is_end: bool) -> Span;
     fn start(&self, span: Span) -> LineColumn;
     fn end(&self, span: Span) -> LineColumn;
     fn file(&self, span: Span) -> String;
@@ -38,6 +39,11 @@ pub(crate) fn mixed_site() -> Span {
 pub(crate) fn blend(location: Span, hygiene: Span) -> Span {
     remotely(|remote| remote.blend(location, hygiene))
         .unwrap_or_else(|| hygiene.located_at(location))
+}
+
+/// The empty span at the start or the end of `span`. Only a remote compiler can make one.
+pub(crate) fn edge(span: Span, is_end: bool) -> Span {
+    remotely(|remote| remote.edge(span, is_end)).unwrap_or(span)
 }
 
 pub(crate) fn start(span: Span) -> LineColumn {

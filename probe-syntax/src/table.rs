@@ -4,7 +4,7 @@ use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::{Section, Template};
 use crate::spans;
-use probe_model::table::{self, Entry, Place, Subject};
+use probe_model::table::{self, Entry, Mutant, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, TokenStream};
 use quote::{quote, quote_spanned};
@@ -97,6 +97,11 @@ impl Table {
                 return paths.push((slot as u32, path));
             }
         }
+    }
+
+    pub fn mutant(&mut self, mutant: Mutant<String, &Section>, section: &Section) {
+        let mutant = mutant.map(|text| text, |part| self.place(part));
+        self.add(section, Subject::Mutant(mutant));
     }
 
     pub fn mark_hidden_suspensions(&mut self) {

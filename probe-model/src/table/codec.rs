@@ -19,16 +19,17 @@
 //! | `event NAME` | The name of the next `Event` |
 //! | `decision PLACE`, then `operand PLACE` for each | A decision, for MC/DC |
 //! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
+//! | `mutant SLOT PLACE KEY KIND BUILT COUNT [PLACE]... TEXT` | A mutant, with `COUNT` parts. Since version 4. |
 //! | `REASON PLACE` | Code without probes; `REASON` is a variant of `UnmeasuredReason` |
 //!
 //! Stored runs hold this text, so every version stays readable.
 
-use super::{Entry, Place, Subject, Table};
-use crate::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason, Variant};
+use super::{Entry, Mutant, Place, Subject, Table};
+use crate::{EvaluationPath, MutantKind, NodeKind, Outcome, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-const NEWEST_VERSION: u32 = 3;
+const NEWEST_VERSION: u32 = 4;
 const SPLICED: &str = "recorded\n";
 
 /// [`Table::is_spliced`], without decoding or allocating.
@@ -39,8 +40,10 @@ pub fn is_spliced(text: &str) -> bool {
 impl<S: Display> Display for Table<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_spliced { SPLICED } else { "" })?;
-        // Nothing that `cargo probe` stores is dormant, so its format stays as it is.
-        f.write_str(if self.is_dormant { "version 3\ndormant\n" } else { "version 2\n" })?;
+        // A run of coverage has neither of the newer records, so its format stays as it is.
+        let has_mutants = self.entries.iter().any(|it| matches!(it.subject, Subject::Mutant(_)));
+        writeln!(f, "version {}", if has_mutants { 4 } else { 2 + u8::from(self.is_dormant) })?;
+        f.write_str(if self.is_dormant { "dormant\n" } else { "" })?;
         f.write_str(if self.hides_suspensions { "hides-suspensions\n" } else { "" })?;
         f.write_str(if self.is_const { "const\n" } else { "" })?;
         f.write_str(if self.is_expansion { "expansion\n" } else { "" })?;
@@ -82,6 +85,12 @@ impl<S: Display> Display for Table<S> {
                     }
                 }
                 Subject::Unmeasured(reason) => writeln!(f, "{reason:?}{place}")?,
+                Subject::Mutant(Mutant { slot, key, kind, is_built, text, parts }) => {
+                    let (is_built, count) = (u8::from(*is_built), parts.len());
+                    write!(f, "mutant {slot}{place} {key} {kind:?} {is_built} {count}")?;
+                    parts.iter().try_for_each(|part| part.fmt(f))?;
+                    writeln!(f, " {text}")?;
+                }
             }
         }
         Ok(())
@@ -101,8 +110,7 @@ impl<'a> Table<&'a str> {
         let (mut cfg, mut event, mut decision) = (None, None, None);
         for record in text.strip_prefix(SPLICED).unwrap_or(text).split_terminator('\n') {
             let (word, rest) = record.split_once(' ').unwrap_or((record, ""));
-            let mut fields =
-                Fields { numbers: rest.split(' '), file: table.files.len().checked_sub(1) };
+            let mut fields = Fields { rest, file: table.files.len().checked_sub(1) };
             match word {
                 "version" => {
                     fields.number().filter(|&version| version <= NEWEST_VERSION).map(drop)?
@@ -139,13 +147,26 @@ impl<'a> Table<&'a str> {
 }
 
 struct Fields<'a> {
-    numbers: core::str::Split<'a, char>,
+    rest: &'a str,
     file: Option<usize>,
 }
 
 impl<'a> Fields<'a> {
+    fn word(&mut self) -> &'a str {
+        let word;
+        (word, self.rest) = self.rest.split_once(' ').unwrap_or((self.rest, ""));
+        word
+    }
+
     fn number(&mut self) -> Option<u32> {
-        self.numbers.next()?.parse().ok()
+        self.word().parse().ok()
+    }
+
+    fn mutant(&mut self, slot: u32) -> Option<Mutant<&'a str, Place>> {
+        let (key, kind) = (self.word().parse().ok()?, MutantKind::named(self.word())?);
+        let is_built = self.number()? != 0;
+        let parts = (0..self.number()?).map(|_| self.place()).collect::<Option<_>>()?;
+        Some(Mutant { slot, key, kind, is_built, text: self.rest, parts })
     }
 
     fn place(&mut self) -> Option<Place> {
@@ -171,6 +192,7 @@ impl<'a> Fields<'a> {
         let (slot, place) = (self.number()?, self.place()?);
         let subject = match (word, Outcome::named(word)) {
             ("Event", _) => Subject::Event { slot, name: event? },
+            ("mutant", _) => Subject::Mutant(self.mutant(slot)?),
             ("Arm", _) => Subject::Outcome {
                 slot,
                 outcome: Outcome::Arm(self.number()?),
@@ -212,10 +234,21 @@ mod tests {
     }
 
     #[test]
+    fn a_mutant_keeps_its_parts_and_the_spaces_in_its_text() {
+        let text = "version 4\nfile a\nmutant 1 2 3 2 4 257 Arithmetic 1 1 2 1 2 6 *\n\
+                    mutant 0 1 9 3 2 513 Body 0 0 (0, 1)\nmutant 2 2 1 2 2 769 Unary 1 0 \n";
+        let table = Table::decode(text).unwrap();
+        assert_eq!(table.to_string(), text);
+        let mutants = table.sites("f", |_| None).unwrap().mutants;
+        let facts = mutants.iter().map(|it| (it.change.text, it.change.parts.len()));
+        assert_eq!(Vec::from_iter(facts), [("*", 1), ("(0, 1)", 0), ("", 0)]);
+    }
+
+    #[test]
     fn a_newer_version_and_damaged_records_are_refused() {
         assert!(Table::decode("version 1\nfile a\nLet 0 1 1 1 2\n").is_some());
         for text in
-            ["version 4", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
+            ["version 5", "Let 0 1 1 1", "Novel 0 1 1 1 2", "path 0 0 0 0", "Event 0 1 1 1 2"]
         {
             assert_eq!(Table::decode(&format!("file a\n{text}\n")), None, "{text}");
         }

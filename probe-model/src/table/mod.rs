@@ -8,7 +8,7 @@ mod codec;
 pub use codec::is_spliced;
 
 use crate::{
-    DecisionSite, EvaluationPath, NodeKind, Outcome, Site, SourceSection, Unmeasured,
+    DecisionSite, EvaluationPath, MutantKind, NodeKind, Outcome, Site, SourceSection, Unmeasured,
     UnmeasuredReason,
 };
 use alloc::vec::Vec;
@@ -70,6 +70,40 @@ pub enum Subject<S> {
         paths: Vec<(u32, EvaluationPath)>,
     },
     Unmeasured(UnmeasuredReason),
+    Mutant(Mutant<S, Place>),
+}
+
+/// A change to the section of its entry.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mutant<S, P> {
+    /// Counts how often the change would have acted.
+    pub slot: u32,
+    /// What picks it at run time.
+    pub key: u64,
+    pub kind: MutantKind,
+    /// Whether the code holds it. One that broke the build is only listed.
+    pub is_built: bool,
+    /// The new operator or value, on one line.
+    pub text: S,
+    /// What needs parentheses after the change. For an arm, its pattern.
+    pub parts: Vec<P>,
+}
+
+impl<S, P> Mutant<S, P> {
+    pub fn map<T, Q>(self, text: impl FnOnce(S) -> T, part: impl FnMut(P) -> Q) -> Mutant<T, Q> {
+        let Self { slot, key, kind, is_built, .. } = self;
+        let parts = self.parts.into_iter().map(part).collect();
+        Mutant { slot, key, kind, is_built, text: text(self.text), parts }
+    }
+}
+
+/// A mutant in the files of one build.
+#[derive(Clone, Debug)]
+pub struct MutantSite {
+    pub section: SourceSection,
+    pub function: &'static str,
+    pub is_const: bool,
+    pub change: Mutant<&'static str, SourceSection>,
 }
 
 /// What a table describes in one build, each with its slots.
@@ -78,6 +112,7 @@ pub struct Sites {
     pub sites: Vec<(Site, u32)>,
     pub decisions: Vec<(DecisionSite, Vec<u32>)>,
     pub unmeasured: Vec<Unmeasured>,
+    pub mutants: Vec<MutantSite>,
 }
 
 impl<S> Table<S> {
@@ -93,6 +128,7 @@ impl<S> Table<S> {
                 Subject::Event { slot, name } => Subject::Event { slot, name: other(name) },
                 Subject::Decision { conditions, paths } => Subject::Decision { conditions, paths },
                 Subject::Unmeasured(reason) => Subject::Unmeasured(reason),
+                Subject::Mutant(mutant) => Subject::Mutant(mutant.map(&mut other, |part| part)),
             };
             Entry { cfg, place, subject }
         };
@@ -144,6 +180,12 @@ impl Table<&'static str> {
                     found.unmeasured.push(Unmeasured::new(section(place), function, *reason));
                     continue;
                 }
+                Subject::Mutant(mutant) => {
+                    let change = mutant.clone().map(|text| text, |part| section(&part));
+                    let (section, is_const) = (section(place), self.is_const);
+                    found.mutants.push(MutantSite { section, function, is_const, change });
+                    continue;
+                }
             };
             site.labels.clone_from(&self.labels);
             site.hides_suspensions = self.hides_suspensions && site.kind == NodeKind::Function;
@@ -159,6 +201,7 @@ impl Sites {
     /// Every counter that they refer to.
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         let of_paths = self.decisions.iter().flat_map(|(_, slots)| slots);
-        self.sites.iter().map(|(_, slot)| slot).chain(of_paths).copied()
+        let of_mutants = self.mutants.iter().map(|mutant| &mutant.change.slot);
+        self.sites.iter().map(|(_, slot)| slot).chain(of_paths).chain(of_mutants).copied()
     }
 }

@@ -34,7 +34,8 @@ pub fn can_copy(function: &Item, body: TokenStream, options: &Options) -> bool {
     !(hides_type && makes_type || may_declare(body, options))
 }
 
-fn may_declare(code: TokenStream, options: &Options) -> bool {
+/// Whether `code` may hold an item, of which a copy would be another.
+pub fn may_declare(code: TokenStream, options: &Options) -> bool {
     let tokens = Vec::from_iter(code);
     tokens.iter().enumerate().any(|(at, token)| {
         let (before, next) = (&tokens[..at], tokens.get(at + 1));

@@ -7,7 +7,7 @@ use crate::emit::{self, generated, number};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span};
 use crate::table::Slot;
-use probe_model::Outcome;
+use probe_model::{MutantKind, Outcome};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -48,7 +48,9 @@ impl Rewriter<'_> {
             && inner.then_branch.stmts.last_mut().is_some_and(always_jumps);
         let keyword = Token::new(inner.if_token.span, "if");
         let point = self.branch_point(&keyword, &inner.cond);
+        let forced = self.plan_forcing(MutantKind::Condition, &keyword, false, &inner.cond);
         let (mut decision, added) = self.condition(&mut inner.cond);
+        self.force(forced, &mut inner.cond);
         self.outcome(Outcome::Then, &point, &mut decision.when_true, keyword.span);
         self.outcome(Outcome::Else, &point, &mut decision.when_false, keyword.span);
         let passed = decision.when_false.slot.filter(|_| is_guard);
@@ -97,7 +99,9 @@ impl Rewriter<'_> {
         let point = self.branch_point(&keyword, &inner.cond);
         // It never exits, and it must keep its `while_true` warning.
         let is_endless = matches!(&*inner.cond, Expr::Lit(literal) if matches!(&literal.lit, Lit::Bool(flag) if flag.value));
+        let forced = self.plan_forcing(MutantKind::Condition, &keyword, true, &inner.cond);
         let (mut decision, added) = self.condition(&mut inner.cond);
+        self.force(forced, &mut inner.cond);
         self.outcome(Outcome::Repeat, &point, &mut decision.when_true, place);
         self.outcome(Outcome::Exit, &point, &mut decision.when_false, place);
         self.block(&mut inner.body, decision.when_true);
@@ -170,7 +174,7 @@ impl Rewriter<'_> {
 }
 
 /// The temporaries of a `let` in a condition may be dropped after the `else`.
-fn has_let(condition: &Expr) -> bool {
+pub(super) fn has_let(condition: &Expr) -> bool {
     match condition {
         Expr::Let(_) => true,
         Expr::Binary(chain) => has_let(&chain.left) || has_let(&chain.right),

@@ -1,10 +1,10 @@
 //! The outcomes of a `match` and of its guards.
 
-use super::{Arrival, Rewriter, decisions, declare_around};
+use super::{Arrival, Rewriter, decisions, declare_around, mutants};
 use crate::attributes;
 use crate::emit::{self, generated, number};
 use crate::position::{Section, Token};
-use probe_model::Outcome;
+use probe_model::{MutantKind, Outcome};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
@@ -27,9 +27,16 @@ impl Rewriter<'_> {
         self.visit_expr_mut(&mut inner.expr);
 
         let mut declarations = TokenStream::new();
+        let catch_all =
+            inner.arms.iter().position(mutants::is_catch_all).filter(|_| keyword.is_written());
         for (index, mut arm) in std::mem::take(&mut inner.arms).into_iter().enumerate() {
             let attributes = arm.attrs.clone();
-            let added = self.under_cfg(&attributes, |this| this.arm(&mut arm, index, &point));
+            let added = self.under_cfg(&attributes, |this| {
+                let omitted = catch_all.filter(|&at| index < at).and_then(|_| this.plan_arm(&arm));
+                let added = this.arm(&mut arm, index, &point);
+                omitted.inspect(|site| this.omit_arm(site, &mut arm.pat));
+                added
+            });
             let predicates = attributes::cfg_predicates(&attributes);
             let under_cfg = |arm: Arm| {
                 let span = arm.fat_arrow_token.spans[0];
@@ -71,7 +78,9 @@ impl Rewriter<'_> {
         let place = keyword.span;
         let point = self.branch_point(&keyword, &guarded.guard);
         let is_simple = can_take_an_operand(&guarded.guard);
+        let forced = self.plan_forcing(MutantKind::Guard, &keyword, false, &guarded.guard);
         let mut decision = self.decision(&mut guarded.guard);
+        self.force(forced, &mut guarded.guard);
         self.outcome(Outcome::GuardPassed, &point, &mut decision.when_true, place);
         self.outcome(Outcome::GuardFailed, &point, &mut decision.when_false, place);
         self.guarded_alternatives(guarded, added);

@@ -11,6 +11,7 @@ mod decisions;
 mod expansions;
 mod macros;
 mod matches;
+mod mutants;
 mod or_patterns;
 mod paths;
 mod statements;
@@ -24,6 +25,7 @@ use crate::item::Item;
 use crate::options::{Kind, Options};
 use crate::position::{Section, first_token, leftmost};
 use crate::table::{Slot, Table};
+use mutants::Mutator;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
@@ -46,6 +48,8 @@ pub struct Rewriter<'a> {
     /// How many `else if`s lead to the code being visited.
     else_if_depth: usize,
     obstacle: Option<Obstacle>,
+    /// Set while the code being visited gets mutants.
+    mutator: Option<Mutator>,
 }
 
 /// Why a body must stay as it is written.
@@ -93,6 +97,7 @@ impl<'a> Rewriter<'a> {
             local_macros: Vec::new(),
             else_if_depth: 0,
             obstacle: None,
+            mutator: None,
         }
     }
 
@@ -107,7 +112,17 @@ impl<'a> Rewriter<'a> {
         let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
         let mut rewriter = Rewriter::new(options, Context::new(is_async), is_const);
         let entry = rewriter.entry(section, body.brace_token.span.open());
+        // What a macro's rule has produced has no one text that a mutant could change.
+        let has_mutants = options.mutates && options.template.is_none();
+        rewriter.mutator = has_mutants.then(|| Mutator::new(section, function.unchanged()));
+        let replaced = rewriter.plan_body(function, is_async != function.has_qualifier("async"));
         rewriter.block(body, entry);
+        replaced.inspect(|site| rewriter.replace_body(site, body));
+        rewriter
+            .mutator
+            .iter()
+            .filter(|_| options.compilation.is_wrapped)
+            .for_each(Mutator::report);
         if let Some(skipped) = options.captured_values() {
             let mut capture = values::Capture::new(rewriter.unit, function, skipped);
             if is_async != function.has_qualifier("async") {
@@ -274,6 +289,7 @@ impl<'a> Rewriter<'a> {
         if self.awaiting_loop(expr) {
             return;
         }
+        let plan = self.plan_expr(expr);
         match expr {
             Expr::If(_) => _ = self.if_expr(expr),
             Expr::While(_) => self.while_loop(expr),
@@ -300,6 +316,9 @@ impl<'a> Rewriter<'a> {
                 self.visit_expr_mut(&mut inner.index);
             }
             _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        if let Some(plan) = plan {
+            self.build_expr(plan, expr);
         }
     }
 

@@ -21,7 +21,8 @@ impl Rewriter<'_> {
         // After a jump a probe would be unreachable code, even before a macro that only declares
         // items. So each statement there gets a slot that nothing hits.
         let mut after_jump = false;
-        for mut statement in std::mem::take(&mut block.stmts) {
+        let count = block.stmts.len();
+        for (number, mut statement) in (1..).zip(std::mem::take(&mut block.stmts)) {
             if let Stmt::Item(item) = &mut statement {
                 if let syn::Item::Macro(definition) = item {
                     self.local_macros.extend(definition.ident.clone());
@@ -36,8 +37,12 @@ impl Rewriter<'_> {
             let attributes = attributes_of(&mut statement).to_vec();
             after_jump |= always_jumps(&mut statement);
             let mut before = Arrival { code: TokenStream::new(), slot };
+            let omitted = self.plan_statement(&mut statement, number == count);
             let after =
                 self.under_cfg(&attributes, |this| this.statement(&mut statement, &mut before));
+            if let Some(site) = omitted {
+                statement = emit::statements(self.omit(&site, &statement));
+            }
 
             let mut attributed = |code: TokenStream| {
                 (!code.is_empty()).then(|| {
@@ -68,7 +73,11 @@ impl Rewriter<'_> {
             return inner.block.stmts.insert(0, emit::statements(declarations(self)));
         }
         let place = first_token(body).span;
+        let omitted = self.plan_omission(body, None, false);
         self.expr_statement(body, None, &mut arrival);
+        if let Some(site) = omitted {
+            *body = Expr::Verbatim(self.omit(&site, &*body));
+        }
         let code = TokenStream::from_iter([declarations(self), arrival.code]);
         if !code.is_empty() {
             emit::prefix(body, code, place);
@@ -171,7 +180,7 @@ fn attributes_of(statement: &mut Stmt) -> &mut [Attribute] {
 }
 
 /// The statement's variant of `NodeKind`.
-fn kind_of(mut expr: &Expr) -> NodeKind {
+pub(super) fn kind_of(mut expr: &Expr) -> NodeKind {
     while let Expr::Try(syn::ExprTry { expr: inner, .. })
     | Expr::Await(syn::ExprAwait { base: inner, .. })
     | Expr::Paren(syn::ExprParen { expr: inner, .. })

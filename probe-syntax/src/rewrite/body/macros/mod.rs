@@ -73,12 +73,28 @@ impl Rewriter<'_> {
         let grammar = self.grammar_of(written);
         let mut call = Call { written, is_2015: false, is_visited: false, stand_in: None };
         let before = self.insertions();
-        let arguments = grammar.filter(|&it| unread::may_get_probes(written, it)).and_then(|it| {
+        // What only checks or logs gets no mutants: no test is meant to notice them.
+        let mutates = self.mutator.is_some()
+            && matches!(
+                grammar,
+                Some(
+                    Grammar::List
+                        | Grammar::Json
+                        | Grammar::Matches
+                        | Grammar::Ensure
+                        | Grammar::Select
+                        | Grammar::Stream
+                )
+            );
+        let has_mutants = mutates && unread::may_get_mutants(written);
+        let arguments = grammar.filter(|&it| has_mutants || unread::may_get_probes(written, it));
+        let arguments = arguments.and_then(|it| {
             if self.options.compilation.spares(&written.tokens) {
                 self.note_unread(&call, UnmeasuredReason::BrokeBuild);
                 return None;
             }
-            let arguments = rewrite(self, &mut call, it);
+            let visit = |this: &mut Self| rewrite(this, &mut call, it);
+            let arguments = if mutates { visit(self) } else { self.without_mutants(visit) };
             if arguments.is_none() {
                 self.note_unread(&call, UnmeasuredReason::InMacro);
             }

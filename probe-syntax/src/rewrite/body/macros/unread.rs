@@ -23,6 +23,12 @@ pub fn may_get_probes(call: &Macro, grammar: Grammar) -> bool {
     is_code_itself(grammar) || grammar != Grammar::Inert && has_mark(call.tokens.clone())
 }
 
+/// Likewise.
+pub fn may_get_mutants(call: &Macro) -> bool {
+    let is_operator = |token: &_| "+-*/%^<>=!&".chars().any(|it| is_punct(token, it));
+    tokens::contains(call.tokens.clone(), is_operator)
+}
+
 pub fn holds_branch_or_closure(tokens: TokenStream) -> bool {
     let tokens = Vec::from_iter(tokens);
     tokens.iter().enumerate().any(|(at, token)| {

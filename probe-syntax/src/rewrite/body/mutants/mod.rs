@@ -1,0 +1,250 @@
+//! Compiles mutants in beside the code that they change.
+//!
+//! A *site* is code that asks the runtime which of its variants to run, where 0 is the original:
+//!
+//! ```text
+//! a + b
+//!
+//! match UNIT.mutant(SLOT, KEY) { 0 => a + b, 1 => a - b, _ => a * b }
+//! ```
+//!
+//! Each is planned from the code as written, and built once the code inside has its probes. The
+//! rewriter has no types, so the compiler is asked which variants make sense: see [`crate::census`].
+
+mod anchors;
+mod bodies;
+mod conditions;
+mod omissions;
+mod operators;
+mod precedence;
+mod values;
+
+pub(super) use omissions::is_catch_all;
+
+use super::Rewriter;
+use crate::census::{Census, Hazard, Member, Point};
+use crate::emit::{self, generated};
+use crate::position::Section;
+use crate::table::Slot;
+use crate::{attributes, spans};
+use anchors::Anchors;
+use probe_model::MutantKind;
+use probe_model::table::Mutant;
+use proc_macro2::{Ident, LineColumn, Literal, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
+use syn::Expr;
+
+/// The low bits of a key, which number the variants of a site.
+const VARIANT_BITS: u32 = 8;
+
+/// What is kept while one function gets its mutants.
+pub(super) struct Mutator {
+    census: Census,
+    anchors: Anchors,
+    /// By where its operator starts, how tightly an operand of another operator must bind.
+    floors: HashMap<LineColumn, u8>,
+    /// The variables that were declared without a value.
+    unset: Vec<Ident>,
+}
+
+/// One variant of a site, as it is planned.
+struct Change {
+    kind: MutantKind,
+    section: Section,
+    text: String,
+    parts: Vec<Section>,
+    /// The slot that tells whether it can act, if that is not the site's.
+    slot: Option<Slot>,
+}
+
+impl Change {
+    fn new(kind: MutantKind, section: &Section, text: impl Into<String>) -> Self {
+        Self { kind, section: section.clone(), text: text.into(), parts: Vec::new(), slot: None }
+    }
+}
+
+/// A site of which some variant is to be built.
+pub(super) struct Site {
+    slot: Slot,
+    key: u64,
+    /// The user's first token there.
+    place: Span,
+    variants: Vec<Variant>,
+}
+
+struct Variant {
+    /// From 1, by the order of the changes.
+    number: usize,
+    text: String,
+    anchor: Span,
+}
+
+/// What is to be done to an expression, once its parts have been rewritten.
+pub(super) enum Plan {
+    Swap(Site),
+    Negation(Site),
+    Chain(conditions::Chain),
+    Unary(Site),
+    Fields(Site),
+}
+
+impl Mutator {
+    /// `tokens` are the function's, with its body.
+    pub(super) fn new(function: &Section, tokens: TokenStream) -> Self {
+        let (file, anchors) = (function.file.clone(), Anchors::among(tokens, &function.file));
+        let census = Census { file, function: extent(function), members: Vec::new() };
+        Self { census, anchors, floors: HashMap::new(), unset: Vec::new() }
+    }
+
+    pub(super) fn report(&self) {
+        if !self.census.members.is_empty() {
+            // One write, so that it stays one line.
+            eprint!("{}", format!("{}\n", self.census));
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn plan_expr(&mut self, expr: &mut Expr) -> Option<Plan> {
+        if self.mutator.is_none() || has_attributes(expr) {
+            return None;
+        }
+        match expr {
+            Expr::Binary(binary) => self.plan_binary(binary),
+            Expr::Unary(unary) => self.plan_unary(unary).map(Plan::Unary),
+            Expr::Struct(literal) => self.plan_fields(literal).map(Plan::Fields),
+            _ => None,
+        }
+    }
+
+    pub(super) fn build_expr(&self, plan: Plan, expr: &mut Expr) {
+        match (&plan, &mut *expr) {
+            (Plan::Swap(site), Expr::Binary(binary)) => {
+                *expr = site.enclose(self.swap(site, binary))
+            }
+            (Plan::Negation(site), _) => self.flip(site, site.slot, &[1], expr),
+            (Plan::Chain(chain), _) => self.build_chain(chain, expr),
+            (Plan::Unary(site), Expr::Unary(unary)) => {
+                *expr = site.enclose(self.unary(site, unary))
+            }
+            (Plan::Fields(site), Expr::Struct(literal)) => {
+                *expr = site.enclose(self.fields(site, literal));
+            }
+            _ => unreachable!("probes go inside such an expression"),
+        }
+    }
+
+    /// Runs `visit` on code that gets no mutants.
+    pub(super) fn without_mutants<T>(&mut self, visit: impl FnOnce(&mut Self) -> T) -> T {
+        let mutator = self.mutator.take();
+        let result = visit(self);
+        self.mutator = mutator;
+        result
+    }
+
+    /// Lists `changes` to the code at `whole`. `None` if none of them is to be built.
+    fn mutation_site(
+        &mut self,
+        whole: &Section,
+        hazard: Hazard,
+        changes: Vec<Change>,
+    ) -> Option<Site> {
+        let Mutator { census, anchors, .. } = self.mutator.as_mut()?;
+        let first = changes.first().filter(|_| whole.file == census.file)?;
+        let identity = (&whole.file, extent(whole), first.kind);
+        let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(identity) << VARIANT_BITS;
+        let (slot, place) = (self.table.new_slots(1), whole.first_span());
+        let mut variants = Vec::new();
+        for (number, change) in (1..1 << VARIANT_BITS).zip(changes) {
+            let (key, Change { kind, section, text, parts, .. }) = (key + number as u64, &change);
+            // Every attempt to compile must give a mutant the same anchor.
+            let (anchor, span) = anchors.take_near(point(section.start));
+            let is_built = !self.options.compilation.unbuilt.contains(&key);
+            if is_built {
+                census.members.push(Member { key, hazard, site: extent(whole), anchor });
+                variants.push(Variant {
+                    number,
+                    text: text.clone(),
+                    anchor: spans::blend(span, place),
+                });
+            }
+            let (slot, kind) = (change.slot.unwrap_or(slot) as u32, *kind);
+            let (text, parts) = (text.clone(), parts.iter().collect());
+            self.table.mutant(Mutant { slot, key, kind, is_built, text, parts }, section);
+        }
+        (!variants.is_empty()).then_some(Site { slot, key, place, variants })
+    }
+
+    /// An expression for the number of the variant to run.
+    fn picked(&self, site: &Site) -> TokenStream {
+        let span = generated(site.place);
+        let (unit, slot) = (self.unit.constant(span), emit::number(site.slot));
+        let key = Literal::u64_unsuffixed(site.key);
+        quote_spanned!(span=> #unit.mutant(#slot, #key))
+    }
+
+    /// The original comes first, so that a variant of another type is the one at fault.
+    fn choice(
+        &self,
+        site: &Site,
+        original: impl ToTokens,
+        code: impl Fn(&Variant) -> TokenStream,
+    ) -> TokenStream {
+        let (span, picked) = (generated(site.place), self.picked(site));
+        let mut arms = quote_spanned!(span=> 0 => #original,);
+        for (index, variant) in (1..).zip(&site.variants) {
+            let (number, code) = (emit::number(variant.number), code(variant));
+            arms.extend(match index == site.variants.len() {
+                true => quote_spanned!(span=> _ => #code,),
+                false => quote_spanned!(span=> #number => #code,),
+            });
+        }
+        quote_spanned!(span=> match #picked { #arms })
+    }
+
+    /// Negates `value`, a `bool`, under the variants of these `numbers`, and counts in `slot`.
+    fn flip(&self, site: &Site, slot: Slot, numbers: &[usize], value: &mut Expr) {
+        let built = site.variants.iter().map(|it| it.number).filter(|it| numbers.contains(it));
+        let mask = built.fold(0, |mask, number| mask | 1 << number);
+        if mask != 0 {
+            let (span, key) = (generated(site.place), Literal::u64_unsuffixed(site.key));
+            let (unit, [slot, mask]) = (self.unit.constant(span), [slot, mask].map(emit::number));
+            *value = site.enclose(quote_spanned!(span=> #unit.flip(#slot, #key, #mask, #value)));
+        }
+    }
+}
+
+impl Site {
+    /// The parentheses have the user's span, because an operation that starts with them panics there.
+    fn enclose(&self, code: TokenStream) -> Expr {
+        emit::parenthesised(Expr::Verbatim(code), self.place)
+    }
+}
+
+impl Variant {
+    /// `code` as this variant's own.
+    fn claim(&self, code: impl ToTokens) -> TokenStream {
+        anchors::relocated(code.into_token_stream(), &|span| spans::blend(self.anchor, span))
+    }
+
+    fn tokens(&self) -> TokenStream {
+        let parsed = self.text.parse().expect("the rewriter has written it");
+        anchors::relocated(parsed, &|_| self.anchor)
+    }
+}
+
+/// An attribute may be a `cfg`, which cannot move into other code.
+fn has_attributes(expr: &mut Expr) -> bool {
+    attributes::of_expr(expr).is_some_and(|all| !all.is_empty())
+}
+
+fn point(at: LineColumn) -> Point {
+    (at.line as u32, at.column as u32 + 1)
+}
+
+fn extent(section: &Section) -> Range<Point> {
+    point(section.start)..point(section.end)
+}

@@ -1,0 +1,158 @@
+//! Mutants that leave something out: a statement, a match arm or a field.
+
+use super::{Change, Rewriter, Site, has_attributes};
+use crate::census::Hazard;
+use crate::emit::{self, generated};
+use crate::known_macros::{is_own, name_of};
+use crate::position::{Section, first_token, last_span, path_start};
+use crate::rewrite::body::statements::kind_of;
+use crate::rewrite::dormant::may_declare;
+use probe_model::{MutantKind, NodeKind};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Pair;
+use syn::{Arm, Expr, ExprStruct, Local, Pat, Stmt};
+
+/// Each of them repeats all the others.
+const MAX_FIELDS: usize = 24;
+
+/// The macros whose effect a test should notice, and that neither declare nor always jump.
+const EFFECTS: [&str; 7] = ["ensure", "eprint", "eprintln", "print", "println", "write", "writeln"];
+
+impl Rewriter<'_> {
+    /// `is_last` says that the statement ends its block.
+    pub(in crate::rewrite::body) fn plan_statement(
+        &mut self,
+        statement: &mut Stmt,
+        is_last: bool,
+    ) -> Option<Site> {
+        self.mutator.as_ref()?;
+        match statement {
+            Stmt::Local(local) => {
+                self.note_unset(local);
+                None
+            }
+            Stmt::Expr(expr, semicolon) => {
+                self.plan_omission(expr, semicolon.map(|it| it.span), is_last)
+            }
+            Stmt::Macro(call) => {
+                let path = &call.mac.path;
+                let is_effect = EFFECTS.contains(&&*name_of(path)) && !is_own(path, self.options);
+                let first = Some(path_start(&None, path))
+                    .filter(|it| is_effect && call.attrs.is_empty() && it.is_written())?;
+                self.omission(
+                    &Section::between(first.span, call.semi_token?.span),
+                    Hazard::None,
+                    "",
+                )
+            }
+            Stmt::Item(_) => None,
+        }
+    }
+
+    /// Without a `semicolon`, only an assignment is known to have no value.
+    pub(in crate::rewrite::body) fn plan_omission(
+        &mut self,
+        expr: &mut Expr,
+        semicolon: Option<Span>,
+        is_last: bool,
+    ) -> Option<Site> {
+        let unset = &self.mutator.as_ref()?.unset;
+        let hazard = match (kind_of(expr), &*expr) {
+            (_, Expr::Assign(assignment)) => match &*assignment.left {
+                Expr::Path(name) if unset.iter().any(|it| name.path.is_ident(it)) => return None,
+                _ => Hazard::Assignment,
+            },
+            (NodeKind::Assign, _) => Hazard::None,
+            (NodeKind::Call, _) if is_last => semicolon.map(|_| Hazard::Ending)?,
+            // As in `write!(f, "..")?;`.
+            (NodeKind::Call, _) | (_, Expr::Try(_) | Expr::Await(_)) => {
+                semicolon.map(|_| Hazard::None)?
+            }
+            _ => return None,
+        };
+        let has_attributes = has_attributes(expr)
+            || matches!(expr, Expr::Assign(syn::ExprAssign { left, .. })
+                | Expr::Binary(syn::ExprBinary { left, .. }) if has_attributes(&mut left.clone()));
+        let first = Some(first_token(expr)).filter(|it| it.is_written() && !has_attributes)?;
+        let section = Section::between(first.span, semicolon.unwrap_or_else(|| last_span(expr)));
+        self.omission(&section, hazard, if semicolon.is_some() { "" } else { "()" })
+    }
+
+    /// Code that runs `statement`, unless the site's mutant is picked.
+    pub(in crate::rewrite::body) fn omit(
+        &self,
+        site: &Site,
+        statement: impl ToTokens,
+    ) -> TokenStream {
+        let picked = self.picked(site);
+        quote_spanned!(generated(site.place)=> if #picked == 0 { #statement })
+    }
+
+    fn omission(&mut self, section: &Section, hazard: Hazard, text: &str) -> Option<Site> {
+        self.mutation_site(section, hazard, vec![Change::new(MutantKind::Statement, section, text)])
+    }
+
+    /// The first assignment to such a variable cannot be left out.
+    fn note_unset(&mut self, local: &Local) {
+        let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
+        if let (Pat::Ident(name), None, Some(mutator)) = (pattern, &local.init, &mut self.mutator) {
+            mutator.unset.push(name.ident.clone());
+        }
+    }
+
+    /// For an arm that has a catch-all after it.
+    pub(in crate::rewrite::body) fn plan_arm(&mut self, arm: &Arm) -> Option<Site> {
+        self.mutator.as_ref().filter(|_| !matches!(arm.pat, Pat::Guard(_)))?;
+        let pattern = Section::of_tokens(&arm.pat);
+        let end = arm.comma.map_or_else(|| last_span(&arm.body), |comma| comma.span);
+        let section = Section::between(pattern.first_span(), end);
+        let change = Change { parts: vec![pattern], ..Change::new(MutantKind::Arm, &section, "") };
+        self.mutation_site(&section, Hazard::None, vec![change])
+    }
+
+    pub(in crate::rewrite::body) fn omit_arm(&self, site: &Site, pattern: &mut Pat) {
+        let picked = self.picked(site);
+        *pattern = Pat::Verbatim(quote_spanned!(generated(site.place)=> #pattern if #picked == 0));
+    }
+
+    pub(super) fn plan_fields(&mut self, literal: &ExprStruct) -> Option<Site> {
+        let start = path_start(&literal.qself, &literal.path);
+        if literal.rest.is_none()
+            || literal.fields.len() > MAX_FIELDS
+            || literal.fields.iter().any(|field| !field.attrs.is_empty())
+            || !start.is_written()
+            || may_declare(literal.to_token_stream(), self.options)
+        {
+            return None;
+        }
+        let change =
+            |field: Pair<_, _>| Change::new(MutantKind::Field, &Section::of_tokens(&field), "");
+        let whole = Section::between(start.span, literal.brace_token.span.close());
+        self.mutation_site(&whole, Hazard::Expression, literal.fields.pairs().map(change).collect())
+    }
+
+    /// The original is the tail of a block, which unlike an arm leaves its temporaries alone.
+    pub(super) fn fields(&self, site: &Site, literal: &ExprStruct) -> TokenStream {
+        let span = generated(site.place);
+        let label = syn::Lifetime::new("'__probe_fields", span);
+        let choice = self.choice(site, quote!({}), |variant| {
+            let kept = (1..).zip(literal.fields.pairs()).filter(|(at, _)| *at != variant.number);
+            let fields = kept.map(|(_, field)| field.cloned()).collect();
+            let fewer =
+                emit::parenthesised(Expr::Struct(ExprStruct { fields, ..literal.clone() }), span);
+            quote_spanned!(span=> break #label #fewer)
+        });
+        quote_spanned!(span=> #label: { #choice #literal })
+    }
+}
+
+/// Whether `arm` takes whatever reaches it.
+pub(in crate::rewrite::body) fn is_catch_all(arm: &Arm) -> bool {
+    let is_variable = |name: &syn::PatIdent| {
+        name.subpat.is_none() && !name.ident.to_string().starts_with(char::is_uppercase)
+    };
+    arm.attrs.is_empty()
+        && (matches!(arm.pat, Pat::Wild(_))
+            || matches!(&arm.pat, Pat::Ident(it) if is_variable(it)))
+}
