@@ -116,10 +116,16 @@ impl Sent {
     }
 
     fn read_new(&self, kind: u32, answer: &mut Reader) -> TokenTree {
-        let (location, hygiene) = (answer.number() as usize, answer.number() as usize);
-        let mut span = self.spans[hygiene];
+        let (location, hygiene) = (answer.number(), answer.number());
+        let mut span = self.spans[hygiene as usize];
         if location != hygiene {
-            span = span.located_at(self.spans[location]);
+            let edge = location & (wire::AT_START | wire::AT_END);
+            let whole = self.spans[(location ^ edge) as usize];
+            span = span.located_at(match edge {
+                wire::AT_START => whole.start(),
+                wire::AT_END => whole.end(),
+                _ => whole,
+            });
         }
         let mut token = match kind {
             wire::IDENT => {

@@ -21,27 +21,35 @@ pub fn capture(command: &mut Command) -> Result<Output> {
 /// Runs `command` in sight. Ctrl-C is for the command alone, which may take its time to end.
 pub fn status_despite_interrupts(command: &mut Command) -> Result<ExitStatus> {
     let has_ended = Arc::new(AtomicBool::new(false));
-    if !ignores_interrupts() {
+    if !ignores(SIGINT) {
         signal_hook::flag::register_conditional_default(SIGINT, has_ended.clone())
             .context("cannot handle Ctrl-C")?;
     }
-    end_with_us(command);
-    let status = command.status().with_context(|| cannot_start(command));
+    let status = status(command);
     has_ended.store(true, Ordering::SeqCst);
     status
 }
 
-/// A shell's background job does. Its children inherit that, unless it sets a handler.
-fn ignores_interrupts() -> bool {
+/// Runs `command` in sight.
+pub fn status(command: &mut Command) -> Result<ExitStatus> {
+    end_with_us(command);
+    command.status().with_context(|| cannot_start(command))
+}
+
+/// A shell's background job ignores Ctrl-C. Its children inherit that, unless it sets a handler.
+pub fn ignores(signal: i32) -> bool {
     #[cfg(unix)]
     // SAFETY: zeros are a valid `sigaction`, and without a new action the call only reads.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(SIGINT, std::ptr::null(), &mut action);
+        libc::sigaction(signal, std::ptr::null(), &mut action);
         action.sa_sigaction == libc::SIG_IGN
     }
     #[cfg(not(unix))]
-    false
+    {
+        let _ = signal;
+        false
+    }
 }
 
 pub fn was_interrupted(status: ExitStatus) -> bool {

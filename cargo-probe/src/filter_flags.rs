@@ -64,6 +64,12 @@ impl FilterFlags {
         self.selection().filter().expect("each value was checked when it was parsed")
     }
 
+    /// The part that goes by a file's path.
+    pub fn file_filter(&self) -> Filter {
+        let (file, exclude_file) = (self.file.clone(), self.exclude_file.clone());
+        Self { file, exclude_file, ..Self::default() }.filter()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.selection() == Selection::default()
     }

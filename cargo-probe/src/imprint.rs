@@ -14,6 +14,7 @@ const START: &str = "recorded\nimprint ";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imprint {
     pub role: Role,
+    pub has_libtest: bool,
     /// Of this one crate.
     pub inventory: Inventory,
     pub spelling: Spelling,

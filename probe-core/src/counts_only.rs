@@ -19,6 +19,7 @@ mod generated {
     mod frame;
     #[cfg(probe_gathered)]
     mod gathering;
+    mod mutants;
     pub(crate) mod names;
     mod operands;
     mod stand_in;

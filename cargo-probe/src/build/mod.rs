@@ -70,14 +70,19 @@ impl<'a> Build<'a> {
         });
         let ((compiler, compilers), uses_runtime) = (compilers?, uses_runtime?);
         let dependencies = workspace.find_dependencies(&reach.dependencies(), args)?;
-        let name = if matches!(purpose, Purpose::Counts) { "counts" } else { "events" };
+        let name = match purpose {
+            Purpose::Counts => "counts",
+            Purpose::Mutants { .. } => "mutants",
+            Purpose::Events { .. } => "events",
+        };
         let desk = open_desk(workspace.folder.join(WRAPPERS).join(format!("{name}-{profile}")))?;
         memo::keep_in(desk.memos());
         let supply = supply(workspace, args)?;
         let mut targets = workspace.targets(&resolved.selected, reach.include_build_script);
-        let records = matches!(purpose, Purpose::Counts);
+        let records = !matches!(purpose, Purpose::Events { .. });
+        let counts_macros = matches!(purpose, Purpose::Counts) && !reach.coverage_target_only;
         for target in &mut targets {
-            if target.is_proc_macro && (!records || reach.coverage_target_only) {
+            if target.is_proc_macro && !counts_macros {
                 target.unchanged_because =
                     Some("a procedural macro runs inside the compiler".into());
             }
@@ -86,7 +91,10 @@ impl<'a> Build<'a> {
         let measures_macros =
             targets.iter().any(|it| it.is_proc_macro && it.unchanged_because.is_none());
         let cfgs = cfgs.map(|cfgs| cfgs.names(compiler.is_nightly())).unwrap_or_default();
-        let recordings = Store::of(workspace).recordings();
+        let is_for_mutants = matches!(purpose, Purpose::Mutants { .. });
+        let store =
+            if is_for_mutants { Store::of_mutants(workspace) } else { Store::of(workspace) };
+        let recordings = store.recordings();
         let recipe = Recipe {
             recordings: records.then_some(files::utf8(&recordings)?.to_owned()),
             uses_runtime,

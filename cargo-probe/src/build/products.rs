@@ -75,6 +75,13 @@ impl Products {
         std::os::unix::process::CommandExt::process_group(&mut watchman, 0);
         Ok(Self { folder, watchman: watchman.spawn().context("cannot start this program again")? })
     }
+
+    /// A value that changes if a build replaces one of the probed binaries.
+    pub fn state(&self) -> Result<String> {
+        let list: List = files::read_json(&self.folder.join(KEPT).join(LIST))?;
+        let probed = list.changed().into_iter().filter(|path| list.is_probed(path));
+        Ok(files::key(BTreeMap::from_iter(probed.map(|path| (path.clone(), stamp(&path))))))
+    }
 }
 
 impl Drop for Products {
@@ -104,9 +111,7 @@ pub fn restore_if_called(words: &[OsString]) -> Option<Result<i32>> {
 pub fn put_back(folder: &Path) -> Result<()> {
     let kept = folder.join(KEPT);
     if let Ok(list) = files::read_json::<List>(&kept.join(LIST)) {
-        let is_changed =
-            |path: &PathBuf| list.plain.get(path).is_none_or(|old| old.0 != stamp(path));
-        let changed: Vec<PathBuf> = list.products().into_iter().filter(is_changed).collect();
+        let changed = list.changed();
         // A binary takes along the files that describe it, such as `app.d`.
         let probed =
             changed.iter().filter(|path| list.is_probed(path)).map(|it| it.with_extension(""));
@@ -139,6 +144,12 @@ impl List {
             );
         }
         found
+    }
+
+    fn changed(&self) -> Vec<PathBuf> {
+        let is_changed =
+            |path: &PathBuf| self.plain.get(path).is_none_or(|old| old.0 != stamp(path));
+        self.products().into_iter().filter(is_changed).collect()
     }
 
     fn is_named(&self, path: &Path) -> bool {

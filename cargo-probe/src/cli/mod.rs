@@ -1,11 +1,13 @@
 //! The commands and their flags.
 
+mod mutants;
 mod peer;
 mod shell;
 mod split;
 mod tools;
 mod words;
 
+pub use mutants::{Limits, Mutants};
 pub use shell::{Shell, ShowEnv};
 pub use split::{Line, parse};
 pub use tools::{Debug, Profile, Recording, Trace, TraceReport};
@@ -41,6 +43,9 @@ pub enum Command {
     /// Run `cargo run` and report what it covered
     #[command(after_help = PASSED_ON)]
     Run(Measure),
+    /// Make small changes to the code, and report those that no test notices
+    #[command(after_help = mutants::ABOUT)]
+    Mutants(Mutants),
     /// Run a binary, an example or tests, and print what was called
     #[command(after_help = tools::CHOOSING)]
     Trace(Trace),
@@ -95,7 +100,7 @@ pub struct Measure {
 }
 
 /// Which code gets probes.
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct Reach {
     /// Put probes into this dependency too; repeat it, or list names with commas
@@ -142,6 +147,10 @@ impl Cfgs {
 }
 
 impl Reach {
+    pub fn members_only(stable_only: bool) -> Self {
+        Self { stable_only, ..Self::default() }
+    }
+
     pub fn dependencies(&self) -> Vec<String> {
         let names = self.dep_coverage.iter().flat_map(|list| list.split([',', ' ']));
         names.filter(|name| !name.is_empty()).map(Into::into).collect()

@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser};
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 
-const RUNNERS: &[&str] = &["test", "nextest", "nextest-archive", "run"];
+const RUNNERS: &[&str] = &["test", "nextest", "nextest-archive", "run", "mutants"];
 const WITH_AGENT: &[&str] = &["trace", "profile", "debug"];
 
 /// A command line, taken apart.
@@ -22,7 +22,16 @@ pub struct Line {
 
 /// Splits the arguments into ours and Cargo's. Exits after a usage error or `--help`.
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Line {
-    try_parse(words).unwrap_or_else(|error| error.exit())
+    let words = Vec::from_iter(words);
+    try_parse(words.clone()).unwrap_or_else(|error| {
+        // Clap's code would say that a mutant has survived.
+        let command = Words::read(words, &Cli::command()).ok().and_then(|words| words.command);
+        if error.use_stderr() && command.is_some_and(|name| name == "mutants") {
+            let _ = error.print();
+            std::process::exit(1);
+        }
+        error.exit()
+    })
 }
 
 fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
@@ -56,7 +65,10 @@ fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
             warnings.extend(report_flag.iter().map(|it| format!("{it} has no effect; {remedy}")));
         }
         options.reporting.selection.exclude(theirs.values("--exclude"));
-    } else if is_late && theirs.chooses_tests() && !WITH_AGENT.iter().any(|it| name == *it) {
+    } else if is_late
+        && theirs.chooses_tests()
+        && !WITH_AGENT.iter().chain(RUNNERS).any(|it| name == *it)
+    {
         let name = name.display();
         return Err(usage(format!(
             "`{name}` runs no tests; to filter by that word, start with `test`"

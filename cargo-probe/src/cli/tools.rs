@@ -26,6 +26,9 @@ pub struct Recording {
     /// Add no thread or signal handler to the program; Ctrl-C then kills it without results
     #[arg(long)]
     pub leave_signals: bool,
+    /// Build the code with this mutant of `cargo probe mutants` written in
+    #[arg(long, value_name = "ID")]
+    pub mutant: Option<String>,
     #[command(flatten)]
     pub reach: Reach,
     #[command(flatten)]
@@ -112,6 +115,9 @@ pub struct Debug {
     /// Give the program this file as its stdin
     #[arg(long, value_name = "PATH")]
     pub stdin: Option<PathBuf>,
+    /// Build the code with this mutant of `cargo probe mutants` written in
+    #[arg(long, value_name = "ID")]
+    pub mutant: Option<String>,
     #[command(flatten)]
     pub reach: Reach,
     #[command(flatten)]
@@ -124,7 +130,7 @@ fn ids(text: &str) -> Result<Range<u32>, Box<dyn Error + Send + Sync>> {
     Ok(Filter::new().ids(ids.clone()).map(|_| ids)?)
 }
 
-fn size(text: &str) -> Result<usize, &'static str> {
+pub(super) fn size(text: &str) -> Result<usize, &'static str> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let unit = match &text[digits.len()..].to_ascii_uppercase()[..] {
         "" | "B" => Some(1),

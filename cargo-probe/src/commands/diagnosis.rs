@@ -11,7 +11,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use std::collections::BTreeSet;
 
 /// Cargo's code for any failure of its own. A failed libtest run has it too.
-const CARGO_FAILED: i32 = 101;
+pub const CARGO_FAILED: i32 = 101;
 pub const NEXTEST_TESTS_FAILED: i32 = 100;
 
 /// Whether the failure `code` came from running the user's code, so that a report is due. If the

@@ -6,6 +6,8 @@ mod archive;
 mod debug;
 mod diagnosis;
 mod measure;
+#[cfg(unix)]
+pub mod mutants;
 mod profile;
 mod queries;
 mod runner;
@@ -39,8 +41,12 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Profile(options) => profile::profile(&workspace, &options, args),
         #[cfg(unix)]
         Command::Debug(options) => debug::debug(&workspace, &options, &args),
+        #[cfg(unix)]
+        Command::Mutants(options) => mutants::mutants(&workspace, &options, &args),
         #[cfg(not(unix))]
-        Command::Debug(_) => Err(runtime::platform::refusal(std::env::consts::OS)),
+        Command::Debug(_) | Command::Mutants(_) => {
+            Err(runtime::platform::refusal(std::env::consts::OS))
+        }
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options),
         Command::Who(options) => queries::who(&workspace, &options),
@@ -134,6 +140,7 @@ fn clean(workspace: &Workspace, options: &Clean) -> Result<i32> {
         }
     }
     store.clear()?;
+    files::remove(&workspace.mutants())?;
     let what =
         if options.all { format!("everything in {folder}") } else { "the stored runs".into() };
     status::step("Removed", what);

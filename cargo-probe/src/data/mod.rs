@@ -11,6 +11,7 @@ mod diff;
 mod format_1;
 mod list;
 mod merge;
+pub mod mutants;
 mod parcel;
 mod placing;
 mod process;
@@ -36,7 +37,7 @@ pub use unseen::read_ahead;
 
 use crate::git::Changes;
 use crate::report::Report;
-use crate::source::Survey;
+use crate::source::{Inventory, Survey};
 use anyhow::{Context, Result};
 use merge::Sum;
 use std::fs;
@@ -46,6 +47,13 @@ use std::path::{Path, PathBuf};
 pub struct Data(Sum);
 
 impl Data {
+    /// That of a run in which nothing was built.
+    pub fn without_counts(inventory: Inventory) -> Result<Self> {
+        let mut sum = Sum::default();
+        sum.add(run::Run::new(inventory), "the survey".as_ref())?;
+        Ok(Self(sum))
+    }
+
     pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {
         reporting::report(&self.0, root, selection)
     }

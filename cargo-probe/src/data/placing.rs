@@ -3,7 +3,7 @@
 use super::unseen::Evidence;
 use crate::source::{self, Extent, Inventory, Position, SourceFile, Treatment, Why};
 use probe_core::__private::model::function_name;
-use probe_core::__private::model::table::{Sites, Table};
+use probe_core::__private::model::table::{MutantSite, Sites, Table};
 use probe_core::{
     DecisionSite, NodeKind, Outcome, Site, SourceSection, SyntaxTag, Unmeasured, UnmeasuredReason,
 };
@@ -18,6 +18,8 @@ pub struct Files<'a> {
     /// Of each wanted file, from the tables that were placed.
     evidence: HashMap<&'static str, Evidence>,
     filter: Filter,
+    /// Whether what is found from a file's text has mutants.
+    pub mutates: bool,
 }
 
 #[derive(Default)]
@@ -27,6 +29,7 @@ pub struct Placed {
     /// Each decision with the slots of its paths.
     pub decisions: Vec<(DecisionSite, Vec<u32>)>,
     pub unmeasured: Vec<Unmeasured>,
+    pub mutants: Vec<MutantSite>,
 }
 
 impl<'a> Files<'a> {
@@ -34,7 +37,7 @@ impl<'a> Files<'a> {
         let wanted = wanted.iter().map(|&path| (path, &inventory.files[path]));
         let probed = wanted.filter(|(_, file)| file.treatment == Treatment::Probed);
         let wanted = probed.map(|(path, file)| (path, (intern(path), file))).collect();
-        Self { inventory, wanted, evidence: HashMap::new(), filter }
+        Self { inventory, wanted, evidence: HashMap::new(), filter, mutates: false }
     }
 
     pub fn probed(&self) -> Vec<(&'static str, &'a SourceFile)> {
@@ -63,7 +66,8 @@ impl<'a> Files<'a> {
         cfgs_hold: bool,
     ) -> Vec<(Placed, bool)> {
         let file = &self.inventory.files[path];
-        let units = source::units_in(text, file, self.inventory.include_tests).into_iter();
+        let units =
+            source::units_in(text, file, self.inventory.include_tests, self.mutates).into_iter();
         let placed = units.filter_map(|unit| {
             let is_conditional = file.is_conditional || unit.is_conditional;
             let name = intern(&function_name(&format!("{}::item", unit.name)));
@@ -174,6 +178,15 @@ fn place<'a>(
         };
         if relocate(&mut decision.section) && decision.conditions.iter_mut().all(relocate) {
             placed.decisions.push((decision, slots));
+        }
+    }
+
+    for mut mutant in table.mutants {
+        let Some((section, file)) = locate(mutant.section) else { continue };
+        let parts = mutant.change.parts.iter().map(|&part| Some(locate(part)?.0));
+        if let (None, Some(parts)) = (file.exclusions.why(section.start()), parts.collect()) {
+            (mutant.section, mutant.change.parts) = (section, parts);
+            placed.mutants.push(mutant);
         }
     }
 

@@ -9,13 +9,22 @@ use super::{Selection, attribution, templates};
 use crate::report::{Report, Unchanged};
 use crate::source::{self, Treatment};
 use anyhow::{Context, Result, bail, ensure};
+use probe_core::__private::model::table::MutantSite;
 use probe_core::{DecisionSite, Site, SourceSection, Unmeasured, UnmeasuredReason};
 use probe_tools::CoverageReport;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub fn report(sum: &Sum, root: &Path, selection: &Selection) -> Result<Report> {
-    let mut found = Found::gather(sum, root, selection)?;
+    from_found(sum, root, selection, Found::gather(sum, root, selection)?)
+}
+
+pub fn from_found(
+    sum: &Sum,
+    root: &Path,
+    selection: &Selection,
+    mut found: Found,
+) -> Result<Report> {
     // An empty report would pass any gate.
     ensure!(
         selection.probes.is_empty() || !found.is_empty(),
@@ -70,6 +79,8 @@ pub struct Found {
     decisions: Vec<(DecisionSite, Vec<u64>)>,
     pub unmeasured: Vec<Unmeasured>,
     pub left_out: Vec<Unmeasured>,
+    /// Each with its slot, if its function was linked.
+    pub mutants: Vec<(MutantSite, Option<usize>)>,
     unlinked: BTreeSet<String>,
     unchanged: Vec<Unchanged>,
 }
@@ -89,6 +100,7 @@ impl Found {
         let Run { inventory, linked, lacks_hidden_code, .. } = &sum.run;
         let wanted = selection.files(root, inventory)?;
         let mut files = Files::new(inventory, &wanted, selection.probes.filter());
+        files.mutates = selection.mutated.is_some();
         let mut found = Self::new(&sum.run);
         found.add_compiled(&sum.run, &mut files)?;
 
@@ -156,6 +168,10 @@ impl Found {
             self.decisions.push((site, counts.collect()));
         }
         self.unmeasured.extend(placed.unmeasured);
+        for mutant in placed.mutants {
+            let slot = in_run(mutant.change.slot);
+            self.mutants.push((mutant, slot));
+        }
     }
 
     /// Renderers walk the lines of a section, so these must be in its file.

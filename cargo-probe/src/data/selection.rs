@@ -8,7 +8,7 @@ use crate::source::Inventory;
 use anyhow::{Result, bail};
 use globset::{Glob, GlobMatcher};
 use regex::Regex;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -26,7 +26,7 @@ pub struct Selection {
 
     /// Report and gate only the lines changed since this git revision, uncommitted work included
     #[arg(long, value_name = "REV")]
-    diff: Option<String>,
+    pub(super) diff: Option<String>,
 
     #[command(flatten)]
     pub(super) probes: FilterFlags,
@@ -38,6 +38,10 @@ pub struct Selection {
     /// The values of `report -p`.
     #[arg(skip)]
     only: Vec<String>,
+
+    /// For `mutants`, the only files that are wanted.
+    #[arg(skip)]
+    pub(super) mutated: Option<BTreeSet<String>>,
 }
 
 impl Selection {
@@ -96,7 +100,9 @@ impl Selection {
                 .any(|pattern| pattern.is_match(path) || pattern.is_match(&full.to_string_lossy()))
         };
         let wanted = inventory.files.iter().filter(|(path, file)| {
-            !is_ignored(path) && file.crates.iter().any(|&index| !is_excluded[index])
+            self.mutated.as_ref().is_none_or(|mutated| mutated.contains(*path))
+                && !is_ignored(path)
+                && file.crates.iter().any(|&index| !is_excluded[index])
         });
         Ok(wanted.map(|(path, _)| &path[..]).collect())
     }

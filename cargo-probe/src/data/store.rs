@@ -31,6 +31,11 @@ impl Store {
         Self::new(&workspace.folder, &workspace.root)
     }
 
+    /// The baseline of `cargo probe mutants`, whose functions have other slots than for coverage.
+    pub fn of_mutants(workspace: &Workspace) -> Self {
+        Self::new(&workspace.mutants(), &workspace.root)
+    }
+
     /// The store of the workspace at `root`. It lies in `folder`, which need not exist yet.
     pub fn new(folder: &Path, root: &Path) -> Self {
         Self { folder: folder.join("data"), root: root.to_owned() }
@@ -79,6 +84,12 @@ impl Store {
 
     /// Call before `cargo` runs anything.
     pub fn begin_run(&self, inventory: Inventory, cargo: &mut Command) -> Result<()> {
+        cargo.env(run_variable(), self.begin(inventory)?);
+        Ok(())
+    }
+
+    /// Like [`Self::begin_run`], and returns the seal that the run's processes must be given.
+    pub fn begin(&self, inventory: Inventory) -> Result<PathBuf> {
         self.recover()?;
         if let Some(run) = self.run_of_shell()? {
             run_file::write(&self.file_of(&run), &run)?;
@@ -87,8 +98,7 @@ impl Store {
         let recordings = self.recordings_of(&run.name());
         recordings.prepare()?;
         create_folder(&self.runs())?;
-        cargo.env(run_variable(), recordings.seal);
-        run_file::write(&self.pending(), &run)
+        run_file::write(&self.pending(), &run).map(|()| recordings.seal)
     }
 
     /// Call after Cargo has ended, whatever its status, with a newer `inventory` if there is one.

@@ -2,6 +2,7 @@
 
 use super::{git, top_above};
 use anyhow::{Context, Result, bail};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,4 +27,12 @@ pub fn files_holding(root: &Path, texts: &[String]) -> Result<Vec<PathBuf>> {
     }
     let paths = String::from_utf8_lossy(&output.stdout);
     Ok(paths.split_terminator('\0').map(|path| top.join(path)).collect())
+}
+
+/// The tracked files that differ from the index, each with the hash of what it holds now.
+pub fn modified_files(root: &Path) -> Result<BTreeMap<PathBuf, Option<u64>>> {
+    let top = top_above(root)?;
+    let listing = git(&top, &["ls-files", "--modified", "-z"])?;
+    let paths = listing.split_terminator('\0').map(|path| top.join(path));
+    Ok(paths.map(|path| (path.clone(), crate::source::hash_of_file(&path).ok())).collect())
 }

@@ -67,6 +67,10 @@ impl Remote for Call {
         self.0.borrow_mut().spans.blend(location, hygiene)
     }
 
+    fn edge(&self, span: Span, is_end: bool) -> Span {
+        self.0.borrow_mut().spans.edge(span, is_end)
+    }
+
     fn start(&self, span: Span) -> LineColumn {
         self.0.borrow().spans.place(span).start
     }

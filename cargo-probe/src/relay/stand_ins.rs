@@ -3,6 +3,7 @@
 //! proc-macro2 makes a span only by parsing. Each stand-in is a `()` of a parsed text, and its line
 //! and column there give its index. A group's delimiters get the halves of its stand-in.
 
+use super::wire::{AT_END, AT_START};
 use proc_macro2::{LineColumn, Span, TokenStream};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -76,8 +77,15 @@ impl StandIns {
         self.with_meaning(Meaning { location, hygiene })
     }
 
+    pub fn edge(&mut self, span: Span, is_end: bool) -> Span {
+        let mut meaning = self.meaning(span);
+        meaning.location |= if is_end { AT_END } else { AT_START };
+        self.with_meaning(meaning)
+    }
+
+    /// An edge has the place of its whole span.
     pub fn place(&self, span: Span) -> &Place {
-        &self.places[self.meaning(span).location as usize]
+        &self.places[(self.meaning(span).location & !(AT_START | AT_END)) as usize]
     }
 
     /// The meaning of `span`, and its index if that is the meaning of the whole stand-in.

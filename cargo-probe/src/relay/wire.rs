@@ -37,6 +37,11 @@ pub const KEPT: u32 = 5;
 /// With a token's number, in place of a whole stream: that group's contents, never opened.
 pub const KEPT_CONTENTS: u32 = 6;
 
+/// In the number of a span's location: the empty span at its start.
+pub const AT_START: u32 = 1 << 31;
+/// Likewise at its end.
+pub const AT_END: u32 = 1 << 30;
+
 /// A place starts with these flags. Two lines and columns follow, then the file and the source text.
 pub const HAS_NEW_FILE: u32 = 1;
 pub const HAS_SOURCE: u32 = 2;

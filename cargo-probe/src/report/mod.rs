@@ -104,7 +104,7 @@ impl Attribution {
 }
 
 /// Who ran some code. A binary is named as nextest names it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Runner {
     Test {
         binary: String,

@@ -1,11 +1,12 @@
 //! The mutants of a report, and what the tests made of each.
 
+pub use crate::source::Edit;
+
 use super::Runner;
 use probe_core::__private::model::MutantKind;
 use probe_core::SourceSection;
 use probe_tools::coverage::Ratio;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]
 pub struct Mutation {
@@ -38,13 +39,6 @@ pub struct Mutant {
     pub verdict: Verdict,
 }
 
-/// Text that takes the place of some bytes of a file, which has them as it is on the disk.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
-    pub bytes: Range<usize>,
-    pub text: String,
-}
-
 /// The tests are indices into [`Mutation::tests`]. Files of results store a variant by its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
@@ -56,7 +50,7 @@ pub enum Verdict {
     Survived,
     /// No test reaches it.
     Unreached,
-    /// No test failed, but the compiler may evaluate its `const fn`, and no mutant acts there. That
+    /// No test failed, but its code may also run during the build, where no mutant acts. That
     /// counts as not caught.
     Undecided,
     /// It does not compile, or not beside the original. It is in no score.
@@ -68,12 +62,6 @@ pub enum Verdict {
 impl Verdict {
     pub fn is_caught(self) -> bool {
         matches!(self, Self::Caught(_) | Self::TimedOut(_))
-    }
-}
-
-impl Edit {
-    pub fn apply(&self, source: &str) -> String {
-        [&source[..self.bytes.start], &self.text, &source[self.bytes.end..]].concat()
     }
 }
 

@@ -50,9 +50,12 @@ impl Compiler {
 
     /// Whether its target has the configuration `option`, such as `unix`.
     pub fn has_cfg(&self, option: &str) -> Result<bool> {
-        let options =
-            cargo::stdout(Command::new(&self.program).args(self.arguments()).arg("--print=cfg"))?;
-        Ok(options.lines().any(|line| line == option))
+        Ok(self.cfgs()?.lines().any(|line| line == option))
+    }
+
+    /// The configuration of its target, with an option on each line.
+    pub fn cfgs(&self) -> Result<String> {
+        cargo::stdout(Command::new(&self.program).args(self.arguments()).arg("--print=cfg"))
     }
 
     /// A path that means this compiler in any folder. rustup chooses one by the folder.

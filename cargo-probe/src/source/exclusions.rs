@@ -153,6 +153,30 @@ impl Markers {
     }
 }
 
+/// The items in `text` that have cargo-mutants' attribute `mutants::skip`, in a `cfg_attr` or not.
+pub fn spared_from_mutants(text: &str) -> Vec<Extent> {
+    let mut found = Vec::new();
+    let stream = text.contains("mutants::skip").then(|| super::text::tokens(text).ok());
+    let mut pending = Vec::from_iter(stream.flatten());
+    while let Some(stream) = pending.pop() {
+        let tokens = Vec::from_iter(stream);
+        for (at, token) in tokens.iter().enumerate() {
+            let TokenTree::Group(inner) = token else { continue };
+            pending.push(inner.stream());
+            let is_attribute = at > 0 && is_punct(&tokens[at - 1], '#');
+            if let Some(meta) = is_attribute.then(|| syn::parse2(inner.stream()).ok()).flatten() {
+                each_applied(&meta, &mut |_, meta| {
+                    let names = meta.path().segments.iter().map(|it| it.ident.to_string());
+                    found.extend(
+                        names.eq(["mutants", "skip"]).then(|| construct_at(&tokens[at - 1..])),
+                    );
+                });
+            }
+        }
+    }
+    found
+}
+
 /// The word after `// probe:`. A reason may follow it.
 fn directive(line: &str) -> Option<&str> {
     let (_, rest) = line

@@ -2,6 +2,7 @@
 
 mod constructs;
 mod detours;
+mod evaluated;
 mod exclusions;
 mod imports;
 mod includes;
@@ -21,7 +22,8 @@ mod text;
 mod vocabulary;
 
 pub use detours::Detours;
-pub use exclusions::{Exclusions, Why};
+pub use evaluated::Evaluated;
+pub use exclusions::{Exclusions, Why, spared_from_mutants};
 pub use landmarks::{Landmark, LandmarkKind};
 pub use mentions::{Embedded, Mentions};
 
@@ -30,7 +32,7 @@ pub use regions::{Region, RegionKind};
 pub use sites::{FoundUnit, units_in};
 pub use spelling::Spelling;
 pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts};
-pub use text::{Extent, Position, display_path, hash, hash_of_file, read, split_preamble};
+pub use text::{Edit, Extent, Position, display_path, hash, hash_of_file, read, split_preamble};
 pub use vocabulary::Vocabulary;
 
 use anyhow::Result;
@@ -88,6 +90,8 @@ pub struct Wanted {
     pub purpose: Purpose,
     /// As in [`Inventory`], of the other crates too.
     pub own_macros: BTreeSet<String>,
+    /// A file's path, and a mutant that the compiler is to see written into it.
+    pub mutant: Option<(String, Edit)>,
 }
 
 impl Wanted {

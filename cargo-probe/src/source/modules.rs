@@ -80,7 +80,10 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
                 (excluded.is_match(&path), target.shared.contains(&path));
             let found = match files.entry(path) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(read(&file, wanted)?),
+                Entry::Vacant(entry) => {
+                    let found = read(&file, entry.key(), wanted)?;
+                    entry.insert(found)
+                }
             };
             found.routes.insert(visit.route.clone());
             if !seen.insert((file, visit.treatment == Treatment::Probed, visit.obstacle.is_some()))
@@ -119,7 +122,7 @@ fn add_strays(
             let path = text::display_path(root, &file);
             let is_excluded = excluded.is_match(&path);
             if let Entry::Vacant(entry) = files.entry(path)
-                && let Ok(mut found) = read(&file, wanted)
+                && let Ok(mut found) = read(&file, entry.key(), wanted)
                 && !(found.outline.insertions.is_empty() && found.outline.unreached.is_empty())
             {
                 found.crates.push(index);
@@ -134,7 +137,8 @@ fn add_strays(
     }
 }
 
-fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
+/// `path` is the one that reports have for `file`.
+fn read(file: &Path, path: &str, wanted: &Wanted) -> Result<Found> {
     let failed = || format!("cannot read {}", file.display());
     let (hash, text) = match text::read(file) {
         Ok(text) => (text::hash(text.as_bytes()), Ok(text)),
@@ -144,6 +148,10 @@ fn read(file: &Path, wanted: &Wanted) -> Result<Found> {
         Err(error) => return Err(error).with_context(failed),
     };
     let parsed = text.and_then(|text| {
+        let text = match wanted.mutant.as_ref().filter(|(own, _)| own == path) {
+            Some((_, edit)) if text.get(edit.bytes.clone()).is_some() => edit.apply(&text),
+            _ => text,
+        };
         // Offsets depend on the line breaks, which `hash` ignores.
         let facts = (xxhash_rust::xxh3::xxh3_64(text.as_bytes()), wanted.include_tests);
         let outline = || outline::read(&text, wanted.include_tests);

@@ -17,13 +17,18 @@ pub struct FoundUnit {
     pub is_conditional: bool,
 }
 
-pub fn units_in(text: &str, file: &SourceFile, include_tests: bool) -> Vec<FoundUnit> {
-    let mut units = Vec::new();
+pub fn units_in(
+    text: &str,
+    file: &SourceFile,
+    include_tests: bool,
+    mutates: bool,
+) -> Vec<FoundUnit> {
+    let (mut units, mutated) = (Vec::new(), mutates.then(|| quote!(__mutated)));
     for (item, place) in outline::read(text, include_tests).unwrap_or_default().probed {
-        let mut tables = probe_syntax::tables(quote!(__recorded), item.unchanged());
+        let mut tables = probe_syntax::tables(quote!(__recorded, #mutated), item.unchanged());
         // A function with the user's own attribute is left to that, which the plain one takes in.
         if tables.is_empty() && item.body.is_some() {
-            tables = probe_syntax::tables(quote!(), item.unchanged());
+            tables = probe_syntax::tables(quote!(#mutated), item.unchanged());
         }
         let own_name = qualified_name(&file.module, &item, &place);
         for Declared { functions, table } in tables {

@@ -14,6 +14,8 @@ use std::ops::Range;
 pub enum Purpose {
     #[default]
     Counts,
+    /// They count, and the functions in these files get mutants.
+    Mutants { files: BTreeSet<String> },
     /// A tracer or profiler listens to them.
     Events {
         /// The words for `only(...)`.
@@ -26,7 +28,13 @@ pub enum Purpose {
 impl Purpose {
     /// The attribute's arguments in the file `path`.
     pub(super) fn arguments(&self, path: &str) -> String {
-        let Self::Events { kinds, values } = self else { return "__recorded".to_owned() };
+        let (kinds, values) = match self {
+            Self::Events { kinds, values } => (kinds, values),
+            Self::Mutants { files } if files.contains(path) => {
+                return "__recorded, __mutated".into();
+            }
+            _ => return "__recorded".into(),
+        };
         let lines = values.iter().filter(|(file, _)| file == path);
         let lines: Vec<String> = lines.map(|(_, line)| line.to_string()).collect();
         format!("only({}), __watched({})", kinds.join(", "), lines.join(","))

@@ -2,6 +2,7 @@
 
 use proc_macro2::{LineColumn, Span, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::path::Path;
 use std::{fs, io};
 
@@ -26,6 +27,19 @@ impl Extent {
 
     pub fn contains(&self, position: Position) -> bool {
         (self.start..self.end).contains(&position)
+    }
+}
+
+/// Text that takes the place of some bytes of a file, which has them as it is on the disk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub bytes: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn apply(&self, source: &str) -> String {
+        [&source[..self.bytes.start], &self.text, &source[self.bytes.end..]].concat()
     }
 }
 

@@ -6,8 +6,10 @@
 use crate::cargo_args::CargoArgs;
 use crate::{cargo, files};
 use anyhow::{Context, Result};
+use cargo_metadata::cargo_platform::Platform;
 use cargo_metadata::semver::Version;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -19,11 +21,17 @@ pub struct Compilers {
     pub rustdoc: PathBuf,
     pub wrapper: Option<PathBuf>,
     pub workspace_wrapper: Option<PathBuf>,
+    /// Those of `build.target`.
+    pub targets: Vec<String>,
+    /// The words of each runner, by its triple or its `cfg(..)`. A variable's is by its name.
+    runners: BTreeMap<String, Vec<OsString>>,
 }
 
 #[derive(Default)]
 struct Reader {
     programs: BTreeMap<&'static str, PathBuf>,
+    targets: Vec<String>,
+    runners: BTreeMap<String, Vec<OsString>>,
     skips_includes: bool,
 }
 
@@ -40,6 +48,7 @@ impl Compilers {
             names.iter().find(|path| path.exists()).inspect(|path| reader.add_file(path));
         }
         reader.add_variables("CARGO_BUILD_", &here);
+        reader.add_target_variables(&here);
         for value in args.values("--config") {
             if here.join(value).is_file() {
                 reader.add_file(&here.join(value));
@@ -52,7 +61,25 @@ impl Compilers {
             KEYS.map(|key| reader.programs.remove(key).filter(|it| !it.as_os_str().is_empty()));
         let rustc = rustc.unwrap_or_else(|| "rustc".into());
         let rustdoc = rustdoc.unwrap_or_else(|| "rustdoc".into());
-        Ok(Self { rustc, rustdoc, wrapper, workspace_wrapper })
+        let Reader { targets, runners, .. } = reader;
+        Ok(Self { rustc, rustdoc, wrapper, workspace_wrapper, targets, runners })
+    }
+
+    /// The variable that sets the runner of `triple`.
+    pub fn runner_variable(triple: &str) -> String {
+        format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_"))
+    }
+
+    /// The words before a program for `triple`, which has the options `cfgs`.
+    pub fn runner(&self, triple: &str, cfgs: &str) -> &[OsString] {
+        let cfgs = Vec::from_iter(cfgs.lines().flat_map(str::parse));
+        let holds = |key: &str| key.parse::<Platform>().is_ok_and(|it| it.matches(triple, &cfgs));
+        let named = [&Self::runner_variable(triple), triple]
+            .into_iter()
+            .find_map(|it| self.runners.get(it));
+        named
+            .or(self.runners.iter().find(|(key, _)| holds(key)).map(|it| it.1))
+            .map_or(&[], Vec::as_slice)
     }
 }
 
@@ -61,6 +88,15 @@ impl Reader {
         for key in KEYS {
             let name = format!("{prefix}{}", key.to_uppercase().replace('-', "_"));
             std::env::var(name).into_iter().for_each(|program| self.set(key, &program, here));
+        }
+    }
+
+    fn add_target_variables(&mut self, here: &Path) {
+        std::env::var("CARGO_BUILD_TARGET").into_iter().for_each(|it| self.targets = vec![it]);
+        for (name, value) in std::env::vars_os() {
+            if let Some(name) = name.to_str().filter(|it| it.ends_with("_RUNNER")) {
+                self.set_runner(name, value.to_string_lossy().split_whitespace(), here);
+            }
         }
     }
 
@@ -81,13 +117,36 @@ impl Reader {
             let program = config.get("build").and_then(|build| build.get(key)?.as_str());
             program.inspect(|program| self.set(key, program, base));
         }
+        if let Some(targets) = config.get("build").and_then(|build| build.get("target")) {
+            self.targets = words(targets).map(Into::into).collect();
+        }
+        for (key, table) in
+            config.get("target").and_then(Item::as_table_like).iter().flat_map(|it| it.iter())
+        {
+            table.get("runner").inspect(|runner| self.set_runner(key, words(runner), base));
+        }
     }
 
-    /// A bare name is one on the `PATH`.
     fn set(&mut self, key: &'static str, program: &str, base: &Path) {
-        let is_path = program.contains(std::path::is_separator);
-        self.programs.insert(key, if is_path { base.join(program) } else { program.into() });
+        self.programs.insert(key, locate(program, base));
     }
+
+    fn set_runner<'a>(&mut self, key: &str, mut words: impl Iterator<Item = &'a str>, base: &Path) {
+        let program = words.next().map(|program| locate(program, base).into());
+        self.runners
+            .insert(key.to_owned(), program.into_iter().chain(words.map(Into::into)).collect());
+    }
+}
+
+/// A bare name is one on the `PATH`.
+fn locate(program: &str, base: &Path) -> PathBuf {
+    if program.contains(std::path::is_separator) { base.join(program) } else { program.into() }
+}
+
+/// Those of a string, or of an array of strings.
+fn words(item: &Item) -> impl Iterator<Item = &str> {
+    let listed = item.as_array().into_iter().flatten().filter_map(Value::as_str);
+    item.as_str().into_iter().flat_map(str::split_whitespace).chain(listed)
 }
 
 /// Whether the Cargo that says `about` itself ignores the key `include`. A nightly may read it.

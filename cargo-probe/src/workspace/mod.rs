@@ -55,6 +55,11 @@ impl Workspace {
         self.folder.join("events")
     }
 
+    /// Where `mutants` keeps its files.
+    pub fn mutants(&self) -> PathBuf {
+        self.folder.join("mutants")
+    }
+
     /// The folder of the request to the agents, and of their answers.
     pub fn exchange(&self) -> PathBuf {
         self.events().join("exchange")

@@ -2,7 +2,7 @@
 
 use super::{Resolved, Workspace, folder_of};
 use crate::source::Target;
-use cargo_metadata::{CrateType, Edition, Package, TargetKind};
+use cargo_metadata::{CrateType, Dependency, DependencyKind, Edition, Package, TargetKind};
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::fs;
@@ -47,6 +47,26 @@ impl Workspace {
             }
         }
         targets
+    }
+
+    /// The members whose code runs in a build script or a procedural macro of another member.
+    pub fn used_by_the_build(&self) -> BTreeSet<String> {
+        let mut used = BTreeSet::new();
+        loop {
+            let known = used.len();
+            for package in self.members() {
+                let is_used = used.contains(package.name.as_str())
+                    || package.targets.iter().any(|target| target.is_proc_macro());
+                let runs = |it: &&Dependency| {
+                    it.kind == DependencyKind::Build || is_used && it.kind == DependencyKind::Normal
+                };
+                let local = package.dependencies.iter().filter(|it| it.path.is_some());
+                used.extend(local.filter(runs).map(|it| it.name.clone()));
+            }
+            if used.len() == known {
+                return used;
+            }
+        }
     }
 
     pub fn has_build_script(&self) -> bool {

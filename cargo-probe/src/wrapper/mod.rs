@@ -4,6 +4,7 @@
 //! and to a runtime that Cargo does not know.
 
 mod call;
+mod culling;
 mod dep_info;
 mod hidden_modules;
 mod invocation;

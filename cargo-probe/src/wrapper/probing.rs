@@ -1,6 +1,7 @@
 //! Compiles one crate as its order says.
 
 use super::call::Call;
+use super::culling::Culling;
 use super::dep_info::DepInfo;
 use super::orders::{Desk, Order, Subject};
 use super::shadow::Shadow;
@@ -10,7 +11,7 @@ use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
 use crate::runtime::{BEHIND_FACADE, Compiler, LISTER, Runtime, Supply, agent};
-use crate::source::{self, Spelling, Survey, Target, Wanted};
+use crate::source::{self, Purpose, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
 use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
 use probe_syntax::WRAPPED_CFG;
@@ -129,7 +130,9 @@ impl Compilation<'_> {
             _ => Role::Library,
         };
         let expansions = order.measures_macros.then_some(expansions);
-        let imprint = Imprint { role, inventory: survey.inventory.clone(), spelling, expansions };
+        let (inventory, has_libtest) =
+            (survey.inventory.clone(), self.call.invocation.has_libtest());
+        let imprint = Imprint { role, has_libtest, inventory, spelling, expansions };
 
         let mut view = View::new(&survey, &order.root, &target, &imprint.spelling)?;
         view.ending = self.ending(order, &target, &imprint, view.root_text(), runtime)?;
@@ -141,12 +144,17 @@ impl Compilation<'_> {
         self.call.invocation.replace_source(files::utf8(&shadow.path_of(&source))?);
         self.call.invocation.add("--cfg", WRAPPED_CFG);
         self.hide(&shadow, &imprint.spelling, &survey, &target)?;
+        let mut culling =
+            matches!(order.wanted.purpose, Purpose::Mutants { .. }).then(Culling::default);
         sparing::compile(&view.rules(), |spared, may_stand| {
             shadow.fill(view.layout(spared), &start)?;
             let mut call = self.call.clone();
             spared.apply(&mut call);
             imprint.expansions.iter().try_for_each(|folder| record_macros(&mut call, folder))?;
-            call.attempt(may_stand)
+            match &mut culling {
+                Some(culling) => culling.attempt(&call, may_stand),
+                None => call.attempt(may_stand),
+            }
         })
     }
 

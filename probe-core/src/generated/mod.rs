@@ -10,6 +10,8 @@ mod declarations;
 mod frame;
 #[cfg(probe_gathered)]
 mod gathering;
+#[cfg(all(unix, probe_recording))]
+mod mutants;
 pub(crate) mod names;
 mod operands;
 mod stand_in;

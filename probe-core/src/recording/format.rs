@@ -37,6 +37,23 @@ pub const COMMON_SEAL: &str = "intact";
 /// Gives a compiler, and so the procedural macros in it, another folder to record in. With an empty
 /// value they record nothing.
 pub const COMPILER_VARIABLE: &CStr = c"PROBE_COMPILER_RECORDS";
+/// Picks a mutant. Its value is the mutant's key, a space, and the steps that a thread may take. Key 0
+/// is no mutant's. A process that has a pick records nothing.
+pub const PICK_VARIABLE: &CStr = c"PROBE_MUTANT";
+/// With the id of a session after it, this names a link in the folder of the recordings. Its target is
+/// the pick of each process in that session that lacks the variable.
+pub const PICK_LINK: &str = "pick-";
+/// `SIGVTALRM`, which a process sends to its group when a thread has taken all its steps.
+pub const OUT_OF_STEPS: i32 = if cfg!(any(
+    target_os = "illumos",
+    target_os = "solaris",
+    target_arch = "mips",
+    target_arch = "mips64"
+)) {
+    28
+} else {
+    26
+};
 /// Where nextest names a process's test.
 pub const NEXTEST_TEST_VARIABLE: &CStr = c"NEXTEST_TEST_NAME";
 /// The bit that turns a thread's owner into that of the threads that it starts, and they in turn.

@@ -15,6 +15,8 @@ pub(crate) mod listing;
 mod maps;
 #[cfg(unix)]
 mod output;
+#[cfg(all(unix, probe_recording))]
+pub(crate) mod pick;
 #[cfg(unix)]
 mod process;
 #[cfg(unix)]
@@ -48,19 +50,29 @@ pub(crate) fn record_in(folder: &'static str) {
 #[cfg(unix)]
 fn folder() -> Option<&'static str> {
     use crate::sys::{self, StackText};
-    use std::sync::atomic::Ordering::Acquire;
     static GIVEN: std::sync::OnceLock<Option<StackText>> = std::sync::OnceLock::new();
     let read = |value: &[u8]| {
         let mut given = StackText::EMPTY;
         given.set(format_args!("{}", str::from_utf8(value).ok()?)).ok()?;
         Some(given)
     };
-    let length = Some(FOLDER.1.load(Acquire)).filter(|&length| length > 0)?;
-    // SAFETY: these are the parts of a static text. A library that holds one is never unloaded,
-    // or takes this copy of probe-core with it.
-    let usual = unsafe {
-        str::from_utf8_unchecked(std::slice::from_raw_parts(FOLDER.0.load(Relaxed), length))
-    };
+    let usual = compiled_folder()?;
+    // Nobody reads what a mutant counts.
+    #[cfg(probe_recording)]
+    if pick::get().is_some() {
+        return None;
+    }
     let given = GIVEN.get_or_init(|| sys::with_variable(format::COMPILER_VARIABLE, read)?);
     Some(given.as_ref().map_or(usual, StackText::as_str)).filter(|folder| !folder.is_empty())
+}
+
+/// The folder that the units name.
+#[cfg(unix)]
+fn compiled_folder() -> Option<&'static str> {
+    let length = Some(FOLDER.1.load(std::sync::atomic::Ordering::Acquire)).filter(|&it| it > 0)?;
+    // SAFETY: these are the parts of a static text. A library that holds one is never unloaded,
+    // or takes this copy of probe-core with it.
+    Some(unsafe {
+        str::from_utf8_unchecked(std::slice::from_raw_parts(FOLDER.0.load(Relaxed), length))
+    })
 }

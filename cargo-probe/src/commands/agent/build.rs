@@ -2,14 +2,15 @@
 
 use super::Programs;
 use crate::build::{Build, Products};
-use crate::cargo;
 use crate::cargo_args::CargoArgs;
 use crate::cli::Reach;
 use crate::commands::diagnosis;
 use crate::commands::runner::Runner;
+use crate::data::mutants;
 use crate::imprint::{FileNames, Imprint};
 use crate::source::{Inventory, Purpose, SourceFile, Wanted};
 use crate::workspace::{Resolved, Workspace};
+use crate::{cargo, status};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::Diagnostic;
@@ -81,6 +82,17 @@ impl<'a> Builder<'a> {
         let wanted = Wanted { purpose, ..workspace.wanted(true)? };
         let (inventory, _products) = (build.survey(&wanted)?, Products::keep(workspace)?);
         Ok(Self { workspace, args, reach, inventory, runner, resolved, build, wanted, _products })
+    }
+
+    /// Writes the mutant `id` into what the compiler is shown, if one is given.
+    pub fn with_mutant(mut self, id: Option<&str>) -> Result<Self> {
+        if let Some(id) = id {
+            let mutant = mutants::find_in_source(&self.workspace.root, &self.inventory, id)?;
+            status::step("Mutating", format_args!("{}: {}", mutant.section, mutant.description));
+            self.wanted.mutant = Some((mutant.section.file().to_owned(), mutant.exact));
+            self.inventory = self.build.survey(&self.wanted)?;
+        }
+        Ok(self)
     }
 
     /// Runs what was built last.

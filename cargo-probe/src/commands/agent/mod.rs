@@ -57,7 +57,8 @@ pub fn record(
     let (flags, selection) = (job.flags, job.flags.selection());
     let destination = flags.output_path.as_deref();
     output::prepare(destination)?;
-    let builder = Builder::new(workspace, args, &flags.reach, &selection.tags)?;
+    let builder = Builder::new(workspace, args, &flags.reach, &selection.tags)?
+        .with_mutant(flags.mutant.as_deref())?;
 
     let built = if job.captures_values && !flags.list_probes {
         values::build(&builder, &exchange, &selection, "traced")?

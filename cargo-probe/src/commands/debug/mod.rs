@@ -50,7 +50,8 @@ pub fn debug(workspace: &Workspace, options: &Debug, args: &CargoArgs) -> Result
     };
 
     let (_lock, exchange) = agent::prepare(workspace, args)?;
-    let builder = Builder::new(workspace, args, &options.reach, &[SyntaxTag::Statement])?;
+    let builder = Builder::new(workspace, args, &options.reach, &[SyntaxTag::Statement])?
+        .with_mutant(options.mutant.as_deref())?;
     let built = match options.no_values {
         true => builder.build_plain()?,
         false => values::build(&builder, &exchange, &selection, "debugged")?,
