@@ -27,6 +27,11 @@ pub fn is_quiet() -> bool {
     QUIET.load(Ordering::Relaxed)
 }
 
+/// Such as "1 test" and "2 tests".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub fn step(verb: &str, message: impl Display) {
     if !is_quiet() {
         print(AnsiColor::Green, format_args!("{verb:>12}"), message);

@@ -22,6 +22,7 @@ mod generated {
     mod mutants;
     pub(crate) mod names;
     mod operands;
+    mod replaced;
     mod stand_in;
 }
 

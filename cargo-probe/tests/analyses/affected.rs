@@ -1,6 +1,6 @@
 //! Which tests a change selects.
 
-use crate::bank::{self, commit, git};
+use crate::bank;
 use crate::common::{Outcome, Project};
 use std::fs;
 
@@ -11,8 +11,8 @@ fn both_ways(command: &str, edit: impl Fn(&Project)) -> [Outcome; 2] {
     let bank = bank::measured();
     edit(&bank);
     let before = bank.probe(command).succeeds();
-    commit(&bank);
-    git(&bank, "revert --no-commit HEAD");
+    bank.commit();
+    bank.git("revert --no-commit HEAD");
     [before, bank.probe(command).succeeds()]
 }
 
@@ -78,7 +78,7 @@ fn a_manifest_or_a_deleted_or_moved_file_selects_everything() {
     assert_selects_all("src/fees.rs", |bank| {
         fs::remove_file(bank.root.join("src/fees.rs")).unwrap()
     });
-    assert_selects_all("src/fees.rs", |bank| git(bank, "mv src/fees.rs src/costs.rs"));
+    assert_selects_all("src/fees.rs", |bank| bank.git("mv src/fees.rs src/costs.rs"));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn unattributed_code_selects_whatever_may_have_run_it() {
 fn counts_from_neither_version_select_everything() {
     let bank = bank::measured();
     bank.replace("src/fees.rs", "/ 100", "/ 50");
-    commit(&bank);
+    bank.commit();
     let why = "the counts are from another version of src/fees.rs";
     assert_eq!(bank.probe(FILTER).succeeds().says(why).stdout, "all()\n");
     bank.replace("src/fees.rs", "/ 50", "/ 25");
@@ -136,7 +136,7 @@ fn counts_from_neither_version_select_everything() {
 fn counts_that_lack_a_test_program_select_it() {
     let bank = bank::measured();
     bank.write("tests/new.rs", "#[test]\nfn new() { bank::fees::unused(1); }");
-    commit(&bank);
+    bank.commit();
     bank.replace("src/fees.rs", "7,", "8,");
     assert_eq!(
         bank.probe(FILTER).succeeds().says("older than tests/new.rs").stdout,

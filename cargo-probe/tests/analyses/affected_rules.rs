@@ -1,6 +1,5 @@
 //! Each rule of `affected`: the edits that select nothing, and the hazards beside them.
 
-use crate::bank::{commit, git};
 use crate::common::{Outcome, Project};
 use std::fs;
 use std::sync::LazyLock;
@@ -87,8 +86,8 @@ static COUNTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 fn committed() -> Project {
     let project = Project::new(".", FIXTURE);
-    git(&project, "init --initial-branch=main");
-    commit(&project);
+    project.git("init --initial-branch=main");
+    project.commit();
     project
 }
 
@@ -112,8 +111,8 @@ fn both_ways(edit: Edit) -> [Outcome; 2] {
     let project = measured();
     apply(&project, edit);
     let before = project.probe(FILTER).succeeds();
-    commit(&project);
-    git(&project, "revert --no-commit HEAD");
+    project.commit();
+    project.git("revert --no-commit HEAD");
     [before, project.probe(FILTER).succeeds()]
 }
 
@@ -214,7 +213,7 @@ fn an_ignored_file_that_only_the_compilers_list_names_still_counts() {
 fn a_file_behind_a_link_changes_for_the_package_that_has_the_link() {
     let project = measured();
     std::os::unix::fs::symlink("../shop/rates.csv", project.root.join("apart/rates.csv")).unwrap();
-    commit(&project);
+    project.commit();
     project.write("shop/rates.csv", "7");
     assert_eq!(project.probe(FILTER).succeeds().stdout, format!("package(=apart) | {SHOP}\n"));
 }
@@ -246,13 +245,13 @@ fn a_bad_glob_in_the_ignore_list_is_an_error() {
 /// What each of `edits` selects in a package of `files`.
 fn selected_in(files: &str, edits: &[Edit]) -> Vec<String> {
     let project = Project::new(".", &format!("//- .gitignore\ntarget\nCargo.lock\n{files}"));
-    git(&project, "init --initial-branch=main");
-    commit(&project);
+    project.git("init --initial-branch=main");
+    project.commit();
     project.probe("test --no-report").succeeds();
     let select = |edit: &Edit| {
         apply(&project, *edit);
         let list = project.probe("affected HEAD").succeeds().stdout;
-        git(&project, "checkout .");
+        project.git("checkout .");
         list.trim().replace('\n', ", ")
     };
     edits.iter().map(select).collect()

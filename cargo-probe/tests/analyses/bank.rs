@@ -18,8 +18,8 @@ pub static COUNTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 pub fn unmeasured() -> Project {
     let bank = Project::new("bank", FIXTURE);
-    git(&bank, "init --initial-branch=main ..");
-    commit(&bank);
+    bank.git("init --initial-branch=main ..");
+    bank.commit();
     bank
 }
 
@@ -28,20 +28,6 @@ pub fn measured() -> Project {
     let bank = unmeasured();
     bank.write("target/probe/data/runs/run.probe", &*COUNTS);
     bank
-}
-
-#[track_caller]
-pub fn git(project: &Project, words: &str) {
-    let mut git = project.start("git");
-    // A hook that runs these tests has variables that point at its own repository.
-    git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
-    Outcome::of(git.args(words.split(' '))).succeeds();
-}
-
-pub fn commit(project: &Project) {
-    git(project, "add --all");
-    git(project, "commit --allow-empty --message=step");
 }
 
 /// The number of the only line of `path` that holds `text`.

@@ -1,6 +1,6 @@
 //! `--diff`. The measured source is the new side, so each test commits an older one.
 
-use crate::bank::{self, commit, git, json, line_of, list};
+use crate::bank::{self, json, line_of, list};
 use crate::common::{Lcov, Project};
 use std::fs;
 
@@ -8,9 +8,9 @@ use std::fs;
 fn edited(path: &str, old: &str, new: &str) -> Project {
     let bank = bank::measured();
     bank.replace(path, new, old);
-    commit(&bank);
-    git(&bank, "revert --no-commit HEAD");
-    git(&bank, "reset --quiet");
+    bank.commit();
+    bank.git("revert --no-commit HEAD");
+    bank.git("reset --quiet");
     bank
 }
 
@@ -27,9 +27,9 @@ fn lines(bank: &Project, revision: &str) -> Vec<String> {
 fn a_change_counts_whether_it_is_unstaged_staged_or_committed() {
     let bank = edited("src/fees.rs", "/ 50", "/ 100");
     assert_eq!(lines(&bank, "HEAD"), ["src/fees.rs:2"]);
-    git(&bank, "add --all");
+    bank.git("add --all");
     assert_eq!(lines(&bank, "HEAD"), ["src/fees.rs:2"]);
-    commit(&bank);
+    bank.commit();
     assert_eq!(lines(&bank, "HEAD~"), ["src/fees.rs:2"]);
     assert_eq!(lines(&bank, "HEAD"), [""; 0]);
 }
@@ -37,28 +37,28 @@ fn a_change_counts_whether_it_is_unstaged_staged_or_committed() {
 #[test]
 fn an_untracked_file_counts_whole() {
     let bank = bank::measured();
-    git(&bank, "rm --cached src/fees.rs");
-    git(&bank, "commit --message=step");
+    bank.git("rm --cached src/fees.rs");
+    bank.git("commit --message=step");
     assert_eq!(lines(&bank, "HEAD"), [1, 2, 3, 6, 8].map(|line| format!("src/fees.rs:{line}")));
 }
 
 #[test]
 fn a_renamed_file_counts_only_where_it_was_edited() {
     let bank = bank::measured();
-    git(&bank, "mv src/fees.rs src/coûts.rs");
+    bank.git("mv src/fees.rs src/coûts.rs");
     bank.replace("src/coûts.rs", "max(1)", "max(2)");
-    commit(&bank);
-    git(&bank, "revert --no-commit HEAD");
+    bank.commit();
+    bank.git("revert --no-commit HEAD");
     assert_eq!(lines(&bank, "HEAD"), ["src/fees.rs:3"]);
 }
 
 #[test]
 fn what_the_other_branch_has_gained_since_does_not_count() {
     let bank = bank::measured();
-    git(&bank, "switch --create ahead");
+    bank.git("switch --create ahead");
     bank.replace("src/fees.rs", "/ 100", "/ 50");
-    commit(&bank);
-    git(&bank, "switch main");
+    bank.commit();
+    bank.git("switch main");
     assert_eq!(lines(&bank, "ahead"), [""; 0]);
 }
 

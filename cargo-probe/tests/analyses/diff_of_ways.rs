@@ -1,6 +1,5 @@
 //! `--diff` judges what was edited, and neither more nor less, wherever the file is kept.
 
-use crate::bank::{commit, git};
 use crate::common::Project;
 use std::fs;
 use std::sync::LazyLock;
@@ -18,7 +17,7 @@ static COUNTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
 fn measured() -> Project {
     let project = Project::new(".", FIXTURE);
     project.write("target/probe/data/runs/run.probe", &*COUNTS);
-    git(&project, "init --initial-branch=main");
+    project.git("init --initial-branch=main");
     project
 }
 
@@ -26,7 +25,7 @@ fn measured() -> Project {
 fn commit_with(project: &Project, path: &str, new: &str, old: &str) {
     let measured = project.read(path);
     project.replace(path, new, old);
-    commit(project);
+    project.commit();
     project.write(path, measured);
 }
 
@@ -65,7 +64,7 @@ fn all_arms_are_judged_if_what_they_match_has_changed() {
 #[test]
 fn a_change_cannot_pass_where_nothing_is_measured() {
     let project = measured();
-    commit(&project);
+    project.commit();
     project.probe(GATES).succeeds();
     let gates = format!("{GATES} --ignore-filename-regex .");
     project.probe(&gates).exits(1).says("nothing was measured");
@@ -85,9 +84,9 @@ fn a_change_behind_a_link_counts_and_so_does_a_new_link() {
     let through_link = "-m ../shortcut/Cargo.toml target/probe/data/runs";
     project.probe(&format!("{GATES} {through_link}")).exits(1).says("src/linked.rs:2:");
 
-    git(&project, "add --all");
-    git(&project, "rm --cached src");
-    git(&project, "commit --message=step");
+    project.git("add --all");
+    project.git("rm --cached src");
+    project.git("commit --message=step");
     project.probe(GATES).exits(1).says("src/linked.rs:1:").says("src/lib.rs:10:");
 }
 
@@ -95,17 +94,17 @@ fn a_change_behind_a_link_counts_and_so_does_a_new_link() {
 fn a_change_in_a_submodule_counts() {
     let project = measured();
     let commit_inside = || {
-        git(&project, "-C src add --all");
-        git(&project, "-C src commit --message=step");
+        project.git("-C src add --all");
+        project.git("-C src commit --message=step");
     };
-    git(&project, "init --initial-branch=main src");
+    project.git("init --initial-branch=main src");
     project.replace("src/linked.rs", "16", "17");
     commit_inside();
-    commit(&project);
+    project.commit();
     project.replace("src/linked.rs", "17", "16");
     project.probe(GATES).exits(1).says("(0/1)").says("src/linked.rs:2:");
     commit_inside();
     project.probe(GATES).exits(1).says("(0/1)").says("src/linked.rs:2:");
-    commit(&project);
+    project.commit();
     project.probe(GATES).succeeds();
 }

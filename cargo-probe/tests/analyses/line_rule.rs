@@ -1,6 +1,6 @@
 //! A line ran if anything that starts on it ran, and every command says so.
 
-use crate::bank::{commit, git, json, list};
+use crate::bank::{json, list};
 use crate::common::Project;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -68,9 +68,9 @@ const RUN_BY: [(u32, Option<&str>); 9] = [
 #[test]
 fn every_command_agrees_on_a_line_whose_leftmost_thing_never_ran() {
     let app = Project::new("", FIXTURE);
-    git(&app, "init --initial-branch=main");
+    app.git("init --initial-branch=main");
     app.replace("src/lib.rs", "error.to_string()", "format!(\"{error}\")");
-    commit(&app);
+    app.commit();
     app.replace("src/lib.rs", "format!(\"{error}\")", "error.to_string()");
     app.probe("test --lib --html").succeeds().prints("8/9 (88.9%)");
 

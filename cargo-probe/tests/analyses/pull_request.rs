@@ -1,6 +1,6 @@
 //! `--baseline`, the job summary, and paths from the folder in which the command starts.
 
-use crate::bank::{self, commit, git};
+use crate::bank;
 use crate::common::{Lcov, Outcome, Project};
 use std::fs;
 
@@ -54,18 +54,18 @@ pub fn kept() -> u32 {
 #[test]
 fn coverage_lost_in_untouched_code_is_found_across_edits_and_renames() {
     let app = Project::new("app", MAIN);
-    git(&app, "init --initial-branch=main ..");
-    commit(&app);
+    app.git("init --initial-branch=main ..");
+    app.commit();
     app.probe("test --lib --no-report").succeeds();
     app.probe("save main.probe").succeeds();
     // The baseline is several versions behind the main branch.
     for version in 0..5 {
         app.write("src/lib.rs", format!("{}// {version}\n", app.read("src/lib.rs")));
-        commit(&app);
+        app.commit();
     }
 
-    git(&app, "switch --create topic");
-    git(&app, "mv src/before.rs src/after.rs");
+    app.git("switch --create topic");
+    app.git("mv src/before.rs src/after.rs");
     app.replace("src/after.rs", "pub fn moved", "// Moved.\npub fn moved");
     for (old, new) in [
         ("before", "after"),
@@ -102,8 +102,8 @@ fn coverage_lost_in_untouched_code_is_found_across_edits_and_renames() {
     fs::remove_dir_all(app.top.join(".git")).unwrap();
     let compare = || app.probe("report --markdown --baseline main.probe").exits(1);
     compare().says("another version of src/before.rs").omits("Coverage");
-    git(&app, "init ..");
-    commit(&app);
+    app.git("init ..");
+    app.commit();
     compare().says("a version of src/before.rs that no commit in this clone has").omits("Coverage");
 }
 

@@ -1,6 +1,6 @@
 //! Code in macros: what adds up at a rule, and what is named because it has no probes.
 
-use crate::bank::{commit, git, json, line_of, list};
+use crate::bank::{json, line_of, list};
 use crate::common::{Lcov, Project};
 use serde_json::{Value, json};
 use std::fs;
@@ -28,9 +28,9 @@ fn measured() -> Project {
 fn edited(path: &str, old: &str, new: &str) -> Project {
     let project = measured();
     let text = project.read(path);
-    git(&project, "init --initial-branch=main");
+    project.git("init --initial-branch=main");
     project.replace(path, new, old);
-    commit(&project);
+    project.commit();
     project.write(path, text);
     project
 }

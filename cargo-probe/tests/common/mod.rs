@@ -12,6 +12,22 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// The name, edition and source of each program in `tests/transparent`, without our attribute.
+pub fn unannotated_programs() -> Vec<(String, String, String)> {
+    let read = |entry: std::io::Result<fs::DirEntry>| {
+        let path = entry.unwrap().path();
+        let source = fs::read_to_string(&path).unwrap();
+        let edition = &source.strip_prefix("//! edition: ").unwrap()[..4];
+        let mut ours = vec!["#[probe]", "use probe_core::probe;", "extern crate probe_core;"];
+        // As docs/limits.md says, the attribute cannot be named there.
+        ours.extend((edition == "2015").then_some("#![no_implicit_prelude]"));
+        let plain = source.lines().map(|line| if ours.contains(&line.trim()) { "" } else { line });
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        (name.to_owned(), edition.to_owned(), Vec::from_iter(plain).join("\n"))
+    };
+    repository().join("tests/transparent").read_dir().unwrap().map(read).collect()
+}
+
 /// The Cargo that runs these tests. It need not be the one that built them.
 pub fn cargo() -> String {
     std::env::var("CARGO").unwrap_or_else(|_| env!("CARGO").to_owned())
@@ -108,6 +124,20 @@ impl Project {
         }
         command.current_dir(&self.root).env("CARGO_PROFILE_DEV_DEBUG", "false");
         command
+    }
+
+    #[track_caller]
+    pub fn git(&self, words: &str) {
+        let mut git = self.start("git");
+        // A hook that runs these tests has variables that point at its own repository.
+        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
+        Outcome::of(git.args(words.split(' '))).succeeds();
+    }
+
+    pub fn commit(&self) {
+        self.git("add --all");
+        self.git("commit --allow-empty --message=step");
     }
 
     /// The stored runs.

@@ -1,23 +1,16 @@
 //! The programs that a careless rewrite changes, without their attributes and under the command.
 
-use crate::common::{Lcov, Project, repository};
+use crate::common::{Lcov, Project, unannotated_programs};
 
 #[test]
 fn each_program_prints_what_the_plain_one_prints() {
     let project = Project::new(".", "");
     let mut members = Vec::new();
-    for entry in repository().join("tests/transparent").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        let (name, source) = (path.file_stem().unwrap().to_str().unwrap(), project.read(&path));
-        let edition = &source.strip_prefix("//! edition: ").unwrap()[..4];
-        let mut ours = vec!["#[probe]", "use probe_core::probe;", "extern crate probe_core;"];
-        // As docs/limits.md says, the attribute cannot be named there.
-        ours.extend((edition == "2015").then_some("#![no_implicit_prelude]"));
-        let plain = source.lines().map(|line| if ours.contains(&line.trim()) { "" } else { line });
-        project.write(format!("{name}/src/main.rs"), Vec::from_iter(plain).join("\n"));
+    for (name, edition, source) in unannotated_programs() {
+        project.write(format!("{name}/src/main.rs"), source);
         let manifest = format!("package = {{ name = '{name}', edition = '{edition}' }}");
         project.write(format!("{name}/Cargo.toml"), manifest);
-        members.push(name.to_owned());
+        members.push(name);
     }
     project.write("Cargo.toml", format!("workspace = {{ members = {members:?}, resolver = '2' }}"));
     project.cargo("build").succeeds();

@@ -5,6 +5,7 @@ mod builds;
 mod counting;
 mod data_size;
 mod generated;
+mod mutants;
 mod programs;
 mod published;
 mod scaling;
@@ -15,12 +16,13 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 8] = [
+const ALL: [Benchmark; 9] = [
     ("counting", counting::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
     ("breakpoints", || run_package("breakpoint-benchmark")),
     ("builds", builds::report),
+    ("mutants", mutants::report),
     ("application", application::report),
     ("scaling", scaling::report),
     ("data-size", data_size::report),

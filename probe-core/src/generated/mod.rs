@@ -14,6 +14,8 @@ mod gathering;
 mod mutants;
 pub(crate) mod names;
 mod operands;
+#[cfg(probe_recording)]
+mod replaced;
 mod stand_in;
 mod suspensions;
 mod values;

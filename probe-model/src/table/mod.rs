@@ -85,7 +85,8 @@ pub struct Mutant<S, P> {
     pub is_built: bool,
     /// The new operator or value, on one line.
     pub text: S,
-    /// What needs parentheses after the change. For an arm, its pattern.
+    /// What needs parentheses after the change. For an arm, its pattern. For a body, itself, if
+    /// the value has another type.
     pub parts: Vec<P>,
 }
 

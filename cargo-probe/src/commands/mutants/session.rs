@@ -92,7 +92,10 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     if !options.list {
         status::step(
             "Baseline",
-            format_args!("of {} tests, each in a process of its own", suite.tests.len()),
+            format_args!(
+                "of {}, each in a process of its own",
+                status::counted(suite.tests.len(), "test")
+            ),
         );
         suite.record(Terms { time: options.limits.timeout, ..Terms::default() })?;
     }

@@ -40,7 +40,7 @@ pub fn hold(
     if known > 0 {
         status::step(
             "Resuming",
-            format_args!("after {known} mutants; --restart would judge them again"),
+            format_args!("after {}; --restart would forget that", status::counted(known, "mutant")),
         );
     }
     let waiting = mutants.iter().filter(|mutant| !journal.known.contains_key(&mutant.id));
@@ -48,7 +48,10 @@ pub fn hold(
         BTreeSet::from_iter(waiting.flat_map(|mutant| &mutant.tests).map(|&test| test as usize));
     suite.rehearse(&Vec::from_iter(needed), |suite, test| allowance.terms(suite, &[test], 0))?;
 
-    status::step("Testing", format_args!("{} mutants, {} at a time", mutants.len(), suite.jobs));
+    status::step(
+        "Testing",
+        format_args!("{}, {} at a time", status::counted(mutants.len(), "mutant"), suite.jobs),
+    );
     let (judge, progress) =
         (Judge::new(suite, &allowance), Progress::new("Testing", mutants.len()));
     let verdicts = suite.share(&mutants, |mutant, job| {

@@ -40,8 +40,12 @@ impl<'a> Editor<'a> {
         let same = |edit: Edit| (edit.clone(), edit);
         let (description, (shown, exact)) = match kind {
             MutantKind::Body => {
-                let start = bytes.start..bytes.start + old.find('{')? + 1;
-                let exact = Edit { bytes: start, text: format!("{{ if true {{ return {new}; }}") };
+                let exact = if parts.is_empty() {
+                    let start = bytes.start..bytes.start + old.find('{')? + 1;
+                    Edit { bytes: start, text: format!("{{ if true {{ return {new}; }}") }
+                } else {
+                    whole(&format!("{{ {new} {}}}", line_breaks(old)))
+                };
                 let shown = if new == "()" { "{}".into() } else { format!("{{ {new} }}") };
                 (format!("replace the body with `{new}`"), (whole(&shown), exact))
             }
@@ -70,8 +74,7 @@ impl<'a> Editor<'a> {
                 ("leave out the arm".into(), (whole(""), Edit { bytes: pattern, text }))
             }
             MutantKind::Field => {
-                let breaks = old.replace(|c| c != '\n' && c != '\r', "");
-                ("leave out the field".into(), (whole(""), whole(&breaks)))
+                ("leave out the field".into(), (whole(""), whole(&line_breaks(old))))
             }
         };
         let id = self.id(site)?;
@@ -140,4 +143,9 @@ impl<'a> Editor<'a> {
         let mut offsets = line.char_indices().map(|(at, _)| at).chain([line.len()]);
         Some(start + offsets.nth((column as usize).checked_sub(1)?)?)
     }
+}
+
+/// What must stay of `text` if no line after it is to move.
+fn line_breaks(text: &str) -> String {
+    text.replace(|c| c != '\n' && c != '\r', "")
 }

@@ -2,10 +2,11 @@
 
 use super::diff;
 use super::tally::{Tally, Unreached};
-use super::words::{self, Passed, counted};
+use super::words::{self, Passed};
 use crate::render::annotations::{Annotation, by_level, general};
 use crate::report::Report;
 use crate::report::mutants::{Mutant, Mutation, Verdict};
+use crate::status::counted;
 
 /// `failures` has a message for each gate that was missed.
 pub fn render(

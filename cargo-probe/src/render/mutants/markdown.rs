@@ -2,13 +2,14 @@
 
 use super::diff;
 use super::tally::{Tally, Unreached, by_file};
-use super::words::{self, Passed, counted};
+use super::words::{self, Passed};
 use crate::render::markdown::{
     NAME_BYTES, backticks_around, cell, code, folded, gates, row, within,
 };
 use crate::render::review::{clip, on_one_line};
 use crate::report::mutants::{Mutant, Mutation, Verdict};
 use crate::report::{Report, Unchanged};
+use crate::status::counted;
 use std::cmp::Reverse;
 
 // The most bytes for each part. The whole stays below GitHub's 65,536 characters for a comment.

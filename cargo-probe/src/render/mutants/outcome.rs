@@ -1,10 +1,10 @@
 //! Whether a run passes. The exit codes are those of cargo-mutants, so that its scripts carry over.
 
 use super::tally::Tally;
-use super::words::counted;
 use crate::render::gates::{Minimum, lost_counts};
 use crate::report::Report;
 use crate::report::mutants::Mutation;
+use crate::status::counted;
 
 pub const PASSED: i32 = 0;
 pub const MISSED: i32 = 2;

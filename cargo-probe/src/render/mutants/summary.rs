@@ -1,11 +1,12 @@
 //! What the terminal shows at the end: what no test reaches, the table, and notes.
 
 use super::tally::{Tally, Unreached, by_file};
-use super::words::{self, counted};
+use super::words;
 use crate::render::review::on_one_line;
 use crate::render::summary::{BOLD, MORE_FILES, note, paint, remark};
 use crate::report::Report;
 use crate::report::mutants::{Mutation, Verdict};
+use crate::status::counted;
 use std::fmt::Write;
 
 /// With colour codes. The list, which can be long, comes first so that the table stays in view.

@@ -3,14 +3,14 @@
 use super::tally::Tally;
 use crate::render::review::{clip, on_one_line};
 use crate::report::mutants::{Mutant, Mutation, Verdict};
+use crate::status::counted;
 use serde::Serialize;
 
 /// The tests of a mutant can be all of a workspace's. The JSON names each.
 const MAX_NAMED_TESTS: usize = 4;
 const TEST_NAME_BYTES: usize = 200;
 
-pub const WHY_UNDECIDED: &str =
-    "the compiler may also evaluate this `const fn`, and no mutant acts there";
+pub const WHY_UNDECIDED: &str = "this code may also run during the build, where no mutant acts";
 
 pub fn label(verdict: Verdict) -> &'static str {
     match verdict {
@@ -22,10 +22,6 @@ pub fn label(verdict: Verdict) -> &'static str {
         Verdict::Unbuilt => "Not built",
         Verdict::Pending => "Pending",
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Such as `src/lib.rs:4:9`, with the path given.
@@ -81,8 +77,8 @@ pub fn caveats(mutation: &Mutation) -> Vec<String> {
             format!("{mutants} did not run, because a shard is missing; that counts as not caught")
         }),
         (undecided > 0).then(|| {
-            "an undecided mutant counts as not caught: no test failed, but the compiler may also \
-             evaluate its `const fn`, and no mutant acts there"
+            "an undecided mutant counts as not caught: no test failed, but its code may also \
+             run during the build, where no mutant acts"
                 .to_owned()
         }),
         unbuilt(mutation),

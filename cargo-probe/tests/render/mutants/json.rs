@@ -37,7 +37,9 @@ fn each_verdict_has_its_status() {
     let others = ["Killed", "Timeout", "CompileError", "NoCoverage", "NoCoverage"];
     assert_eq!(statuses(&files[PRICE]), [&["Survived"; 4][..], &others].concat());
     assert_eq!(statuses(&files[LIMIT]), ["Ignored"]);
-    assert!(files[LIMIT]["mutants"][0]["statusReason"].as_str().unwrap().contains("const fn"));
+    assert!(
+        files[LIMIT]["mutants"][0]["statusReason"].as_str().unwrap().contains("during the build")
+    );
     let killed = json!({
         "id": "m5",
         "mutatorName": "ComparisonOperator",

@@ -23,7 +23,7 @@ fn each_verdict_is_announced_in_its_own_form() {
            2 - n + 30
            2 + n - 30
              1 test ran it and still passed: shop max
-             the compiler may also evaluate this `const fn`, and no mutant acts there
+             this code may also run during the build, where no mutant acts
     Survived src/shop/price.rs:1:52: replace the body with `0` in shop::shipping [m1]
            1 - pub fn shipping(weight: u32, log: &mut Log) -> u32 {
            2 -     log.push(weight);
@@ -93,8 +93,8 @@ src/shop/limit.rs       0          0         0            0          1          
 src/shop/price.rs       1          1         4            2          0          1  2/8 (25.0%)
 TOTAL                   1          1         4            2          1          1  2/9 (22.2%)
 
-note: an undecided mutant counts as not caught: no test failed, but the compiler may also \
-evaluate its `const fn`, and no mutant acts there
+note: an undecided mutant counts as not caught: no test failed, but its code may also \
+run during the build, where no mutant acts
 note: 1 mutant does not compile, and is in no score
 note: doc tests were not run; `--doc-tests` adds them
 note: to run one mutant again, use `cargo probe mutants --mutant ID`

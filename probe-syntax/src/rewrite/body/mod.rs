@@ -117,7 +117,7 @@ impl<'a> Rewriter<'a> {
         rewriter.mutator = has_mutants.then(|| Mutator::new(section, function.unchanged()));
         let replaced = rewriter.plan_body(function, is_async != function.has_qualifier("async"));
         rewriter.block(body, entry);
-        replaced.inspect(|site| rewriter.replace_body(site, body));
+        replaced.inspect(|replacement| rewriter.replace_body(replacement, body));
         rewriter
             .mutator
             .iter()

@@ -5,11 +5,28 @@ use crate::census::Hazard;
 use crate::emit;
 use crate::item::{Item, inner_attributes_length};
 use crate::position::{Section, Token};
-use crate::tokens::is_word;
+use crate::tokens::{self, is_word};
 use probe_model::MutantKind;
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
-use syn::{Block, ReturnType, Signature, Type};
+use syn::{Block, Expr, ExprCall, ReturnType, Signature, Stmt, Type, TypeParamBound};
+
+/// The traits that the runtime's iterator passes on from the original.
+const OF_ITERATORS: [&str; 7] = [
+    "Clone",
+    "DoubleEndedIterator",
+    "ExactSizeIterator",
+    "FusedIterator",
+    "Iterator",
+    "Send",
+    "Sync",
+];
+
+pub(in crate::rewrite::body) struct Replacement {
+    site: Site,
+    /// Whether the function returns `impl Iterator`, and so one type for the original and its mutants.
+    has_items: bool,
+}
 
 impl Rewriter<'_> {
     /// `is_boxed_future` says that an attribute has turned an `async fn` into one that returns a future.
@@ -17,7 +34,7 @@ impl Rewriter<'_> {
         &mut self,
         function: &Item,
         is_boxed_future: bool,
-    ) -> Option<Site> {
+    ) -> Option<Replacement> {
         let braces = function.body.as_ref().filter(|_| self.mutator.is_some())?;
         let code = Vec::from_iter(braces.stream());
         if inner_attributes_length(&code) > 0 || !Token::new(braces.span_open(), "{").is_written() {
@@ -25,20 +42,49 @@ impl Rewriter<'_> {
         }
         let output = output_of(function)?;
         let output = if is_boxed_future { values::associated(&output, "Output")? } else { &output };
+        let item = item_of(output).filter(|_| !self.is_const && ends_only_in_its_tail(&code));
+        let values = item.map_or_else(|| values::of(output), values::iterators);
+
         let bare = |text: &str| text.replace(' ', "");
         let written =
             if code.is_empty() { "()".into() } else { bare(&braces.stream().to_string()) };
         let section = Section::between(braces.span_open(), braces.span_close());
-        let values = values::of(output).into_iter().filter(|value| bare(value) != written);
-        let changes = values.map(|value| Change::new(MutantKind::Body, &section, value)).collect();
-        self.mutation_site(&section, Hazard::None, changes)
+        // Written out, such a value cannot stand beside the body.
+        let parts = Vec::from_iter(item.map(|_| section.clone()));
+        let change = |value| Change {
+            parts: parts.clone(),
+            ..Change::new(MutantKind::Body, &section, value)
+        };
+        let changes =
+            values.into_iter().filter(|value| bare(value) != written).map(change).collect();
+        let site = self.mutation_site(&section, Hazard::None, changes)?;
+        Some(Replacement { site, has_items: item.is_some() })
     }
 
-    pub(in crate::rewrite::body) fn replace_body(&self, site: &Site, body: &mut Block) {
+    pub(in crate::rewrite::body) fn replace_body(
+        &self,
+        replacement: &Replacement,
+        body: &mut Block,
+    ) {
+        let Replacement { site, has_items } = replacement;
         let choice = self.choice(site, quote!({}), |variant| {
-            let value = variant.tokens();
-            quote_spanned!(variant.anchor=> return #value)
+            let (value, unit) = (variant.tokens(), self.unit.constant(variant.anchor));
+            let call = has_items.then(|| syn::parse2::<ExprCall>(value.clone()).ok()).flatten();
+            match call.as_ref().map(|call| call.args.first()) {
+                Some(Some(item)) => {
+                    quote_spanned!(variant.anchor=> return #unit.one_item(|| #item))
+                }
+                Some(None) => quote_spanned!(variant.anchor=> return #unit.no_items()),
+                None => quote_spanned!(variant.anchor=> return #value),
+            }
         });
+        if let Some(tail) = body.stmts.last_mut().filter(|_| *has_items) {
+            let unit = self.unit.constant(site.place);
+            *tail = Stmt::Expr(
+                Expr::Verbatim(quote_spanned!(site.place=> #unit.original_items(#tail))),
+                None,
+            );
+        }
         body.stmts.insert(0, emit::statements(choice));
     }
 }
@@ -50,4 +96,24 @@ fn output_of(function: &Item) -> Option<Type> {
         ReturnType::Default => syn::parse2(quote!(())).ok(),
         ReturnType::Type(_, output) => Some(*output),
     }
+}
+
+/// The `T` of `impl Iterator<Item = T>`.
+fn item_of(output: &Type) -> Option<&Type> {
+    let Type::ImplTrait(opaque) = output else { return None };
+    let is_passed_on = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Trait(it) => it
+            .path
+            .segments
+            .last()
+            .is_some_and(|name| OF_ITERATORS.iter().any(|it| name.ident == it)),
+        _ => true,
+    };
+    values::associated(output, "Item").filter(|_| opaque.bounds.iter().all(is_passed_on))
+}
+
+fn ends_only_in_its_tail(code: &[TokenTree]) -> bool {
+    let is_obstacle = |token: &_| is_word(token, &["return"]) || tokens::is_punct(token, '#');
+    !tokens::contains(code.iter().cloned(), is_obstacle)
+        && code.last().is_some_and(|last| !tokens::is_punct(last, ';'))
 }

@@ -24,7 +24,7 @@ pub(super) use omissions::is_catch_all;
 use super::Rewriter;
 use crate::census::{Census, Hazard, Member, Point};
 use crate::emit::{self, generated};
-use crate::position::Section;
+use crate::position::{Section, Token};
 use crate::table::Slot;
 use crate::{attributes, spans};
 use anchors::Anchors;
@@ -48,6 +48,8 @@ pub(super) struct Mutator {
     floors: HashMap<LineColumn, u8>,
     /// The variables that were declared without a value.
     unset: Vec<Ident>,
+    /// The outermost parentheses round the expression that is planned next.
+    parentheses: Option<Span>,
 }
 
 /// One variant of a site, as it is planned.
@@ -72,6 +74,8 @@ pub(super) struct Site {
     key: u64,
     /// The user's first token there.
     place: Span,
+    /// An operation in parentheses panics at those.
+    parentheses: Option<Span>,
     variants: Vec<Variant>,
 }
 
@@ -96,7 +100,7 @@ impl Mutator {
     pub(super) fn new(function: &Section, tokens: TokenStream) -> Self {
         let (file, anchors) = (function.file.clone(), Anchors::among(tokens, &function.file));
         let census = Census { file, function: extent(function), members: Vec::new() };
-        Self { census, anchors, floors: HashMap::new(), unset: Vec::new() }
+        Self { census, anchors, floors: HashMap::new(), unset: Vec::new(), parentheses: None }
     }
 
     pub(super) fn report(&self) {
@@ -109,15 +113,26 @@ impl Mutator {
 
 impl Rewriter<'_> {
     pub(super) fn plan_expr(&mut self, expr: &mut Expr) -> Option<Plan> {
-        if self.mutator.is_none() || has_attributes(expr) {
+        let parentheses = self.mutator.as_mut()?.parentheses.take();
+        if has_attributes(expr) {
             return None;
         }
-        match expr {
+        let mut plan = match expr {
+            Expr::Paren(inner) => {
+                let span = inner.paren_token.span;
+                let written = Token::new(span.open(), "(").is_written().then(|| span.join());
+                self.mutator.as_mut()?.parentheses = parentheses.or(written);
+                None
+            }
             Expr::Binary(binary) => self.plan_binary(binary),
             Expr::Unary(unary) => self.plan_unary(unary).map(Plan::Unary),
             Expr::Struct(literal) => self.plan_fields(literal).map(Plan::Fields),
             _ => None,
+        };
+        if let Some(Plan::Swap(site) | Plan::Unary(site)) = &mut plan {
+            site.parentheses = parentheses;
         }
+        plan
     }
 
     pub(super) fn build_expr(&self, plan: Plan, expr: &mut Expr) {
@@ -175,7 +190,7 @@ impl Rewriter<'_> {
             let (text, parts) = (text.clone(), parts.iter().collect());
             self.table.mutant(Mutant { slot, key, kind, is_built, text, parts }, section);
         }
-        (!variants.is_empty()).then_some(Site { slot, key, place, variants })
+        (!variants.is_empty()).then_some(Site { slot, key, place, parentheses: None, variants })
     }
 
     /// An expression for the number of the variant to run.
@@ -194,7 +209,10 @@ impl Rewriter<'_> {
         code: impl Fn(&Variant) -> TokenStream,
     ) -> TokenStream {
         let (span, picked) = (generated(site.place), self.picked(site));
-        let mut arms = quote_spanned!(span=> 0 => #original,);
+        let mut arms = match site.parentheses {
+            Some(written) => quote_spanned!(written=> 0 => (#original),),
+            None => quote_spanned!(span=> 0 => #original,),
+        };
         for (index, variant) in (1..).zip(&site.variants) {
             let (number, code) = (emit::number(variant.number), code(variant));
             arms.extend(match index == site.variants.len() {

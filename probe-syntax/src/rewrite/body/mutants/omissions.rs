@@ -95,9 +95,15 @@ impl Rewriter<'_> {
 
     /// The first assignment to such a variable cannot be left out.
     fn note_unset(&mut self, local: &Local) {
-        let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
-        if let (Pat::Ident(name), None, Some(mutator)) = (pattern, &local.init, &mut self.mutator) {
-            mutator.unset.push(name.ident.clone());
+        let Some(mutator) = self.mutator.as_mut().filter(|_| local.init.is_none()) else { return };
+        let mut pending = vec![&local.pat];
+        while let Some(pattern) = pending.pop() {
+            match pattern {
+                Pat::Ident(name) => mutator.unset.push(name.ident.clone()),
+                Pat::Tuple(tuple) => pending.extend(&tuple.elems),
+                Pat::Type(typed) => pending.push(&typed.pat),
+                _ => {}
+            }
         }
     }
 

@@ -14,7 +14,7 @@ pub fn of(ty: &Type) -> Vec<String> {
             of(elem)
         }
         Type::Never(_) | Type::ImplTrait(_) | Type::TraitObject(_) | Type::FnPtr(_) => Vec::new(),
-        Type::Array(array) => each(&array.elem, |it| format!("::core::array::from_fn(|_| {it})")),
+        Type::Array(array) => each(&array.elem, |it| format!("core::array::from_fn(|_| {it})")),
         Type::Ptr(_) => vec!["0 as _".into()],
         Type::Reference(it) => references(&it.elem, it.mutability.is_some()),
         Type::Tuple(tuple) => tuples(tuple.elems.iter()),
@@ -23,6 +23,12 @@ pub fn of(ty: &Type) -> Vec<String> {
     };
     values.truncate(MAX_VALUES);
     values
+}
+
+/// Calls that make an iterator of this `item`.
+pub fn iterators(item: &Type) -> Vec<String> {
+    [vec!["core::iter::empty()".into()], each(item, |it| format!("core::iter::once({it})"))]
+        .concat()
 }
 
 fn of_named(path: &Path) -> Vec<String> {
@@ -55,10 +61,11 @@ fn of_named(path: &Path) -> Vec<String> {
         ("Cow", [inner]) => {
             wrapped(references(inner, false), |it| format!("{own}::Borrowed({it})"))
         }
-        ("Box" | "Rc" | "Arc", [inner]) if is_unsized(inner) => {
-            wrapped(references(inner, false), |it| {
-                format!("{own}::from(&{it}[..])").replace("&&", "&")
-            })
+        ("Box" | "Rc" | "Arc", [Type::Slice(slice)]) => {
+            wrapped(arrays(&slice.elem), |it| format!("{own}::from({it})"))
+        }
+        ("Box" | "Rc" | "Arc", [inner]) if is_str(inner) => {
+            wrapped(references(inner, false), |it| format!("{own}::from({it})"))
         }
         ("Box" | "Rc" | "Arc" | "Cell" | "RefCell" | "Mutex" | "RwLock", [inner]) => {
             each(inner, |it| format!("{own}::new({it})"))
@@ -78,13 +85,14 @@ fn references(target: &Type, is_mutable: bool) -> Vec<String> {
         false => format!("&{}{value}", if is_mutable { "mut " } else { "" }),
     };
     match target {
-        Type::Slice(slice) => {
-            let arrays = [vec!["[]".into()], each(&slice.elem, |it| format!("[{it}]"))];
-            wrapped(arrays.concat(), refer)
-        }
-        _ if is_unsized(target) => ["\"\"", "\"mutant\""].map(String::from).into(),
+        Type::Slice(slice) => wrapped(arrays(&slice.elem), refer),
+        _ if is_str(target) => ["\"\"", "\"mutant\""].map(String::from).into(),
         _ => wrapped(of(target), refer),
     }
+}
+
+fn arrays(item: &Type) -> Vec<String> {
+    [vec!["[]".into()], each(item, |it| format!("[{it}]"))].concat()
 }
 
 fn tuples<'a>(types: impl ExactSizeIterator<Item = &'a Type>) -> Vec<String> {
@@ -105,8 +113,8 @@ fn wrapped(values: Vec<String>, wrap: impl Fn(String) -> String) -> Vec<String> 
     values.into_iter().map(wrap).collect()
 }
 
-fn is_unsized(ty: &Type) -> bool {
-    matches!(ty, Type::Slice(_)) || matches!(ty, Type::Path(it) if it.path.is_ident("str"))
+fn is_str(ty: &Type) -> bool {
+    matches!(ty, Type::Path(it) if it.path.is_ident("str"))
 }
 
 /// The type that `ty`, or one of its arguments, gives the associated type `name`.
