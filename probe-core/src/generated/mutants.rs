@@ -43,19 +43,31 @@ impl UnitRef {
     }
 }
 
-macro_rules! flip {
+macro_rules! on_the_switch {
     ($($qualifier:ident)?) => {
         impl UnitRef {
             /// Negates `value` under each variant whose bit is set in `mask`.
             #[inline(never)]
-            pub $($qualifier)? extern "C" fn flip(self, slot: usize, site: u64, mask: u8, value: bool) -> bool {
+            pub $($qualifier)? extern "C" fn flip(
+                self,
+                slot: usize,
+                site: u64,
+                mask: u8,
+                value: bool,
+            ) -> bool {
                 value != (mask.wrapping_shr(self.mutant(slot, site) as u32) & 1 == 1)
+            }
+
+            /// A site without a counter or variants, for a loop that may have no other.
+            #[inline(never)]
+            pub $($qualifier)? extern "C" fn step(self) {
+                self.mutant(usize::MAX, 0);
             }
         }
     };
 }
 
 #[cfg(probe_const)]
-flip!(const);
+on_the_switch!(const);
 #[cfg(not(probe_const))]
-flip!();
+on_the_switch!();

@@ -10,7 +10,7 @@ use crate::{cargo, files};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -24,7 +24,7 @@ pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     folder: PathBuf,
-    variables: Vec<(OsString, OsString)>,
+    variables: BTreeMap<OsString, OsString>,
 }
 
 impl Launch {
@@ -42,7 +42,7 @@ impl Launch {
             program: command.get_program().into(),
             arguments: command.get_args().map(Into::into).collect(),
             folder: std::env::current_dir().context("cannot find the current folder")?,
-            variables: variables.into_iter().collect(),
+            variables,
         })
     }
 
@@ -50,12 +50,14 @@ impl Launch {
     pub fn command(&self) -> Command {
         let mut words = self.runner.iter().map(Path::new).chain([&*self.program]);
         let mut command = Command::new(words.next().unwrap_or(&self.program));
+        command.args(words).current_dir(&self.folder).env_clear().envs(&self.variables);
         command
-            .args(words)
-            .current_dir(&self.folder)
-            .env_clear()
-            .envs(self.variables.iter().cloned());
-        command
+    }
+
+    /// Printing a panic's backtrace takes far longer than most tests. An error keeps its own.
+    pub fn silence_panics(&mut self) {
+        let Some(value) = self.variables.remove(OsStr::new("RUST_BACKTRACE")) else { return };
+        self.variables.entry("RUST_LIB_BACKTRACE".into()).or_insert(value);
     }
 
     /// Whether the user has asked libtest for one test at a time.
@@ -76,7 +78,8 @@ pub fn note_if_called(words: &[OsString]) -> Option<Result<i32>> {
     let note = || {
         let launch = Launch::of(Command::new(program).args(arguments))?;
         // Cargo starts one after another.
-        files::write_json(&folder.join(folder.read_dir()?.count().to_string()), &launch)
+        let path = folder.join(folder.read_dir()?.count().to_string());
+        files::replace(&path, &postcard::to_stdvec(&launch)?)
     };
     Some(note().map(|()| 0))
 }
@@ -104,8 +107,9 @@ pub fn gather(
     }
     let runner = compilers.runner(compiler.triple(), &compiler.cfgs()?);
     let read = |number: usize| {
-        let mut launch: Launch = files::read_json(&scratch.join(number.to_string()))?;
-        launch.variables.retain(|(name, _)| *name != *variable);
+        let mut launch: Launch =
+            postcard::from_bytes(&std::fs::read(scratch.join(number.to_string()))?)?;
+        launch.variables.remove(OsStr::new(&variable));
         launch
             .variables
             .extend(std::env::var_os(&variable).map(|own| (variable.clone().into(), own)));

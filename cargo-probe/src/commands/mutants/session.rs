@@ -79,7 +79,12 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     signals::catch()?;
     let (_tracked, _orphans) = (TrackedFiles::watch(&workspace.root), Orphanage::open());
     let mut suite = Suite::new(jobs(&args)?, store.begin(inventory)?, scratch.path().to_owned());
-    launches.into_iter().try_for_each(|launch| suite.add_program(launch, &workspace.root))?;
+    for mut launch in launches {
+        if options.ids.is_empty() {
+            launch.silence_panics();
+        }
+        suite.add_program(launch, &workspace.root)?;
+    }
     if options.doc_tests {
         let mut only_docs = TARGET_FLAGS.iter().fold(args.clone(), |args, flag| args.without(flag));
         only_docs.add_switch("--doc");

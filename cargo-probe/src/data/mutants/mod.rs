@@ -28,7 +28,7 @@ pub struct Candidates {
     pub report: Report,
     /// By id.
     pub facts: HashMap<String, Facts>,
-    /// How many sites of mutants each runner has passed.
+    /// The sum of each runner's counts, which is no less than the steps that it took.
     pub steps: HashMap<Runner, u64>,
 }
 
@@ -60,10 +60,10 @@ impl Data {
         let slots = BTreeSet::from_iter(sites.iter().filter_map(|(_, slot)| *slot));
         let (mut runners, mut steps) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, u64>::new());
         for (runner, counts) in &run.counts {
-            for (slot, count) in counts.iter().filter(|(slot, _)| slots.contains(slot)) {
+            for (slot, _) in counts.iter().filter(|(slot, _)| slots.contains(slot)) {
                 runners.entry(slot).or_default().push(runner);
-                *steps.entry(runner.clone()).or_default() += count;
             }
+            steps.insert(runner.clone(), counts.iter().fold(0, |sum, it| it.1.saturating_add(sum)));
         }
 
         let filter = selection.probes.filter();

@@ -294,6 +294,10 @@ impl<'a> Rewriter<'a> {
             Expr::If(_) => _ = self.if_expr(expr),
             Expr::While(_) => self.while_loop(expr),
             Expr::ForLoop(inner) => self.for_loop(inner),
+            Expr::Loop(inner) => {
+                self.block(&mut inner.body, Arrival::default());
+                self.count_steps(&mut inner.body);
+            }
             Expr::Match(_) => self.match_expr(expr),
             Expr::Let(_) => self.let_test(expr),
             Expr::Try(inner) => self.question_mark(inner),

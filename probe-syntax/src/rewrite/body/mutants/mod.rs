@@ -35,7 +35,7 @@ use quote::{ToTokens, quote_spanned};
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
-use syn::Expr;
+use syn::{Block, Expr};
 
 /// The low bits of a key, which number the variants of a site.
 const VARIANT_BITS: u32 = 8;
@@ -149,6 +149,15 @@ impl Rewriter<'_> {
                 *expr = site.enclose(self.fields(site, literal));
             }
             _ => unreachable!("probes go inside such an expression"),
+        }
+    }
+
+    /// Makes each round of a loop count towards the limit of a mutant's steps.
+    pub(super) fn count_steps(&self, body: &mut Block) {
+        if self.mutator.is_some() {
+            let span = generated(body.brace_token.span.open());
+            let unit = self.unit.constant(span);
+            body.stmts.insert(0, emit::statements(quote_spanned!(span=> #unit.step();)));
         }
     }
 
