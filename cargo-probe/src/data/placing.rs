@@ -183,10 +183,10 @@ fn place<'a>(
 
     for mut mutant in table.mutants {
         let Some((section, file)) = locate(mutant.section) else { continue };
-        let parts = mutant.change.parts.iter().map(|&part| Some(locate(part)?.0));
-        if let (None, Some(parts)) = (file.exclusions.why(section.start()), parts.collect()) {
-            (mutant.section, mutant.change.parts) = (section, parts);
-            placed.mutants.push(mutant);
+        if file.exclusions.why(section.start()).is_none() {
+            mutant.change =
+                mutant.change.map(|text| text, |part| locate(part).map_or(part, |it| it.0));
+            placed.mutants.push(MutantSite { section, ..mutant });
         }
     }
 

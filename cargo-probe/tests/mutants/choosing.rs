@@ -72,7 +72,7 @@ fn shards_add_up_to_the_whole_run() {
     project.probe("mutants --data shards/1.mutants --fail-under-mutants 1").exits(2);
     project.probe("mutants --data shards --markdown").exits(2).prints("total >= 50");
     project.probe("mutants --data shards --html").exits(2);
-    assert!(project.read("target/probe/mutants/html/index.html").contains("10/11"));
+    assert!(project.read("target/probe/mutants/html/index.html").contains("90.9%"));
 
     project.probe("mutants --file tax.rs --save shards/other.mutants").succeeds();
     project.probe("mutants --data shards").exits(1).says("are no shards of one run");

@@ -88,13 +88,27 @@ pub struct Mutant<S, P> {
     /// What needs parentheses after the change. For an arm, its pattern. For a body, itself, if
     /// the value has another type.
     pub parts: Vec<P>,
+    /// An operand that the compiler must not see through, or it could refuse what follows from the change.
+    pub constant: Option<P>,
 }
 
 impl<S, P> Mutant<S, P> {
-    pub fn map<T, Q>(self, text: impl FnOnce(S) -> T, part: impl FnMut(P) -> Q) -> Mutant<T, Q> {
+    pub fn map<T, Q>(
+        self,
+        text: impl FnOnce(S) -> T,
+        mut part: impl FnMut(P) -> Q,
+    ) -> Mutant<T, Q> {
         let Self { slot, key, kind, is_built, .. } = self;
-        let parts = self.parts.into_iter().map(part).collect();
-        Mutant { slot, key, kind, is_built, text: text(self.text), parts }
+        let parts = self.parts.into_iter().map(&mut part).collect();
+        Mutant {
+            slot,
+            key,
+            kind,
+            is_built,
+            text: text(self.text),
+            parts,
+            constant: self.constant.map(part),
+        }
     }
 }
 

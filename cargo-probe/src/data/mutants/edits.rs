@@ -37,7 +37,16 @@ impl<'a> Editor<'a> {
         let old = &self.text[bytes.clone()];
         let enclosed = if parts.is_empty() { old.to_owned() } else { format!("({old})") };
         let whole = |text: &str| self.spaced(bytes.clone(), text);
-        let same = |edit: Edit| (edit.clone(), edit);
+        let swapped = || {
+            let mut calls = Vec::from_iter(parts.iter().map(|part| ("(", part.clone())));
+            let shown = self.enclosing(whole(new), &calls)?;
+            if let Some(constant) = change.constant {
+                let constant = self.bytes(constant)?;
+                calls.retain(|(_, part)| *part != constant);
+                calls.push(("core::convert::identity(", constant));
+            }
+            Some((shown, self.enclosing(whole(new), &calls)?))
+        };
         let (description, (shown, exact)) = match kind {
             MutantKind::Body => {
                 let exact = if parts.is_empty() {
@@ -55,15 +64,14 @@ impl<'a> Editor<'a> {
                 (format!("force the {noun} to `{new}`"), (whole(new), whole(&exact)))
             }
             MutantKind::Operand => {
-                ("negate the operand".into(), same(whole(&format!("!{enclosed}"))))
+                let negated = whole(&format!("!{enclosed}"));
+                ("negate the operand".into(), (negated.clone(), negated))
             }
             MutantKind::Logical
             | MutantKind::Comparison
             | MutantKind::Arithmetic
-            | MutantKind::Assignment => {
-                (format!("replace `{old}` with `{new}`"), same(self.enclosing(whole(new), &parts)?))
-            }
-            MutantKind::Unary => (format!("remove `{old}`"), same(whole(""))),
+            | MutantKind::Assignment => (format!("replace `{old}` with `{new}`"), swapped()?),
+            MutantKind::Unary => (format!("remove `{old}`"), swapped()?),
             MutantKind::Statement => {
                 let exact = whole(&format!("if false {{ {old} }}"));
                 ("leave out the statement".into(), (whole(new), exact))
@@ -118,10 +126,11 @@ impl<'a> Editor<'a> {
         Edit { bytes, text: format!("{start}{text}{end}") }
     }
 
-    /// `edit`, grown so that it puts parentheses round `parts` too.
-    fn enclosing(&self, edit: Edit, parts: &[Range<usize>]) -> Option<Edit> {
+    /// `edit`, grown so that it also puts each of `parts` between its text and a `)`.
+    fn enclosing(&self, edit: Edit, parts: &[(&str, Range<usize>)]) -> Option<Edit> {
         let bracket = |at: usize, text: &str| Edit { bytes: at..at, text: text.into() };
-        let brackets = parts.iter().flat_map(|it| [bracket(it.start, "("), bracket(it.end, ")")]);
+        let brackets =
+            parts.iter().flat_map(|(open, it)| [bracket(it.start, open), bracket(it.end, ")")]);
         let mut edits = Vec::from_iter(brackets.chain([edit]));
         edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
         let start = edits.first()?.bytes.start;

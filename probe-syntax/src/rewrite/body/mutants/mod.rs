@@ -14,6 +14,7 @@
 mod anchors;
 mod bodies;
 mod conditions;
+mod constants;
 mod omissions;
 mod operators;
 mod precedence;
@@ -28,6 +29,7 @@ use crate::position::{Section, Token};
 use crate::table::Slot;
 use crate::{attributes, spans};
 use anchors::Anchors;
+use constants::Constants;
 use probe_model::MutantKind;
 use probe_model::table::Mutant;
 use proc_macro2::{Ident, LineColumn, Literal, Span, TokenStream};
@@ -44,6 +46,7 @@ const VARIANT_BITS: u32 = 8;
 pub(super) struct Mutator {
     census: Census,
     anchors: Anchors,
+    constants: Constants,
     /// By where its operator starts, how tightly an operand of another operator must bind.
     floors: HashMap<LineColumn, u8>,
     /// The variables that were declared without a value.
@@ -58,13 +61,21 @@ struct Change {
     section: Section,
     text: String,
     parts: Vec<Section>,
+    constant: Option<Section>,
     /// The slot that tells whether it can act, if that is not the site's.
     slot: Option<Slot>,
 }
 
 impl Change {
     fn new(kind: MutantKind, section: &Section, text: impl Into<String>) -> Self {
-        Self { kind, section: section.clone(), text: text.into(), parts: Vec::new(), slot: None }
+        Self {
+            kind,
+            section: section.clone(),
+            text: text.into(),
+            parts: Vec::new(),
+            constant: None,
+            slot: None,
+        }
     }
 }
 
@@ -100,7 +111,14 @@ impl Mutator {
     pub(super) fn new(function: &Section, tokens: TokenStream) -> Self {
         let (file, anchors) = (function.file.clone(), Anchors::among(tokens, &function.file));
         let census = Census { file, function: extent(function), members: Vec::new() };
-        Self { census, anchors, floors: HashMap::new(), unset: Vec::new(), parentheses: None }
+        Self {
+            census,
+            anchors,
+            constants: Constants::default(),
+            floors: HashMap::new(),
+            unset: Vec::new(),
+            parentheses: None,
+        }
     }
 
     pub(super) fn report(&self) {
@@ -113,7 +131,9 @@ impl Mutator {
 
 impl Rewriter<'_> {
     pub(super) fn plan_expr(&mut self, expr: &mut Expr) -> Option<Plan> {
-        let parentheses = self.mutator.as_mut()?.parentheses.take();
+        let mutator = self.mutator.as_mut()?;
+        let parentheses = mutator.parentheses.take();
+        mutator.constants.pass(expr);
         if has_attributes(expr) {
             return None;
         }
@@ -197,7 +217,8 @@ impl Rewriter<'_> {
             }
             let (slot, kind) = (change.slot.unwrap_or(slot) as u32, *kind);
             let (text, parts) = (text.clone(), parts.iter().collect());
-            self.table.mutant(Mutant { slot, key, kind, is_built, text, parts }, section);
+            let constant = change.constant.as_ref();
+            self.table.mutant(Mutant { slot, key, kind, is_built, text, parts, constant }, section);
         }
         (!variants.is_empty()).then_some(Site { slot, key, place, parentheses: None, variants })
     }

@@ -7,11 +7,12 @@ use crate::known_macros::{is_own, name_of};
 use crate::position::{Section, first_token, last_span, path_start};
 use crate::rewrite::body::statements::kind_of;
 use crate::rewrite::dormant::may_declare;
+use crate::tokens::is_punct;
 use probe_model::{MutantKind, NodeKind};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Pair;
-use syn::{Arm, Expr, ExprStruct, Local, Pat, Stmt};
+use syn::{Arm, Expr, ExprStruct, Local, Pat, Path, Stmt};
 
 /// Each of them repeats all the others.
 const MAX_FIELDS: usize = 24;
@@ -30,6 +31,7 @@ impl Rewriter<'_> {
         match statement {
             Stmt::Local(local) => {
                 self.note_unset(local);
+                self.mutator.as_mut()?.constants.declare(local);
                 None
             }
             Stmt::Expr(expr, semicolon) => {
@@ -61,6 +63,10 @@ impl Rewriter<'_> {
         let hazard = match (kind_of(expr), &*expr) {
             (_, Expr::Assign(assignment)) => match &*assignment.left {
                 Expr::Path(name) if unset.iter().any(|it| name.path.is_ident(it)) => return None,
+                // Its value cannot have been moved before.
+                Expr::Path(name) if mentions(assignment.right.to_token_stream(), &name.path) => {
+                    Hazard::None
+                }
                 _ => Hazard::Assignment,
             },
             (NodeKind::Assign, _) => Hazard::None,
@@ -161,4 +167,15 @@ pub(in crate::rewrite::body) fn is_catch_all(arm: &Arm) -> bool {
     arm.attrs.is_empty()
         && (matches!(arm.pat, Pat::Wild(_))
             || matches!(&arm.pat, Pat::Ident(it) if is_variable(it)))
+}
+
+fn mentions(code: TokenStream, variable: &Path) -> bool {
+    let tokens = Vec::from_iter(code);
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(inner) => mentions(inner.stream(), variable),
+        TokenTree::Ident(name) => {
+            variable.is_ident(name) && !(at > 0 && is_punct(&tokens[at - 1], '.'))
+        }
+        _ => false,
+    })
 }

@@ -66,7 +66,11 @@ impl Rewriter<'_> {
             _ => MutantKind::Arithmetic,
         };
         let mutator = self.mutator.as_ref()?;
+        let is_known = |operand| mutator.constants.has(operand);
+        let is_constant =
+            kind != MutantKind::Comparison && is_known(&binary.right) && is_known(&binary.left);
         let change = |new: &&str| Change {
+            constant: is_constant.then(|| Section::of_expr(&binary.right)),
             parts: mutator.enclosures(binary, new),
             ..Change::new(kind, &section, *new)
         };
@@ -111,7 +115,9 @@ impl Rewriter<'_> {
         };
         let section = operator.is_written().then(|| Section::of_tokens(&unary.op))?;
         let whole = Section::between(operator.span, last_span(&unary.expr));
-        let changes = vec![Change::new(MutantKind::Unary, &section, "")];
+        let is_constant = self.mutator.as_ref()?.constants.has(&unary.expr);
+        let constant = is_constant.then(|| Section::of_expr(&unary.expr));
+        let changes = vec![Change { constant, ..Change::new(MutantKind::Unary, &section, "") }];
         self.mutation_site(&whole, Hazard::Expression, changes)
     }
 

@@ -81,6 +81,7 @@ fn of_named(path: &Path) -> Vec<String> {
 fn references(target: &Type, is_mutable: bool) -> Vec<String> {
     // The compiler keeps a constant for ever. Anything else must be leaked.
     let refer = |value: String| match value.contains('(') || is_mutable && value != "[]" {
+        true if matches!(target, Type::Slice(_)) => format!("Vec::from({value}).leak()"),
         true => format!("Box::leak(Box::new({value}))"),
         false => format!("&{}{value}", if is_mutable { "mut " } else { "" }),
     };
