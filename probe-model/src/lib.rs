@@ -21,7 +21,7 @@ pub use decision::{DecisionSite, EvaluationPath};
 #[doc(hidden)]
 pub use function_name::function_name;
 #[doc(hidden)]
-pub use mutant::MutantKind;
+pub use mutant::{MutantKind, Presence};
 pub use site::{NodeKind, Outcome, Site, SyntaxTag};
 pub use source::{LineLocation, SourceSection};
 pub use unmeasured::{Unmeasured, UnmeasuredReason};

@@ -28,3 +28,15 @@ pub enum MutantKind {
     /// Leaves a field out of a struct expression that has a base.
     Field,
 }
+
+/// Whether the compiled code holds a mutant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// It does.
+    #[default]
+    Built,
+    /// It was left out with others, of which one broke the build.
+    Suspected,
+    /// It broke the build.
+    Refused,
+}

@@ -1,6 +1,6 @@
 //! Finds a variant by its name, for the formats that store one.
 
-use crate::{MutantKind, NodeKind, Outcome, SyntaxTag, UnmeasuredReason};
+use crate::{MutantKind, NodeKind, Outcome, Presence, SyntaxTag, UnmeasuredReason};
 
 /// An enum that is stored as `Debug` shows it.
 pub trait Variant: Sized {
@@ -34,3 +34,4 @@ variants!(UnmeasuredReason:
     LongChain InAttribute LeftOutByCfg NeverExpanded BrokeBuild OrPattern NotCompiled);
 variants!(MutantKind:
     Body Condition Guard Operand Logical Comparison Arithmetic Assignment Unary Statement Arm Field);
+variants!(Presence: Built Suspected Refused);

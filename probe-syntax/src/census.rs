@@ -37,10 +37,13 @@ pub enum Hazard {
     Assignment,
     /// It may skip the last statement of a block, which may be a call that never returns.
     Ending,
+    /// It may keep a variable alive across an `.await`, so that a future is no longer `Send`.
+    Move,
     None,
 }
 
-const HAZARDS: [Hazard; 4] = [Hazard::Expression, Hazard::Assignment, Hazard::Ending, Hazard::None];
+const HAZARDS: [Hazard; 5] =
+    [Hazard::Expression, Hazard::Assignment, Hazard::Ending, Hazard::Move, Hazard::None];
 
 impl Display for Census {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -1,9 +1,9 @@
 //! What the rewriter must know of the compilation that it is part of.
 
 use crate::spans;
-use probe_model::{UnmeasuredReason, Variant};
+use probe_model::{Presence, UnmeasuredReason, Variant};
 use proc_macro2::{Span, TokenStream, TokenTree};
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The `cfg` by which `cargo probe` names code that did not compile with probes in its macros. Its
@@ -13,8 +13,8 @@ pub const SPARED_CFG: &str = "probe_spared";
 /// The `cfg` of a crate whose sources `cargo probe` knows. A doc test lacks it.
 pub const WRAPPED_CFG: &str = "probe_wrapped";
 
-/// The `cfg` by which `cargo probe` names the mutants that broke the build. Its value is their keys,
-/// with commas between.
+/// The `cfg` by which `cargo probe` names the mutants to leave out. Its value is a [`Presence`] and
+/// their keys, with commas between.
 pub const UNBUILT_CFG: &str = "probe_unbuilt";
 
 const REPORT_START: &str = "cargo probe has spared an expansion: ";
@@ -56,8 +56,8 @@ pub struct Compilation {
     /// The values of [`SPARED_CFG`].
     pub spared: Vec<String>,
     pub spares_all: bool,
-    /// The keys in [`UNBUILT_CFG`].
-    pub unbuilt: Arc<HashSet<u64>>,
+    /// By key, from [`UNBUILT_CFG`].
+    pub unbuilt: Arc<HashMap<u64, Presence>>,
     /// Whether it has [`WRAPPED_CFG`].
     pub is_wrapped: bool,
     pub is_optimised: bool,

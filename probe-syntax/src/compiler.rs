@@ -1,7 +1,8 @@
 //! What the running compiler was asked to do.
 
 use crate::{Compilation, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
-use std::collections::HashSet;
+use probe_model::{Presence, Variant};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ pub struct Compiler {
     is_optimised: bool,
     cfgs: Vec<String>,
     externs: Vec<String>,
-    unbuilt: Arc<HashSet<u64>>,
+    unbuilt: Arc<HashMap<u64, Presence>>,
     /// The folder in which the compiled code records its counts, if `cargo probe` wants that.
     pub recordings: Option<String>,
 }
@@ -27,10 +28,13 @@ impl Compiler {
         let program = words.first().and_then(|path| Path::new(path).file_stem()?.to_str());
         // An extern is `[OPTIONS:]NAME[=PATH]`.
         let name = |it: &str| Some(it.split('=').next()?.rsplit(':').next()?.to_owned());
-        let unbuilt = values(&words, "--cfg").filter_map(|cfg| cfg.strip_prefix(UNBUILT_CFG));
-        let unbuilt = unbuilt.flat_map(|keys| keys.split(['"', ','])).flat_map(str::parse);
+        let unbuilt = values(&words, "--cfg").filter_map(|cfg| {
+            let mut fields = cfg.strip_prefix(UNBUILT_CFG)?.split(['"', ',']).skip(1);
+            let presence = Presence::named(fields.next()?)?;
+            Some(fields.flat_map(str::parse).map(move |key| (key, presence)))
+        });
         Self {
-            unbuilt: Arc::new(unbuilt.collect()),
+            unbuilt: Arc::new(unbuilt.flatten().collect()),
             only_analyses: program
                 .is_some_and(|name| name == "clippy-driver" || name.starts_with("rust-analyzer")),
             is_optimised: words.iter().rev().find_map(|word| optimises(word)).unwrap_or(false),

@@ -59,6 +59,11 @@ impl Selection {
         self.diff.iter().try_for_each(|revision| Changes::since(root, revision).map(drop))
     }
 
+    /// Whether filter flags choose a part of all the code.
+    pub fn is_only_filtered(&self) -> bool {
+        !self.probes.is_empty() && self.diff.is_none()
+    }
+
     pub(super) fn is_diff(&self) -> bool {
         self.diff.is_some()
     }

@@ -6,7 +6,7 @@ mod tracked;
 
 pub use changes::{ChangedFile, Changes};
 pub use history::{LineMap, find_version, renames};
-pub use tracked::{files_holding, modified_files, tracked_links};
+pub use tracked::{files_holding, index, modified_files, tracked_links};
 
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};

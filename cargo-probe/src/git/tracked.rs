@@ -6,10 +6,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// The mode, the hash and the path of each file in the index, each ended by a zero byte.
+pub fn index(root: &Path) -> Result<String> {
+    git(&top_above(root)?, &["ls-files", "--stage", "-z"])
+}
+
 /// The symbolic links that the repository around `root` tracks.
 pub fn tracked_links(root: &Path) -> Result<Vec<PathBuf>> {
-    let top = top_above(root)?;
-    let listing = git(&top, &["ls-files", "--stage", "-z"])?;
+    let (top, listing) = (top_above(root)?, index(root)?);
     let links = listing.split_terminator('\0').filter(|entry| entry.starts_with("120000 "));
     Ok(links.filter_map(|entry| Some(top.join(entry.split_once('\t')?.1))).collect())
 }

@@ -50,13 +50,20 @@ pub enum Verdict {
     Survived,
     /// No test reaches it.
     Unreached,
-    /// No test failed, but its code may also run during the build, where no mutant acts. That
-    /// counts as not caught.
-    Undecided,
+    /// No test failed, but a rebuild with it might be caught. That counts as not caught.
+    Undecided(Doubt),
     /// It does not compile, or not beside the original. It is in no score.
     Unbuilt,
     /// It has not been run, because its shard is missing.
     Pending,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Doubt {
+    /// Its code may also run during the build, where no mutant acts.
+    InBuild,
+    /// It was left out with others, of which one broke the build.
+    Suspected,
 }
 
 impl Verdict {

@@ -47,6 +47,14 @@ impl Evaluated {
                     None => {}
                 }
                 self.scan(&inside);
+            } else if let ([.., old], [TokenTree::Ident(new), ..]) = (before, after)
+                && is_word(token, &["as"])
+            {
+                // An import may give a function another name.
+                note(
+                    std::slice::from_ref(old),
+                    self.calls.entry(new.unraw().to_string()).or_default(),
+                );
             } else if is_word(token, &["enum"]) {
                 note(through_braces(after), &mut self.roots);
             } else if is_word(token, &["const", "static"]) && !follows("'*<,") {
@@ -108,7 +116,7 @@ mod tests {
                  assert!(g7());
                  const_assert!(f8());
              }
-             macro_rules! m { () => { f9() } }",
+             macro_rules! m { () => { other() } } use m::{f9 as other, g8 as unused};",
         );
         let names = found.names();
         let own = names.iter().filter(|name| name.len() == 2 && name.starts_with(['f', 'g']));

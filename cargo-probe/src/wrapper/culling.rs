@@ -1,21 +1,19 @@
 //! Finds the mutants that break the build, and leaves them out.
-//!
-//! Most errors are in a mutant's own tokens, which have a span of their own, so one attempt finds them
-//! all. For the others there is a guess, which widens each time that the function fails again.
 
+use super::blame::{Complaint, has_code};
 use super::call::{Attempt, Call, Messages};
 use anyhow::Result;
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use probe_syntax::UNBUILT_CFG;
-use probe_syntax::census::{Census, Hazard, Member, Point};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use probe_syntax::census::{Census, Point};
+use probe_syntax::model::Presence;
+use std::collections::BTreeMap;
 
 /// The lints that refuse a mutant such as `x / 0` when it is written out. No other lint applies.
 const LINTS: [&str; 3] = ["arithmetic_overflow", "overflowing_literals", "unconditional_panic"];
 
 /// After so many guesses, a function loses all its mutants.
-const GUESSES: usize = 4;
+const GUESSES: usize = 2;
 
 /// An argument's length is limited.
 const KEYS_PER_ARGUMENT: usize = 1000;
@@ -23,7 +21,7 @@ const KEYS_PER_ARGUMENT: usize = 1000;
 /// What has been learnt of one crate.
 #[derive(Default)]
 pub struct Culling {
-    unbuilt: BTreeSet<u64>,
+    unbuilt: BTreeMap<u64, Presence>,
     /// By the file and the start of a function.
     guesses: BTreeMap<(String, Point), usize>,
 }
@@ -54,10 +52,13 @@ impl Culling {
         call.invocation.remove("--cap-lints", |_| true);
         call.invocation.add("--cap-lints", "allow");
         LINTS.iter().for_each(|lint| call.invocation.add("--force-warn", *lint));
-        for keys in
-            Vec::from_iter(self.unbuilt.iter().map(u64::to_string)).chunks(KEYS_PER_ARGUMENT)
-        {
-            call.invocation.add("--cfg", format!("{UNBUILT_CFG}=\"{}\"", keys.join(",")));
+        for presence in [Presence::Suspected, Presence::Refused] {
+            let keys =
+                self.unbuilt.iter().filter(|it| *it.1 == presence).map(|it| it.0.to_string());
+            for keys in Vec::from_iter(keys).chunks(KEYS_PER_ARGUMENT) {
+                let value = format!("{presence:?},{}", keys.join(","));
+                call.invocation.add("--cfg", format!("{UNBUILT_CFG}=\"{value}\""));
+            }
         }
         call
     }
@@ -71,19 +72,22 @@ impl Culling {
                 by_function.entry((file.clone(), function.start)).or_default().push(complaint);
             }
         }
-        let mut blamed = Vec::new();
+        let known = self.unbuilt.len();
         for (function, complaints) in by_function {
             // The other errors may follow from these.
-            let mut own = Vec::from_iter(complaints.iter().flat_map(Complaint::anchored));
-            if own.is_empty() {
-                let guesses = self.guesses.entry(function).or_default();
-                own.extend(complaints.iter().flat_map(|it| it.suspects(*guesses >= GUESSES)));
-                *guesses += 1;
+            let mut culprits = Vec::from_iter(complaints.iter().flat_map(Complaint::anchored));
+            if culprits.is_empty() {
+                culprits.extend(complaints.iter().flat_map(Complaint::culprits));
             }
-            blamed.extend(own);
+            if culprits.is_empty() {
+                let guesses = self.guesses.entry(function).or_default();
+                *guesses += 1;
+                let suspects = complaints.iter().flat_map(|it| it.suspects(*guesses > GUESSES));
+                self.unbuilt.extend(suspects.map(|key| (key, Presence::Suspected)));
+            }
+            self.unbuilt.extend(culprits.into_iter().map(|key| (key, Presence::Refused)));
         }
-        self.unbuilt.extend(&blamed);
-        !blamed.is_empty()
+        self.unbuilt.len() > known
     }
 }
 
@@ -107,96 +111,4 @@ impl Round {
             is_kept
         });
     }
-}
-
-/// An error or a lint in a function with mutants.
-struct Complaint<'a> {
-    diagnostic: &'a Diagnostic,
-    census: &'a Census,
-    primary: Range<Point>,
-    /// Its spans in that file, with those of its labels and notes.
-    all: Vec<Range<Point>>,
-}
-
-impl<'a> Complaint<'a> {
-    fn place(diagnostic: &'a Diagnostic, functions: &'a [Census]) -> Option<Self> {
-        let with_calls = |span| {
-            std::iter::successors(Some(span), |it: &&DiagnosticSpan| {
-                Some(&it.expansion.as_ref()?.span)
-            })
-        };
-        let (primary, labels): (Vec<_>, Vec<_>) =
-            diagnostic.spans.iter().partition(|it| it.is_primary);
-        let notes = diagnostic.children.iter().flat_map(|child| &child.spans);
-        let spans =
-            Vec::from_iter(primary.into_iter().chain(labels).chain(notes).flat_map(with_calls));
-        let (census, primary) = spans.iter().find_map(|span| {
-            let own = functions.iter().filter(|it| it.file == span.file_name);
-            let around = own.filter(|it| holds(&it.function, &extent(span)));
-            Some((around.max_by_key(|it| it.function.start)?, extent(span)))
-        })?;
-        let all = spans.into_iter().filter(|it| it.file_name == census.file).map(extent).collect();
-        Some(Self { diagnostic, census, primary, all })
-    }
-
-    fn anchored(&self) -> Vec<u64> {
-        self.keys(|it| self.primary == (it.anchor..it.anchor))
-    }
-
-    /// The first of the likely culprits that is still there, or if `is_last`, all of the function's.
-    fn suspects(&self, is_last: bool) -> Vec<u64> {
-        let is_expression = |it: &Member| it.hazard == Hazard::Expression;
-        let around = self.census.members.iter().filter(|it| is_expression(it));
-        let around = around.map(|it| &it.site).filter(|site| holds(site, &self.primary));
-        let innermost = around.max_by_key(|site| (site.start, std::cmp::Reverse(site.end)));
-        let is_innermost = |it: &Member| is_expression(it) && Some(&it.site) == innermost;
-        if self.diagnostic.level == DiagnosticLevel::Warning {
-            // Such a literal has lost the type that it had from a cast. The others are the user's own.
-            return self.keys(|it| {
-                is_innermost(it) && has_code(self.diagnostic, &["overflowing_literals"])
-            });
-        }
-        let is_near =
-            |it: &Member| self.all.iter().any(|at| holds(at, &it.site) || holds(&it.site, at));
-        let is_about_moves = has_code(self.diagnostic, &["E0381", "E0382"]);
-        let is_about_types = has_code(self.diagnostic, &["E0308", "E0317"]);
-        let guesses: [&dyn Fn(&Member) -> bool; 9] = [
-            &|_| is_last,
-            &|it| self.all.contains(&(it.anchor..it.anchor)),
-            &|it| is_about_moves && it.hazard == Hazard::Assignment && self.is_labelled(it),
-            &|it| is_about_types && it.hazard == Hazard::Ending && is_near(it),
-            &|it| !is_about_moves && is_innermost(it),
-            &|it| is_expression(it) && is_near(it),
-            &|it| it.hazard == if is_about_types { Hazard::Ending } else { Hazard::Assignment },
-            &|it| it.hazard != Hazard::None,
-            &|_| true,
-        ];
-        guesses
-            .into_iter()
-            .map(|guess| self.keys(guess))
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
-    }
-
-    /// Whether a label points at the variable that the statement assigns.
-    fn is_labelled(&self, statement: &Member) -> bool {
-        self.all.iter().any(|at| at.start == statement.site.start)
-    }
-
-    fn keys(&self, test: impl Fn(&Member) -> bool) -> Vec<u64> {
-        self.census.members.iter().filter(|it| test(it)).map(|it| it.key).collect()
-    }
-}
-
-fn has_code(diagnostic: &Diagnostic, codes: &[&str]) -> bool {
-    diagnostic.code.as_ref().is_some_and(|it| codes.contains(&&*it.code))
-}
-
-fn extent(span: &DiagnosticSpan) -> Range<Point> {
-    (span.line_start as u32, span.column_start as u32)
-        ..(span.line_end as u32, span.column_end as u32)
-}
-
-fn holds(outer: &Range<Point>, inner: &Range<Point>) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
 }

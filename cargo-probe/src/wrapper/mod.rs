@@ -3,6 +3,7 @@
 //! Cargo works on the user's own workspace. Only the compiler is led elsewhere: to spliced sources,
 //! and to a runtime that Cargo does not know.
 
+mod blame;
 mod call;
 mod culling;
 mod dep_info;

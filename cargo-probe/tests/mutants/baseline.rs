@@ -59,6 +59,7 @@ fn a_mutant_that_damages_a_tracked_file_voids_the_run() {
     project.write("data.txt", "whole");
     project.git("init");
     project.commit();
+    project.probe("mutants -- --skip fickle").exits(2);
     let outcome = project.probe("mutants").exits(4).says("with your rights");
     outcome
         .says("data.txt is tracked, and has changed")

@@ -49,7 +49,7 @@ fn filters_and_changed_lines_choose_the_mutants() {
             "3 replace `+` with `*`: Killed",
         ]
     );
-    project.probe("mutants --function nothing --fail-under-mutants 1").exits(2);
+    project.probe("mutants --function nothing").exits(1).says("no mutant passes the filter");
 }
 
 #[test]

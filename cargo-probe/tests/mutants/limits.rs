@@ -63,6 +63,8 @@ fn slow() {
     }
 }"#,
     );
+    project.git("init");
+    project.commit();
     let words = "mutants --json -j1 --timeout 1000";
     let mut command = project.command(words);
     // SAFETY: `signal` is async-signal-safe. A shell's background job ignores SIGINT.
@@ -82,6 +84,8 @@ fn slow() {
     assert_eq!(run.wait().unwrap().signal(), Some(libc::SIGINT));
     assert!(!is_running(&project, "child"));
 
+    let journal = project.read("target/probe/mutants/journal");
+
     // The first mutant would fail if it ran again.
     let statuses = |outcome| {
         Vec::from_iter(Mutant::all(&outcome).iter().map(|it| it.get("status").to_owned()))
@@ -91,4 +95,9 @@ fn slow() {
         ["Survived"; 2]
     );
     assert_eq!(statuses(project.probe(words).exits(2).omits("Resuming")), ["Killed", "Survived"]);
+
+    // Tests may read any tracked file.
+    project.write("target/probe/mutants/journal", journal);
+    project.write(".gitignore", "target\nchanged");
+    project.probe(words).exits(2).omits("Resuming");
 }

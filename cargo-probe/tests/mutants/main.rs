@@ -5,6 +5,7 @@ mod baseline;
 mod choosing;
 #[path = "../common/mod.rs"]
 mod common;
+mod hazards;
 mod kinds;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -30,8 +30,8 @@ fn with_no_mutant_picked_a_program_is_the_plain_one() {
         project.write(format!("plain/{name}"), plain.stdout + &plain.stderr);
     }
 
-    // The filter leaves the baseline, which is the comparison, and no mutant to run.
-    project.probe("mutants --lines 100000").succeeds().says("Baseline of 1 test");
+    // The baseline is the comparison. The shard leaves no mutant to run after it.
+    project.probe("mutants --shard 1/100000").succeeds().says("Baseline of 1 test");
     let listed = Mutant::all(&project.probe("mutants --list --json").succeeds());
     let built = listed.iter().filter(|mutant| mutant.get("status") == "Pending").count();
     assert!(

@@ -19,13 +19,13 @@
 //! | `event NAME` | The name of the next `Event` |
 //! | `decision PLACE`, then `operand PLACE` for each | A decision, for MC/DC |
 //! | `path SLOT EVALUATED VALUES RESULT` | A path of the last decision, with a bit an operand |
-//! | `mutant SLOT PLACE KEY KIND BUILT LIST LIST TEXT` | A mutant. Each list is a count and places: its parts, then its constant. Since version 4. |
+//! | `mutant SLOT PLACE KEY KIND PRESENCE LIST LIST TEXT` | A mutant. Each list is a count and places: its parts, then its constant. Since version 4. |
 //! | `REASON PLACE` | Code without probes; `REASON` is a variant of `UnmeasuredReason` |
 //!
 //! Stored runs hold this text, so every version stays readable.
 
 use super::{Entry, Mutant, Place, Subject, Table};
-use crate::{EvaluationPath, MutantKind, NodeKind, Outcome, UnmeasuredReason, Variant};
+use crate::{EvaluationPath, MutantKind, NodeKind, Outcome, Presence, UnmeasuredReason, Variant};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
@@ -85,8 +85,8 @@ impl<S: Display> Display for Table<S> {
                     }
                 }
                 Subject::Unmeasured(reason) => writeln!(f, "{reason:?}{place}")?,
-                Subject::Mutant(Mutant { slot, key, kind, is_built, text, parts, constant }) => {
-                    write!(f, "mutant {slot}{place} {key} {kind:?} {}", u8::from(*is_built))?;
+                Subject::Mutant(Mutant { slot, key, kind, presence, text, parts, constant }) => {
+                    write!(f, "mutant {slot}{place} {key} {kind:?} {presence:?}")?;
                     for places in [parts, constant.as_slice()] {
                         write!(f, " {}", places.len())?;
                         places.iter().try_for_each(|place| place.fmt(f))?;
@@ -166,10 +166,10 @@ impl<'a> Fields<'a> {
 
     fn mutant(&mut self, slot: u32) -> Option<Mutant<&'a str, Place>> {
         let (key, kind) = (self.word().parse().ok()?, MutantKind::named(self.word())?);
-        let is_built = self.number()? != 0;
+        let presence = Presence::named(self.word())?;
         let mut list = || (0..self.number()?).map(|_| self.place()).collect::<Option<Vec<_>>>();
         let (parts, constant) = (list()?, list()?.pop());
-        Some(Mutant { slot, key, kind, is_built, text: self.rest, parts, constant })
+        Some(Mutant { slot, key, kind, presence, text: self.rest, parts, constant })
     }
 
     fn place(&mut self) -> Option<Place> {
@@ -238,8 +238,8 @@ mod tests {
 
     #[test]
     fn a_mutant_keeps_its_parts_and_the_spaces_in_its_text() {
-        let text = "version 4\nfile a\nmutant 1 2 3 2 4 257 Arithmetic 1 1 2 1 2 6 1 2 5 2 6 *\n\
-                    mutant 0 1 9 3 2 513 Body 0 0 0 (0, 1)\nmutant 2 2 1 2 2 769 Unary 1 0 0 \n";
+        let text = "version 4\nfile a\nmutant 1 2 3 2 4 257 Arithmetic Built 1 2 1 2 6 1 2 5 2 6 *\n\
+                    mutant 0 1 9 3 2 513 Body Refused 0 0 (0, 1)\nmutant 2 2 1 2 2 769 Unary Suspected 0 0 \n";
         let table = Table::decode(text).unwrap();
         assert_eq!(table.to_string(), text);
         let mutants = table.sites("f", |_| None).unwrap().mutants;

@@ -8,8 +8,8 @@ mod codec;
 pub use codec::is_spliced;
 
 use crate::{
-    DecisionSite, EvaluationPath, MutantKind, NodeKind, Outcome, Site, SourceSection, Unmeasured,
-    UnmeasuredReason,
+    DecisionSite, EvaluationPath, MutantKind, NodeKind, Outcome, Presence, Site, SourceSection,
+    Unmeasured, UnmeasuredReason,
 };
 use alloc::vec::Vec;
 
@@ -81,8 +81,7 @@ pub struct Mutant<S, P> {
     /// What picks it at run time.
     pub key: u64,
     pub kind: MutantKind,
-    /// Whether the code holds it. One that broke the build is only listed.
-    pub is_built: bool,
+    pub presence: Presence,
     /// The new operator or value, on one line.
     pub text: S,
     /// What needs parentheses after the change. For an arm, its pattern. For a body, itself, if
@@ -98,13 +97,13 @@ impl<S, P> Mutant<S, P> {
         text: impl FnOnce(S) -> T,
         mut part: impl FnMut(P) -> Q,
     ) -> Mutant<T, Q> {
-        let Self { slot, key, kind, is_built, .. } = self;
+        let Self { slot, key, kind, presence, .. } = self;
         let parts = self.parts.into_iter().map(&mut part).collect();
         Mutant {
             slot,
             key,
             kind,
-            is_built,
+            presence,
             text: text(self.text),
             parts,
             constant: self.constant.map(part),

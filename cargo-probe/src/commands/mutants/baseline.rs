@@ -121,6 +121,8 @@ impl Suite {
             _ => "It ran out of time or of steps, which --timeout replaces".to_owned(),
         };
         let (name, output) = (&self.tests[test].runner, outcome.output.trim());
-        Unsound(format!("the test `{name}` {fault}. {ending}:\n\n{output}"))
+        Unsound(format!(
+            "the test `{name}` {fault}. {ending}:\n\n{output}\n\nEach test runs in a process of its own here. `-- --skip NAME` leaves one out."
+        ))
     }
 }

@@ -19,10 +19,23 @@ const KEPT_BYTES: usize = 32 << 10;
 /// How soon an interrupt or a limit of time is noticed.
 const PATIENCE: Duration = Duration::from_millis(20);
 
+/// Unoptimised, a function with mutants takes several times the stack.
+pub const STACK_FACTOR: u64 = 8;
+
+#[derive(Clone, Copy)]
+pub struct Pick {
+    /// `None` runs the code as it was written, under the same limits.
+    pub key: Option<u64>,
+    /// For each thread.
+    pub steps: u64,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Terms {
-    /// A mutant's key, and the steps that a thread may take. Without one the program records.
-    pub pick: Option<(u64, u64)>,
+    /// Without one, the program records.
+    pub pick: Option<Pick>,
+    /// Whether no other job may run the same tests meanwhile.
+    pub is_exclusive: bool,
     pub time: Option<Duration>,
     /// In bytes, for each process.
     pub memory: Option<u64>,
@@ -83,7 +96,7 @@ fn link_of(recordings: &Path, session: impl std::fmt::Display) -> PathBuf {
 /// Gives the program a session of its own, its limits and its pick.
 fn confine(command: &mut Command, terms: Terms, recordings: &Path) -> Result<()> {
     let variable = OsStr::from_bytes(PICK_VARIABLE.to_bytes());
-    let pick = terms.pick.map(|(key, steps)| format!("{key} {steps}"));
+    let pick = terms.pick.map(|Pick { key, steps }| format!("{} {steps}", key.unwrap_or(0)));
     match &pick {
         Some(pick) => command.env(variable, pick),
         None => command.env_remove(variable),
@@ -106,6 +119,10 @@ fn confine(command: &mut Command, terms: Terms, recordings: &Path) -> Result<()>
             write!(&mut link[id_start..], "{}", libc::setsid())?;
             #[cfg(target_os = "linux")]
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            let mut stack: libc::rlimit = std::mem::zeroed();
+            libc::getrlimit(libc::RLIMIT_STACK, &mut stack);
+            stack.rlim_cur = stack.rlim_cur.saturating_mul(STACK_FACTOR as _).min(stack.rlim_max);
+            libc::setrlimit(libc::RLIMIT_STACK, &stack);
             for (resource, most) in limits {
                 // Where a lower limit is in force, this fails and leaves it.
                 let limit = most.map(|it| it.try_into().unwrap_or(libc::RLIM_INFINITY));

@@ -1,6 +1,6 @@
 //! Judges a mutant by the tests that reach it.
 
-use super::cage::{Ending, Terms};
+use super::cage::{Ending, Pick, Terms};
 use super::suite::Suite;
 use crate::cli::Limits;
 use crate::report::mutants::Verdict;
@@ -10,7 +10,7 @@ use std::time::Duration;
 /// A test may take this many times as long as it did without a mutant, and this much more.
 const TIME: (u32, Duration) = (10, Duration::from_secs(3));
 /// The same for the steps of each of its threads.
-const STEPS: (u64, u64) = (100, 10_000_000);
+const STEPS: (u64, u64) = (100, 20_000_000);
 /// The least and the most memory that a process gets, by its share of the machine's.
 const MEMORY: (u64, u64) = (1 << 30, 4 << 30);
 
@@ -40,8 +40,8 @@ impl Allowance {
         }
     }
 
-    /// For one process that runs `tests` with the mutant of `key`, or with 0, without any.
-    pub fn terms(&self, suite: &Suite, tests: &[usize], key: u64) -> Terms {
+    /// For one process that runs `tests` with the mutant of `key`, or without any.
+    pub fn terms(&self, suite: &Suite, tests: &[usize], key: Option<u64>) -> Terms {
         let usual: Duration = tests.iter().map(|&test| suite.tests[test].duration).sum();
         let steps = tests.iter().map(|&test| self.steps[test]).max().unwrap_or(0);
         let (time, steps) = match self.time {
@@ -51,7 +51,7 @@ impl Allowance {
             }
         };
         Terms {
-            pick: Some((key, steps)),
+            pick: Some(Pick { key, steps }),
             time: Some(time),
             memory: Some(self.memory),
             ..Terms::default()
@@ -79,7 +79,7 @@ impl<'a> Judge<'a> {
     /// Runs `tests`, fastest first, until one fails. Also returns what that one printed.
     ///
     /// Quick tests share a process, which saves most of a survivor's time. A failure counts only if
-    /// the test fails again by itself, because it may be due to its neighbours.
+    /// the test fails again by itself, because it may be due to its neighbours or to another job.
     pub fn try_key(
         &self,
         key: u64,
@@ -88,13 +88,14 @@ impl<'a> Judge<'a> {
     ) -> Result<Option<(Verdict, String)>> {
         let mut rest = Vec::from_iter(tests.iter().map(|&test| test as usize));
         rest.sort_by_key(|&test| self.suite.tests[test].duration);
-        let run = |tests: &[usize]| {
-            self.suite.run(tests, self.allowance.terms(self.suite, tests, key), job)
+        let run = |tests: &[usize], is_exclusive| {
+            let terms = self.allowance.terms(self.suite, tests, Some(key));
+            self.suite.run(tests, Terms { is_exclusive, ..terms }, job)
         };
         let (mut spent, mut may_share) = (Duration::ZERO, true);
         while !rest.is_empty() {
             let batch = if may_share { self.next_batch(&rest, spent) } else { vec![rest[0]] };
-            let mut outcome = run(&batch)?;
+            let mut outcome = run(&batch, false)?;
             spent += outcome.duration;
             if outcome.ending == Ending::Passed {
                 rest.retain(|test| !batch.contains(test));
@@ -102,10 +103,8 @@ impl<'a> Judge<'a> {
             }
             may_share = false;
             let Some(suspect) = self.suite.last_begun(&batch, &outcome.output) else { continue };
-            let is_certain = outcome.ending == Ending::OutOfSteps
-                || outcome.ending == Ending::OutOfTime && batch.len() == 1;
-            if !is_certain {
-                outcome = run(&[suspect])?;
+            if outcome.ending != Ending::OutOfSteps {
+                outcome = run(&[suspect], true)?;
             }
             match outcome.ending {
                 Ending::Passed => rest.retain(|&test| test != suspect),

@@ -3,6 +3,7 @@
 //! Cargo is given this program as its runner, which notes its folder, variables and arguments and
 //! runs nothing.
 
+use super::cage::STACK_FACTOR;
 use crate::cargo_args::CargoArgs;
 use crate::runtime::Compiler;
 use crate::workspace::Compilers;
@@ -16,6 +17,10 @@ use std::process::Command;
 
 /// The file name under which Cargo runs this program.
 const NAME: &str = "probe-note-launch";
+
+/// It sets the stack of each test's thread, which otherwise has this many bytes.
+const STACK_VARIABLE: &str = "RUST_MIN_STACK";
+const USUAL_STACK: u64 = 2 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
@@ -51,6 +56,12 @@ impl Launch {
         let mut words = self.runner.iter().map(Path::new).chain([&*self.program]);
         let mut command = Command::new(words.next().unwrap_or(&self.program));
         command.args(words).current_dir(&self.folder).env_clear().envs(&self.variables);
+        let stack =
+            self.variables.get(OsStr::new(STACK_VARIABLE)).and_then(|it| it.to_str()?.parse().ok());
+        command.env(
+            STACK_VARIABLE,
+            STACK_FACTOR.saturating_mul(stack.unwrap_or(USUAL_STACK)).to_string(),
+        );
         command
     }
 
@@ -117,6 +128,8 @@ pub fn gather(
     };
     let launches: Vec<Launch> =
         (1..scratch.read_dir()?.count()).map(read).collect::<Result<_>>()?;
+    // They hold the user's variables.
+    files::remove(scratch)?;
     ensure!(
         !launches.is_empty(),
         "Cargo has started no test program; if --config sets a runner, set {variable} instead"

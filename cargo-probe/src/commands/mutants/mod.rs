@@ -12,6 +12,7 @@ mod signals;
 mod suite;
 mod tracked;
 mod trial;
+mod verdicts;
 
 pub use launches::note_if_called;
 
@@ -60,11 +61,9 @@ fn report_again(workspace: &Workspace, options: &Mutants) -> Result<i32> {
         "no run of mutants has ended here: run `cargo probe mutants` first"
     );
     let report = Results::report(files, &workspace.root, &options.selection)?;
-    let progress = Progress::new("Reading", 0);
     for mutant in report.mutation.iter().flat_map(|mutation| &mutation.mutants) {
-        announce(&report, mutant, "", options, &progress);
+        announce(&report, mutant, "", options, &Progress::none());
     }
-    drop(progress);
     options.output.emit(&report, &workspace.mutants())
 }
 
@@ -77,7 +76,7 @@ fn announce(
     progress: &Progress,
 ) {
     let needs_a_look =
-        matches!(mutant.verdict, Verdict::Survived | Verdict::TimedOut(_) | Verdict::Undecided);
+        matches!(mutant.verdict, Verdict::Survived | Verdict::TimedOut(_) | Verdict::Undecided(_));
     let is_asked_for = !options.ids.is_empty();
     if needs_a_look || is_asked_for && mutant.verdict.is_caught() {
         let output = if is_asked_for { output } else { "" };

@@ -20,6 +20,10 @@ impl Progress {
         )
     }
 
+    pub fn none() -> Self {
+        Self(ProgressBar::hidden())
+    }
+
     pub fn advance(&self) {
         self.0.inc(1);
     }

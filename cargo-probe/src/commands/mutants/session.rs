@@ -1,21 +1,20 @@
-//! One run of `mutants`, from the build to the file of results.
+//! One run of `mutants`, from the build to the baseline.
 
 use super::cage::Terms;
-use super::journal::Journal;
 use super::launches::{self, Launch};
 use super::orphans::Orphanage;
 use super::suite::Suite;
 use super::tracked::TrackedFiles;
-use super::{LAST, signals, trial};
+use super::verdicts::conclude;
+use super::{LAST, signals};
 use crate::build::{Build, Products};
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Mutants, Reach};
 use crate::commands::diagnosis::{self, CARGO_FAILED};
 use crate::commands::runner::Runner;
-use crate::data::mutants::{self, Results, Scope};
+use crate::data::mutants::Scope;
 use crate::data::{Data, Store};
 use crate::report::Report;
-use crate::report::mutants::{Mutant, Mutation, Verdict};
 use crate::source::{Purpose, Treatment, Wanted};
 use crate::workspace::Workspace;
 use crate::{files, status};
@@ -58,6 +57,10 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
         scope.files.iter().any(|path| inventory.files[path].treatment == Treatment::Probed);
     let (store, scratch) = (Store::of_mutants(workspace), scratch_folder()?);
     store.clear()?;
+    if options.ids.is_empty() && !options.list {
+        // If this run fails, `--no-run` must not report the one before.
+        files::remove(&workspace.mutants().join(LAST))?;
+    }
     if !has_code {
         return conclude(workspace, options, scope, Data::without_counts(inventory)?, None)
             .map(Some);
@@ -88,85 +91,16 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     if options.doc_tests {
         let mut only_docs = TARGET_FLAGS.iter().fold(args.clone(), |args, flag| args.without(flag));
         only_docs.add_switch("--doc");
-        suite.add_doc_tests(Launch::of(&Runner::Test.run(
-            Some(&build.environment),
-            &only_docs,
-            false,
-        ))?);
+        let command = Runner::Test.run(Some(&build.environment), &only_docs, false);
+        suite.add_doc_tests(Launch::of(&command)?);
     }
     if !options.list {
-        status::step(
-            "Baseline",
-            format_args!(
-                "of {}, each in a process of its own",
-                status::counted(suite.tests.len(), "test")
-            ),
-        );
+        let tests = status::counted(suite.tests.len(), "test");
+        status::step("Baseline", format_args!("of {tests}, each in a process of its own"));
         suite.record(Terms { time: options.limits.timeout, ..Terms::default() })?;
     }
     store.finish_run(None, false)?;
     conclude(workspace, options, scope, store.load(&[])?, Some((suite, &products))).map(Some)
-}
-
-/// Judges the mutants of `baseline` that are chosen, and keeps the results.
-fn conclude(
-    workspace: &Workspace,
-    options: &Mutants,
-    scope: Scope,
-    baseline: Data,
-    built: Option<(Suite, &Products)>,
-) -> Result<Report> {
-    let in_build = workspace.used_by_the_build();
-    let mut candidates =
-        baseline.mutants(&workspace.root, &scope, &options.selection, &in_build)?;
-    let mut all = candidates.report.mutation.take().unwrap_or_default().mutants;
-    if !options.ids.is_empty() {
-        let found = options.ids.iter().map(|id| Ok(mutants::find(&all, id)?.id.clone()));
-        let found: BTreeSet<String> = found.collect::<Result<_>>()?;
-        all.retain(|mutant| found.contains(&mutant.id));
-    }
-    let tests = built.iter().flat_map(|(suite, _)| &suite.tests).map(|test| test.runner.clone());
-    let (has_doc_tests, shard) = (options.doc_tests, options.shard.map(|it| (it.index, it.count)));
-    let mutation = Mutation { mutants: Vec::new(), tests: tests.collect(), has_doc_tests, shard };
-    candidates.report.mutation = Some(mutation.clone());
-
-    let is_own = |mutant: &Mutant| options.shard.is_none_or(|shard| shard.has(&mutant.id));
-    let waiting =
-        Vec::from_iter(all.iter_mut().filter(|it| it.verdict == Verdict::Pending && is_own(it)));
-    if let Some((mut suite, products)) = built.filter(|_| !options.list && !waiting.is_empty()) {
-        let (state, path) = (products.state()?, workspace.mutants().join("journal"));
-        let identity = files::key((suite.state(), &state, &options.limits));
-        // One mutant is asked for to see it run, and must not cost the progress of a whole run.
-        let path = if options.ids.is_empty() { path } else { path.with_extension("chosen") };
-        if options.restart || !options.ids.is_empty() {
-            files::remove(&path)?;
-        }
-        let is_intact = || {
-            let what = "another build has replaced a binary that the tests run; run this again";
-            ensure!(products.state()? == state, what);
-            Ok(())
-        };
-        status::note(
-            "mutated code runs in your workspace with your rights, and can change or delete whatever the tests can",
-        );
-        trial::hold(
-            waiting,
-            &candidates,
-            &mut suite,
-            Journal::open(path, &identity)?,
-            options,
-            is_intact,
-        )?;
-    }
-
-    let mut mutation = Mutation { mutants: all, ..mutation };
-    if !options.list {
-        let results = Results::new(baseline, scope, &mutation);
-        let last = options.ids.is_empty().then(|| workspace.mutants().join(LAST));
-        last.iter().chain(&options.save).try_for_each(|path| results.save(path))?;
-    }
-    mutation.mutants.retain(is_own);
-    Ok(Report { mutation: Some(mutation), ..candidates.report })
 }
 
 /// Cargo's `--jobs`, of which a negative one counts back from the number of processors.

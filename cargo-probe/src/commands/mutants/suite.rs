@@ -2,11 +2,13 @@
 
 use super::cage::{self, Ending, Outcome, Terms};
 use super::launches::Launch;
-use crate::files;
 use crate::imprint::{Imprint, Role};
 use crate::report::Runner;
+use crate::{files, source};
 use anyhow::{Context, Result, ensure};
 use probe_core::__private::recording::RUN_VARIABLE;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -40,6 +42,8 @@ pub struct Test {
     /// How long its process took without a mutant.
     pub duration: Duration,
     pub must_be_alone: bool,
+    /// An exclusive run of the test has it to itself.
+    turn: RwLock<()>,
 }
 
 impl Suite {
@@ -64,35 +68,36 @@ impl Suite {
         let binary = match own.map(|imprint| (imprint.role, imprint.inventory.crates)) {
             Some((Role::Tests(binary), _)) => binary,
             Some((_, crates)) => crates[0].root_file.clone(),
-            // Cargo ends the name with a hash.
-            None => launch
-                .program
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .split('-')
-                .take(1)
-                .collect(),
+            None => source::display_path(root, &launch.program),
         };
-        let mut names = vec!["main".to_owned()];
+        let mut names = BTreeSet::from(["main".to_owned()]);
         if has_libtest {
-            // It records too, so that the mutants of a program without tests are known.
-            let mut command = launch.command();
-            command.args(&launch.arguments).arg("--list");
-            let Outcome { ending, output, .. } =
-                self.start(command, Terms { keeps_all_output: true, ..Terms::default() }, 0)?;
-            ensure!(ending == Ending::Passed, "{path} cannot list its tests:\n{output}");
-            names = output
-                .lines()
-                .filter_map(|line| line.strip_suffix(": test"))
-                .map(Into::into)
-                .collect();
+            names = self.list(&launch, &[])?;
             self.jobs = if launch.is_serial() { 1 } else { self.jobs };
-            launch.arguments.retain(|word| word == "--ignored" || word == "--include-ignored");
+            let takes_ignored =
+                |word: &OsString| word == "--ignored" || word == "--include-ignored";
+            if !launch.arguments.iter().any(takes_ignored) {
+                names = &names - &self.list(&launch, &["--ignored"])?;
+            }
+            launch.arguments.retain(takes_ignored);
         }
         let tests = names.into_iter().map(|name| Runner::Test { binary: binary.clone(), name });
         self.add(Program { launch, has_libtest }, tests);
         Ok(())
+    }
+
+    /// The program records meanwhile, so that its mutants are known even if it has no tests.
+    fn list(&self, launch: &Launch, flags: &[&str]) -> Result<BTreeSet<String>> {
+        let (mut command, terms) =
+            (launch.command(), Terms { keeps_all_output: true, ..Terms::default() });
+        command.args(&launch.arguments).arg("--list").args(flags);
+        let Outcome { ending, output, .. } = self.start(command, terms, 0)?;
+        ensure!(
+            ending == Ending::Passed,
+            "{} cannot list its tests:\n{output}",
+            launch.program.display()
+        );
+        Ok(output.lines().filter_map(|line| line.strip_suffix(": test")).map(Into::into).collect())
     }
 
     /// `launch` is that of `cargo test --doc`.
@@ -102,7 +107,13 @@ impl Suite {
 
     fn add(&mut self, program: Program, tests: impl IntoIterator<Item = Runner>) {
         let (index, duration) = (self.programs.len(), Duration::ZERO);
-        let test = |runner| Test { runner, program: index, duration, must_be_alone: false };
+        let test = |runner| Test {
+            runner,
+            program: index,
+            duration,
+            must_be_alone: false,
+            turn: RwLock::new(()),
+        };
         self.tests.extend(tests.into_iter().map(test));
         self.programs.push(program);
     }
@@ -133,7 +144,15 @@ impl Suite {
             command.env("NEXTEST_BINARY_ID", binary).env("NEXTEST_TEST_NAME", name);
         }
         let is_alone = tests.iter().any(|&test| self.tests[test].must_be_alone);
-        let _turn = (is_alone.then(|| self.floor.write()), (!is_alone).then(|| self.floor.read()));
+        // Every job takes them in this order.
+        let turns = BTreeSet::from_iter(tests)
+            .into_iter()
+            .map(|&test| (&self.tests[test].turn, terms.is_exclusive));
+        let locks = [(&self.floor, is_alone)].into_iter().chain(turns);
+        let _held =
+            Vec::from_iter(locks.map(|(lock, is_own)| {
+                (is_own.then(|| lock.write()), (!is_own).then(|| lock.read()))
+            }));
         self.start(command, terms, job)
     }
 

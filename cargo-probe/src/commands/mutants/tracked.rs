@@ -1,6 +1,6 @@
 //! Warns of the tracked files that the tests have changed.
 
-use crate::{git, source, status};
+use crate::{files, git, source, status};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,11 @@ pub struct TrackedFiles<'a> {
 impl<'a> TrackedFiles<'a> {
     pub fn watch(root: &'a Path) -> Self {
         Self { root, before: git::modified_files(root).ok() }
+    }
+
+    /// A value that changes with what any tracked file holds.
+    pub fn state(root: &Path) -> String {
+        files::key((git::index(root).ok(), git::modified_files(root).ok()))
     }
 }
 

@@ -8,19 +8,18 @@ use super::{announce, signals};
 use crate::cli::Mutants;
 use crate::data::mutants::{Candidates, Facts};
 use crate::report::Runner;
-use crate::report::mutants::{Mutant, Verdict};
+use crate::report::mutants::{Doubt, Mutant, Verdict};
 use crate::status;
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap};
 
-/// Judges `mutants`, which are pending. `is_intact` fails if the verdicts may not be trusted.
+/// Judges `mutants`, which are pending.
 pub fn hold(
     mut mutants: Vec<&mut Mutant>,
     candidates: &Candidates,
     suite: &mut Suite,
     journal: Journal,
     options: &Mutants,
-    is_intact: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let Candidates { report, facts, steps } = candidates;
     let indices =
@@ -33,6 +32,9 @@ pub fn hold(
     let steps = suite.tests.iter().map(|test| unclaimed + steps.get(&test.runner).unwrap_or(&0));
     let allowance = Allowance::new(&options.limits, suite.jobs, steps.collect());
 
+    status::note(
+        "mutated code runs with your rights, and can change or delete whatever the tests can",
+    );
     for mutant in &mut mutants {
         mutant.tests = tests_of(&facts[&mutant.id], &indices, suite.tests.len());
     }
@@ -46,7 +48,7 @@ pub fn hold(
     let waiting = mutants.iter().filter(|mutant| !journal.known.contains_key(&mutant.id));
     let needed =
         BTreeSet::from_iter(waiting.flat_map(|mutant| &mutant.tests).map(|&test| test as usize));
-    suite.rehearse(&Vec::from_iter(needed), |suite, test| allowance.terms(suite, &[test], 0))?;
+    suite.rehearse(&Vec::from_iter(needed), |suite, test| allowance.terms(suite, &[test], None))?;
 
     status::step(
         "Testing",
@@ -76,10 +78,10 @@ pub fn hold(
         _ => None,
     }));
     let confirmed =
-        suite.confirm(&Vec::from_iter(catchers), |test| allowance.terms(suite, &[test], 0));
+        suite.confirm(&Vec::from_iter(catchers), |test| allowance.terms(suite, &[test], None));
     signals::check()?;
     journal.close()?;
-    confirmed.and_then(|()| is_intact())?;
+    confirmed?;
     mutants.into_iter().zip(verdicts).for_each(|(mutant, verdict)| mutant.verdict = verdict);
     Ok(())
 }
@@ -104,7 +106,7 @@ fn verdict_of(
         }
     }
     let verdict = match mutant.tests[..] {
-        _ if facts.is_in_build => Verdict::Undecided,
+        _ if facts.is_in_build => Verdict::Undecided(Doubt::InBuild),
         [] => Verdict::Unreached,
         _ => Verdict::Survived,
     };

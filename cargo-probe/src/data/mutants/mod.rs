@@ -11,11 +11,12 @@ use super::placing::Files;
 use super::reporting::{self, Found};
 use super::run_file::REMEDY;
 use super::{Data, Selection};
-use crate::report::mutants::{Mutant, Mutation, Verdict};
+use crate::report::mutants::{Doubt, Mutant, Mutation, Verdict};
 use crate::report::{Report, Runner};
 use crate::source::{self, Evaluated, Inventory};
 use anyhow::{Context, Result, bail};
 use edits::Editor;
+use probe_core::__private::model::Presence;
 use probe_core::__private::model::table::MutantSite;
 use probe_core::{NodeKind, Site};
 use probe_tools::Filter;
@@ -88,7 +89,7 @@ impl Data {
             if has_const { evaluated_names(root, &run.inventory) } else { BTreeSet::new() };
 
         let (mut mutants, mut facts) = (Vec::<Mutant>::new(), HashMap::<String, Facts>::new());
-        let mut unbuilt = BTreeSet::new();
+        let mut presences = HashMap::<String, Presence>::new();
         for in_file in sites.chunk_by(|a, b| a.0.section.file() == b.0.section.file()) {
             let path = in_file[0].0.section.file();
             let (editor, crates) =
@@ -99,7 +100,8 @@ impl Data {
                 let mutant = editor.mutant(site);
                 let mutant =
                     mutant.with_context(|| format!("a mutant lies outside {path}: {REMEDY}"))?;
-                unbuilt.extend((!site.change.is_built).then(|| mutant.id.clone()));
+                let presence = presences.entry(mutant.id.clone()).or_default();
+                *presence = site.change.presence.max(*presence);
                 let own = facts.entry(mutant.id.clone()).or_insert_with(|| {
                     mutants.push(mutant);
                     Facts::default()
@@ -111,8 +113,12 @@ impl Data {
                 own.is_in_build |= is_in_build || site.is_const && evaluated.contains(name);
             }
         }
-        for mutant in mutants.iter_mut().filter(|it| unbuilt.contains(&it.id)) {
-            mutant.verdict = Verdict::Unbuilt;
+        for mutant in &mut mutants {
+            mutant.verdict = match presences[&mutant.id] {
+                Presence::Built => Verdict::Pending,
+                Presence::Suspected => Verdict::Undecided(Doubt::Suspected),
+                Presence::Refused => Verdict::Unbuilt,
+            };
         }
         scope.narrow(&mut report, &mutants);
         report.mutation = Some(Mutation { mutants, ..Mutation::default() });

@@ -31,7 +31,7 @@ struct Card {
 }
 
 pub fn is_shown(mutant: &Mutant) -> bool {
-    matches!(mutant.verdict, Verdict::Survived | Verdict::Undecided | Verdict::Unreached)
+    matches!(mutant.verdict, Verdict::Survived | Verdict::Undecided(_) | Verdict::Unreached)
 }
 
 /// Each as prose and code by turns, or nothing in a report of coverage.
@@ -53,8 +53,7 @@ impl Cards {
             description: by_turns(&mutant.description),
             diff: diff::of(report, mutant),
             passed: report.mutation.as_ref().and_then(|mutation| Passed::of(mutation, mutant)),
-            remark: (mutant.verdict == Verdict::Undecided)
-                .then(|| by_turns(&words::sentence(words::WHY_UNDECIDED))),
+            remark: words::doubt(mutant.verdict).map(|why| by_turns(&words::sentence(why))),
         });
     }
 }

@@ -5,7 +5,7 @@ use super::tally::{Tally, Unreached};
 use super::words::{self, Passed};
 use crate::render::annotations::{Annotation, by_level, general};
 use crate::report::Report;
-use crate::report::mutants::{Mutant, Mutation, Verdict};
+use crate::report::mutants::{Mutant, Mutation};
 use crate::status::counted;
 
 /// `failures` has a message for each gate that was missed.
@@ -18,10 +18,8 @@ pub fn render(
     let errors = failures.iter().map(|it| general("Mutation gate failed", [it.clone()])).collect();
     let mut warnings = Vec::new();
     if !summary_only {
-        let titles =
-            [(Verdict::Survived, "Mutant survived"), (Verdict::Undecided, "Mutant undecided")];
-        for (verdict, title) in titles {
-            let mutants = mutation.mutants.iter().filter(|mutant| mutant.verdict == verdict);
+        for (label, title) in [("Survived", "Mutant survived"), ("Undecided", "Mutant undecided")] {
+            let mutants = mutation.mutants.iter().filter(|it| words::label(it.verdict) == label);
             warnings.extend(mutants.map(|mutant| of_mutant(report, mutation, mutant, title)));
         }
         warnings.extend(Unreached::by_function(mutation).iter().map(of_unreached));
@@ -50,9 +48,7 @@ fn of_mutant(
     let mut message = vec![format!("{description} in {function} [{id}]")];
     message.extend(diff::of(report, mutant).iter().map(ToString::to_string));
     message.extend(Passed::of(mutation, mutant).map(|passed| passed.sentence(str::to_owned)));
-    if mutant.verdict == Verdict::Undecided {
-        message.push(words::sentence(words::WHY_UNDECIDED));
-    }
+    message.extend(words::doubt(mutant.verdict).map(words::sentence));
     Annotation {
         title,
         path: Some(section.file()),

@@ -142,7 +142,7 @@ fn entry<'a>(source: &str, mutant: &'a Mutant) -> Option<Entry<'a>> {
         Verdict::TimedOut(test) => ("Timeout", Some(test)),
         Verdict::Survived => ("Survived", None),
         Verdict::Unreached => ("NoCoverage", None),
-        Verdict::Undecided => ("Ignored", None),
+        Verdict::Undecided(_) => ("Ignored", None),
         Verdict::Unbuilt => ("CompileError", None),
         Verdict::Pending => ("Pending", None),
     };
@@ -154,7 +154,7 @@ fn entry<'a>(source: &str, mutant: &'a Mutant) -> Option<Entry<'a>> {
         location: Location { start: position(bytes.start)?, end: position(bytes.end)? },
         replacement: &mutant.exact.text,
         status,
-        status_reason: (mutant.verdict == Verdict::Undecided).then_some(words::WHY_UNDECIDED),
+        status_reason: words::doubt(mutant.verdict),
         covered_by: mutant.tests.iter().copied().map(TestId).collect(),
         killed_by: killer.map(|test| [TestId(test)]),
     })

@@ -40,11 +40,10 @@ pub fn render(
         parts.push(format!("### Failed gates\n\n{}", gates(failures)));
     }
     if !summary_only {
-        let diffs = |verdict, bytes| diffs(report, mutation, verdict, bytes);
-        let survived = diffs(Verdict::Survived, SURVIVED_BYTES);
-        parts.extend(survived.map(|diffs| format!("### Survived\n\n{diffs}")));
-        let undecided = diffs(Verdict::Undecided, UNDECIDED_BYTES);
-        parts.extend(undecided.map(|diffs| format!("### Undecided\n\n{diffs}")));
+        for (label, bytes) in [("Survived", SURVIVED_BYTES), ("Undecided", UNDECIDED_BYTES)] {
+            let diffs = diffs(report, mutation, label, bytes);
+            parts.extend(diffs.map(|diffs| format!("### {label}\n\n{diffs}")));
+        }
         parts.extend(unreached(mutation, total));
         parts.extend(timed_out(mutation));
         parts.extend(unchanged(report));
@@ -54,14 +53,15 @@ pub fn render(
     parts.join("\n") + "\n"
 }
 
-fn diffs(report: &Report, mutation: &Mutation, verdict: Verdict, bytes: usize) -> Option<String> {
+fn diffs(report: &Report, mutation: &Mutation, label: &str, bytes: usize) -> Option<String> {
     let item = |mutant: &&Mutant| {
         let diff: String = diff::of(report, mutant).iter().map(|it| format!("{it}\n")).collect();
         let fence = "`".repeat(backticks_around(&diff).max(3));
         let passed = Passed::of(mutation, mutant).map(|it| it.sentence(code) + ".\n\n");
         format!("{}\n\n{fence}diff\n{diff}{fence}\n\n{}", name(mutant), passed.unwrap_or_default())
     };
-    let mutants = Vec::from_iter(mutation.mutants.iter().filter(|it| it.verdict == verdict));
+    let mutants =
+        Vec::from_iter(mutation.mutants.iter().filter(|it| words::label(it.verdict) == label));
     let items = within(bytes, mutants.iter().map(item), "Mutants");
     (!mutants.is_empty()).then(|| items.trim_end().to_owned() + "\n")
 }

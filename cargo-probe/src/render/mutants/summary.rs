@@ -73,8 +73,9 @@ fn notes(report: &Report, mutation: &Mutation) -> String {
     let heading = "left out of this build by `cfg`, so they have no mutants";
     note(&mut text, heading, "places; see `cargo probe list`", left_out.collect());
 
-    let was_announced =
-        |verdict| matches!(verdict, Verdict::Survived | Verdict::Undecided | Verdict::TimedOut(_));
+    let was_announced = |verdict| {
+        matches!(verdict, Verdict::Survived | Verdict::Undecided(_) | Verdict::TimedOut(_))
+    };
     if mutation.mutants.iter().any(|mutant| was_announced(mutant.verdict)) {
         text += &remark("to run one mutant again, use `cargo probe mutants --mutant ID`");
     }

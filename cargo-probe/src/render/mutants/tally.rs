@@ -26,7 +26,7 @@ impl Tally {
                 Verdict::TimedOut(_) => &mut tally.timed_out,
                 Verdict::Survived => &mut tally.survived,
                 Verdict::Unreached => &mut tally.unreached,
-                Verdict::Undecided => &mut tally.undecided,
+                Verdict::Undecided(_) => &mut tally.undecided,
                 Verdict::Pending => &mut tally.pending,
                 Verdict::Unbuilt => &mut tally.unbuilt,
             } += 1;

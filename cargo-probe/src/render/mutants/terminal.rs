@@ -37,7 +37,9 @@ pub fn announcement(report: &Report, mutant: &Mutant, path: &str) -> String {
             vec![format!("{test} ran out of steps or of time, which counts as caught")]
         }
         Verdict::Survived => Vec::from_iter(passed),
-        Verdict::Undecided => passed.into_iter().chain([words::WHY_UNDECIDED.into()]).collect(),
+        Verdict::Undecided(_) => {
+            passed.into_iter().chain(words::doubt(mutant.verdict).map(Into::into)).collect()
+        }
     };
     let mut text = heading + "\n";
     text.extend(diff::of(report, mutant).iter().map(painted));

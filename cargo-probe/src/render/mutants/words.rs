@@ -2,7 +2,7 @@
 
 use super::tally::Tally;
 use crate::render::review::{clip, on_one_line};
-use crate::report::mutants::{Mutant, Mutation, Verdict};
+use crate::report::mutants::{Doubt, Mutant, Mutation, Verdict};
 use crate::status::counted;
 use serde::Serialize;
 
@@ -10,7 +10,14 @@ use serde::Serialize;
 const MAX_NAMED_TESTS: usize = 4;
 const TEST_NAME_BYTES: usize = 200;
 
-pub const WHY_UNDECIDED: &str = "this code may also run during the build, where no mutant acts";
+/// Why a mutant is undecided, if it is.
+pub fn doubt(verdict: Verdict) -> Option<&'static str> {
+    let Verdict::Undecided(doubt) = verdict else { return None };
+    Some(match doubt {
+        Doubt::InBuild => "this code may also run during the build, where no mutant acts",
+        Doubt::Suspected => "it was not run, because it or a mutant near it broke the build",
+    })
+}
 
 pub fn label(verdict: Verdict) -> &'static str {
     match verdict {
@@ -18,7 +25,7 @@ pub fn label(verdict: Verdict) -> &'static str {
         Verdict::TimedOut(_) => "Timed out",
         Verdict::Survived => "Survived",
         Verdict::Unreached => "Not reached",
-        Verdict::Undecided => "Undecided",
+        Verdict::Undecided(_) => "Undecided",
         Verdict::Unbuilt => "Not built",
         Verdict::Pending => "Pending",
     }
@@ -51,7 +58,7 @@ impl Passed {
         let count = mutant.tests.len();
         // "And 1 more" would take the room of its name.
         let named = if count > MAX_NAMED_TESTS { MAX_NAMED_TESTS - 1 } else { count };
-        let has_passed = matches!(mutant.verdict, Verdict::Survived | Verdict::Undecided);
+        let has_passed = matches!(mutant.verdict, Verdict::Survived | Verdict::Undecided(_));
         (has_passed && count > 0).then(|| Self {
             lead: format!("{} ran it and still passed", counted(count, "test")),
             names: mutant.tests[..named].iter().map(|&test| test_name(mutation, test)).collect(),
@@ -77,9 +84,7 @@ pub fn caveats(mutation: &Mutation) -> Vec<String> {
             format!("{mutants} did not run, because a shard is missing; that counts as not caught")
         }),
         (undecided > 0).then(|| {
-            "an undecided mutant counts as not caught: no test failed, but its code may also \
-             run during the build, where no mutant acts"
-                .to_owned()
+            "an undecided mutant counts as not caught, though a rebuild with it might be".to_owned()
         }),
         unbuilt(mutation),
         (!mutation.has_doc_tests).then(|| "doc tests were not run; `--doc-tests` adds them".into()),
@@ -90,8 +95,8 @@ pub fn caveats(mutation: &Mutation) -> Vec<String> {
 pub fn unbuilt(mutation: &Mutation) -> Option<String> {
     match Tally::of(&mutation.mutants).unbuilt {
         0 => None,
-        1 => Some("1 mutant does not compile, and is in no score".to_owned()),
-        many => Some(format!("{many} mutants do not compile, and are in no score")),
+        1 => Some("1 mutant could not be built, and is in no score".to_owned()),
+        many => Some(format!("{many} mutants could not be built, and are in no score")),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::emit;
 use super::samples::{mutation, with_verdicts};
+use cargo_probe::report::mutants::Doubt;
 use cargo_probe::report::mutants::Verdict::{self, *};
 use cargo_probe::report::{LOST, Report, Unchanged};
 
@@ -22,7 +23,7 @@ fn the_codes_are_those_of_cargo_mutants() {
         (&[Caught(0), Unbuilt], 0),
         (&[Caught(0), Survived], 2),
         (&[Caught(0), Unreached], 2),
-        (&[Caught(0), Undecided], 2),
+        (&[Caught(0), Undecided(Doubt::InBuild)], 2),
         (&[Caught(0), Pending], 2),
         (&[Caught(0), TimedOut(0)], 3),
         (&[Survived, TimedOut(0)], 3),

@@ -3,7 +3,7 @@
 use super::emit;
 use super::samples::{PRICE, add, hostile, mutation, shop, with_verdicts};
 use cargo_probe::report::Unchanged;
-use cargo_probe::report::mutants::Verdict;
+use cargo_probe::report::mutants::{Doubt, Verdict};
 use probe_tools::stored::intern;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
@@ -89,9 +89,12 @@ fn the_markdown_of_a_large_run_fits_in_a_comment() {
         let path = intern(&format!("src/a/long/way/down/file_{number:03}.rs"));
         report.sources.insert(path.into(), "a < b".into());
         report.unchanged.push(Unchanged { path: path.into(), reason: "why".into() });
-        for verdict in
-            [Verdict::Survived, Verdict::Undecided, Verdict::Unreached, Verdict::TimedOut(0)]
-        {
+        for verdict in [
+            Verdict::Survived,
+            Verdict::Undecided(Doubt::InBuild),
+            Verdict::Unreached,
+            Verdict::TimedOut(0),
+        ] {
             add(&mut report, (path, "f"), ["<", "<", ">"], verdict).tests = vec![0];
         }
     }

@@ -1,7 +1,7 @@
 //! The reports of mutants that the tests render.
 
 use crate::reports::{self, HOSTILE_NAME, HOSTILE_PATH, Sites};
-use cargo_probe::report::mutants::{Edit, Mutant, Mutation, Verdict};
+use cargo_probe::report::mutants::{Doubt, Edit, Mutant, Mutation, Verdict};
 use cargo_probe::report::{Report, Runner};
 use probe_core::__private::model::MutantKind;
 use probe_core::SourceSection;
@@ -90,7 +90,7 @@ pub fn shop() -> Report {
     let (shipping, refund) = ((PRICE, "shop::shipping"), (PRICE, "shop::refund"));
     let body = &PRICE_SOURCE[PRICE_SOURCE.find('{').unwrap()..PRICE_SOURCE.find("\n\n").unwrap()];
     let mutants: [(_, _, _, &[u32]); 10] = [
-        ((LIMIT, "shop::limit"), ["n + 30", "+", "-"], Undecided, &[5]),
+        ((LIMIT, "shop::limit"), ["n + 30", "+", "-"], Undecided(Doubt::InBuild), &[5]),
         (shipping, [body, body, "{ 0 }"], Survived, &[0, 1]),
         (shipping, ["log.push(weight);", "log.push(weight);", ""], Survived, &[3]),
         (shipping, ["weight < 10", "weight < 10", "true"], Survived, &[0]),

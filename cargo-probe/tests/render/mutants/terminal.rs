@@ -93,9 +93,8 @@ src/shop/limit.rs       0          0         0            0          1          
 src/shop/price.rs       1          1         4            2          0          1  2/8 (25.0%)
 TOTAL                   1          1         4            2          1          1  2/9 (22.2%)
 
-note: an undecided mutant counts as not caught: no test failed, but its code may also \
-run during the build, where no mutant acts
-note: 1 mutant does not compile, and is in no score
+note: an undecided mutant counts as not caught, though a rebuild with it might be
+note: 1 mutant could not be built, and is in no score
 note: doc tests were not run; `--doc-tests` adds them
 note: to run one mutant again, use `cargo probe mutants --mutant ID`
 ";
@@ -131,7 +130,7 @@ fn the_list_has_the_built_mutants_and_counts_the_others() {
     let report = with_verdicts([Unbuilt, Pending, Unbuilt]);
     let (stdout, stderr) = list(&report, &[]).unwrap();
     assert_eq!(stdout, "m1  src/shop/price.rs:3:15: replace `<` with `<=` in shop::shipping\n");
-    assert_eq!(stderr, "note: 2 mutants do not compile, and are in no score\n");
+    assert_eq!(stderr, "note: 2 mutants could not be built, and are in no score\n");
     for flag in ["--markdown", "--html", "--annotations", "--fail-under-mutants=1"] {
         assert!(list(&report, &[flag]).unwrap_err().to_string().starts_with("--list runs no"));
     }

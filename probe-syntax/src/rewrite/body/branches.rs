@@ -105,7 +105,6 @@ impl Rewriter<'_> {
         self.outcome(Outcome::Repeat, &point, &mut decision.when_true, place);
         self.outcome(Outcome::Exit, &point, &mut decision.when_false, place);
         self.block(&mut inner.body, decision.when_true);
-        self.count_steps(&mut inner.body);
 
         let mut exit = decision.when_false.code;
         if is_endless || exit.is_empty() && decision.declaration.is_none() {
@@ -155,7 +154,6 @@ impl Rewriter<'_> {
             self.unit.adapt(&mut inner.expr, start, Ident::new("iterate", keyword.span), arguments);
         }
         self.block(&mut inner.body, next);
-        self.count_steps(&mut inner.body);
     }
 
     /// The `?` stays, so conversions, inference and temporaries are the compiler's own.

@@ -128,7 +128,10 @@ pub(super) fn never_taken(pattern: TokenStream, code: TokenStream, place: Span) 
 
 /// The lints on `drop` spare a call that is a whole arm, so it must remain one.
 fn only_discards(body: &Expr) -> bool {
-    let Expr::Call(call) = body else { return false };
+    matches!(body, Expr::Call(call) if is_drop(call))
+}
+
+pub(super) fn is_drop(call: &syn::ExprCall) -> bool {
     let Expr::Path(function) = &*call.func else { return false };
     function.path.segments.last().is_some_and(|name| name.ident == "drop")
 }

@@ -294,10 +294,6 @@ impl<'a> Rewriter<'a> {
             Expr::If(_) => _ = self.if_expr(expr),
             Expr::While(_) => self.while_loop(expr),
             Expr::ForLoop(inner) => self.for_loop(inner),
-            Expr::Loop(inner) => {
-                self.block(&mut inner.body, Arrival::default());
-                self.count_steps(&mut inner.body);
-            }
             Expr::Match(_) => self.match_expr(expr),
             Expr::Let(_) => self.let_test(expr),
             Expr::Try(inner) => self.question_mark(inner),
@@ -309,6 +305,9 @@ impl<'a> Rewriter<'a> {
                 self.context = outer;
             }
             Expr::Const(inner) => Constant::new(self.options).visit_block_mut(&mut inner.block),
+            Expr::Reference(inner) if self.may_be_promoted(&inner.expr) => {
+                self.without_mutants(|this| this.visit_expr_mut(&mut inner.expr));
+            }
             Expr::Repeat(inner) => self.visit_expr_mut(&mut inner.expr),
             Expr::Binary(inner) if decisions::is_lazy(inner) => self.decision_as_value(expr),
             Expr::Binary(inner) => {
@@ -324,6 +323,7 @@ impl<'a> Rewriter<'a> {
         if let Some(plan) = plan {
             self.build_expr(plan, expr);
         }
+        self.count_rounds(expr);
     }
 
     /// An operator panics at its first token, so that token must keep the user's span.

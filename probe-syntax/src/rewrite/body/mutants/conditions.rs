@@ -1,5 +1,6 @@
 //! Mutants of conditions and guards, and of the chains of `&&` and `||`.
 
+use super::constants::is_constant;
 use super::precedence::{section_of, text_of};
 use super::{Change, Rewriter, Site};
 use crate::census::Hazard;
@@ -8,7 +9,7 @@ use crate::known_macros::name_of;
 use crate::options::Kind;
 use crate::position::{Section, Token};
 use crate::rewrite::body::branches::has_let;
-use crate::rewrite::body::decisions::chain_in;
+use crate::rewrite::body::decisions::{chain_in, is_lazy};
 use crate::table::Slot;
 use probe_model::MutantKind;
 use quote::quote_spanned;
@@ -38,7 +39,7 @@ impl Rewriter<'_> {
         is_loop: bool,
         condition: &Expr,
     ) -> Option<Forced> {
-        self.mutator.as_ref().filter(|_| keyword.is_written())?;
+        self.mutator.as_mut().filter(|_| keyword.is_written())?.note_scope(condition);
         let is_chain = chain_in(condition).is_some();
         // Only edition 2024 can put anything before a lone `let`.
         if is_fixed(condition)
@@ -69,7 +70,13 @@ impl Rewriter<'_> {
     pub(super) fn plan_chain(&mut self, chain: &ExprBinary) -> Option<Chain> {
         let operator = Section::of_tokens(&chain.op);
         let (start, new) = if text_of(&chain.op) == "&&" { ("&", "||") } else { ("|", "&&") };
-        if self.counts_paths() || !Token::new(operator.first_span(), start).is_written() {
+        let mutator = self.mutator.as_mut()?;
+        [&chain.left, &chain.right].into_iter().for_each(|operand| mutator.note_scope(operand));
+        if self.counts_paths()
+            || is_fixed(&chain.left)
+            || is_fixed(&chain.right)
+            || !Token::new(operator.first_span(), start).is_written()
+        {
             return None;
         }
         let right_slot = self.table.new_slots(1);
@@ -109,7 +116,7 @@ impl Rewriter<'_> {
 /// `None` where another mutant does the same, or the operand cannot be negated.
 fn negation(operand: &Expr) -> Option<Change> {
     let needs_parentheses = match operand {
-        _ if is_fixed(operand) || chain_in(operand).is_some() => return None,
+        _ if chain_in(operand).is_some() => return None,
         Expr::Binary(ExprBinary {
             op: BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_),
             ..
@@ -126,11 +133,15 @@ fn negation(operand: &Expr) -> Option<Change> {
     Some(Change { parts, ..Change::new(MutantKind::Operand, &section, "!") })
 }
 
-/// Whether the compiler decides it.
+/// Whether the compiler decides it, or an operand of it. The code that it rules out need not link.
 fn is_fixed(condition: &Expr) -> bool {
     match condition {
+        Expr::Binary(chain) if is_lazy(chain) => is_fixed(&chain.left) || is_fixed(&chain.right),
         Expr::Macro(call) => name_of(&call.mac.path) == "cfg",
-        Expr::Unary(unary) => is_fixed(&unary.expr),
+        Expr::Path(name) => is_constant(&name.path),
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Unary(syn::ExprUnary { expr, .. }) => {
+            is_fixed(expr)
+        }
         _ => matches!(condition, Expr::Lit(_)),
     }
 }

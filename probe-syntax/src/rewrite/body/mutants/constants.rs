@@ -3,7 +3,7 @@
 //! Written out, a mutant of one could make a later shift, division or index fail at compile time,
 //! where behind its switch it fails at run time. So its source must hide an operand from the compiler.
 
-use syn::{Expr, Ident, Local, Pat};
+use syn::{Expr, Ident, Local, Pat, Path};
 
 /// The variables whose values are known, each with whether it is mutable.
 #[derive(Default)]
@@ -30,15 +30,23 @@ impl Constants {
     pub fn has(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Lit(_) => true,
-            Expr::Path(it) => it.path.segments.last().is_some_and(|name| {
-                name.ident.to_string().starts_with(char::is_uppercase)
-                    || self.0.iter().any(|(known, _)| it.path.is_ident(known))
-            }),
+            Expr::Path(it) => {
+                is_constant(&it.path) || self.0.iter().any(|(known, _)| it.path.is_ident(known))
+            }
             Expr::Binary(it) => self.has(&it.right) && self.has(&it.left),
+            Expr::Array(syn::ExprArray { elems, .. })
+            | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+                elems.iter().all(|element| self.has(element))
+            }
             Expr::Cast(syn::ExprCast { expr, .. })
             | Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Unary(syn::ExprUnary { expr, .. }) => self.has(expr),
             _ => false,
         }
     }
+}
+
+/// Whether `path` is spelled as a constant's is.
+pub fn is_constant(path: &Path) -> bool {
+    path.segments.last().is_some_and(|name| name.ident.to_string().starts_with(char::is_uppercase))
 }

@@ -22,7 +22,7 @@ mod values;
 
 pub(super) use omissions::is_catch_all;
 
-use super::Rewriter;
+use super::{Rewriter, declare_around};
 use crate::census::{Census, Hazard, Member, Point};
 use crate::emit::{self, generated};
 use crate::position::{Section, Token};
@@ -30,14 +30,14 @@ use crate::table::Slot;
 use crate::{attributes, spans};
 use anchors::Anchors;
 use constants::Constants;
-use probe_model::MutantKind;
 use probe_model::table::Mutant;
+use probe_model::{MutantKind, Presence};
 use proc_macro2::{Ident, LineColumn, Literal, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
-use syn::{Block, Expr};
+use syn::Expr;
 
 /// The low bits of a key, which number the variants of a site.
 const VARIANT_BITS: u32 = 8;
@@ -51,6 +51,10 @@ pub(super) struct Mutator {
     floors: HashMap<LineColumn, u8>,
     /// The variables that were declared without a value.
     unset: Vec<Ident>,
+    /// Where the operators start of the expressions that end their own temporaries, as a condition does.
+    scopes: HashSet<LineColumn>,
+    /// Where the last of the closures and async blocks so far ends.
+    closures_end: LineColumn,
     /// The outermost parentheses round the expression that is planned next.
     parentheses: Option<Span>,
 }
@@ -99,7 +103,8 @@ struct Variant {
 
 /// What is to be done to an expression, once its parts have been rewritten.
 pub(super) enum Plan {
-    Swap(Site),
+    /// With whether its operands are repeated as they are.
+    Swap(Site, bool),
     Negation(Site),
     Chain(conditions::Chain),
     Unary(Site),
@@ -117,7 +122,15 @@ impl Mutator {
             constants: Constants::default(),
             floors: HashMap::new(),
             unset: Vec::new(),
+            scopes: HashSet::new(),
+            closures_end: function.start,
             parentheses: None,
+        }
+    }
+
+    fn note_scope(&mut self, expr: &Expr) {
+        if let Expr::Binary(binary) = expr {
+            self.scopes.insert(Section::of_tokens(&binary.op).start);
         }
     }
 
@@ -134,6 +147,9 @@ impl Rewriter<'_> {
         let mutator = self.mutator.as_mut()?;
         let parentheses = mutator.parentheses.take();
         mutator.constants.pass(expr);
+        if matches!(expr, Expr::Async(_) | Expr::Closure(_)) {
+            mutator.closures_end = mutator.closures_end.max(Section::of_expr(expr).end);
+        }
         if has_attributes(expr) {
             return None;
         }
@@ -149,7 +165,7 @@ impl Rewriter<'_> {
             Expr::Struct(literal) => self.plan_fields(literal).map(Plan::Fields),
             _ => None,
         };
-        if let Some(Plan::Swap(site) | Plan::Unary(site)) = &mut plan {
+        if let Some(Plan::Swap(site, _) | Plan::Unary(site)) = &mut plan {
             site.parentheses = parentheses;
         }
         plan
@@ -157,8 +173,8 @@ impl Rewriter<'_> {
 
     pub(super) fn build_expr(&self, plan: Plan, expr: &mut Expr) {
         match (&plan, &mut *expr) {
-            (Plan::Swap(site), Expr::Binary(binary)) => {
-                *expr = site.enclose(self.swap(site, binary))
+            (Plan::Swap(site, repeats), Expr::Binary(binary)) => {
+                *expr = site.enclose(self.swap(site, *repeats, binary))
             }
             (Plan::Negation(site), _) => self.flip(site, site.slot, &[1], expr),
             (Plan::Chain(chain), _) => self.build_chain(chain, expr),
@@ -172,13 +188,28 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Makes each round of a loop count towards the limit of a mutant's steps.
-    pub(super) fn count_steps(&self, body: &mut Block) {
-        if self.mutator.is_some() {
-            let span = generated(body.brace_token.span.open());
-            let unit = self.unit.constant(span);
-            body.stmts.insert(0, emit::statements(quote_spanned!(span=> #unit.step();)));
-        }
+    /// If `expr` is a loop, tells the runtime of each round, so that it can stop an endless one.
+    pub(super) fn count_rounds(&self, expr: &mut Expr) {
+        let body = match expr {
+            Expr::ForLoop(syn::ExprForLoop { body, .. })
+            | Expr::Loop(syn::ExprLoop { body, .. })
+            | Expr::While(syn::ExprWhile { body, .. })
+                if self.mutator.is_some() =>
+            {
+                body
+            }
+            _ => return,
+        };
+        let span = generated(body.brace_token.span.open());
+        let unit = self.unit.constant(span);
+        let round = quote_spanned!(span=> __probe_rounds = #unit.round(__probe_rounds););
+        body.stmts.insert(0, emit::statements(round));
+        declare_around(expr, quote_spanned!(span=> let mut __probe_rounds = 0;), span);
+    }
+
+    /// Whether the compiler may keep `borrowed` for ever, which it could not with a switch in it.
+    pub(super) fn may_be_promoted(&self, borrowed: &Expr) -> bool {
+        self.mutator.as_ref().is_some_and(|mutator| mutator.constants.has(borrowed))
     }
 
     /// Runs `visit` on code that gets no mutants.
@@ -206,8 +237,8 @@ impl Rewriter<'_> {
             let (key, Change { kind, section, text, parts, .. }) = (key + number as u64, &change);
             // Every attempt to compile must give a mutant the same anchor.
             let (anchor, span) = anchors.take_near(point(section.start));
-            let is_built = !self.options.compilation.unbuilt.contains(&key);
-            if is_built {
+            let presence = self.options.compilation.unbuilt.get(&key).copied().unwrap_or_default();
+            if presence == Presence::Built {
                 census.members.push(Member { key, hazard, site: extent(whole), anchor });
                 variants.push(Variant {
                     number,
@@ -218,7 +249,7 @@ impl Rewriter<'_> {
             let (slot, kind) = (change.slot.unwrap_or(slot) as u32, *kind);
             let (text, parts) = (text.clone(), parts.iter().collect());
             let constant = change.constant.as_ref();
-            self.table.mutant(Mutant { slot, key, kind, is_built, text, parts, constant }, section);
+            self.table.mutant(Mutant { slot, key, kind, presence, text, parts, constant }, section);
         }
         (!variants.is_empty()).then_some(Site { slot, key, place, parentheses: None, variants })
     }

@@ -5,8 +5,11 @@ use crate::census::Hazard;
 use crate::emit::{self, generated};
 use crate::known_macros::{is_own, name_of};
 use crate::position::{Section, first_token, last_span, path_start};
+use crate::rewrite::body::Context;
+use crate::rewrite::body::matches::is_drop;
 use crate::rewrite::body::statements::kind_of;
 use crate::rewrite::dormant::may_declare;
+use crate::spans;
 use crate::tokens::is_punct;
 use probe_model::{MutantKind, NodeKind};
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -60,6 +63,7 @@ impl Rewriter<'_> {
         is_last: bool,
     ) -> Option<Site> {
         let unset = &self.mutator.as_ref()?.unset;
+        let is_async = matches!(self.context, Context::Async { .. });
         let hazard = match (kind_of(expr), &*expr) {
             (_, Expr::Assign(assignment)) => match &*assignment.left {
                 Expr::Path(name) if unset.iter().any(|it| name.path.is_ident(it)) => return None,
@@ -70,6 +74,9 @@ impl Rewriter<'_> {
                 _ => Hazard::Assignment,
             },
             (NodeKind::Assign, _) => Hazard::None,
+            // The error would come where the future is spawned, which may be in another crate.
+            (_, Expr::Call(call)) if is_async && is_drop(call) => return None,
+            (NodeKind::Call, _) if is_async && !is_last => semicolon.map(|_| Hazard::Move)?,
             (NodeKind::Call, _) if is_last => semicolon.map(|_| Hazard::Ending)?,
             // As in `write!(f, "..")?;`.
             (NodeKind::Call, _) | (_, Expr::Try(_) | Expr::Await(_)) => {
@@ -130,7 +137,10 @@ impl Rewriter<'_> {
 
     pub(super) fn plan_fields(&mut self, literal: &ExprStruct) -> Option<Site> {
         let start = path_start(&literal.qself, &literal.path);
-        if literal.rest.is_none()
+        // A closure would capture the base's field too, and drop it sooner.
+        let is_enclosed = spans::start(start.span) < self.mutator.as_ref()?.closures_end;
+        let has_own_base = |base: &Expr| matches!(base, Expr::Call(_) | Expr::MethodCall(_));
+        if literal.rest.as_deref().is_none_or(|base| is_enclosed && !has_own_base(base))
             || literal.fields.len() > MAX_FIELDS
             || literal.fields.iter().any(|field| !field.attrs.is_empty())
             || !start.is_written()

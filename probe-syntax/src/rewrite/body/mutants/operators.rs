@@ -53,10 +53,18 @@ impl Rewriter<'_> {
         }
         let (old, section) = (text_of(&binary.op), Section::of_tokens(&binary.op));
         let (old, swaps) = SWAPS.iter().find(|(known, _)| *known == old)?;
-        let repeats_all = is_assignment(old) && !is_plain(&binary.left);
+        // Borrowed first, the left side of `self.at < self.next()` would be in the way of the right.
+        let is_in_the_way = is_comparison(old)
+            && is_plain(&binary.left)
+            && matches!(*binary.right, Expr::Call(_) | Expr::MethodCall(_) | Expr::Index(_))
+            && self.mutator.as_ref()?.scopes.contains(&section.start);
+        // The type decides which side of an assignment is evaluated first, which matters unless one is plain.
+        let must_repeat = is_assignment(old) && !is_plain(&binary.left);
+        let repeats =
+            (is_in_the_way || must_repeat) && !may_declare(binary.to_token_stream(), self.options);
         if !Token::new(section.first_span(), &old[..1]).is_written()
             || has_attributes(&mut binary.left)
-            || repeats_all && may_declare(binary.to_token_stream(), self.options)
+            || must_repeat && !repeats
         {
             return None;
         }
@@ -76,26 +84,25 @@ impl Rewriter<'_> {
         };
         let changes = swaps.iter().map(change).collect();
         let site = self.mutation_site(&section_of(binary), Hazard::Expression, changes)?;
-        Some(if matches!(*old, "==" | "!=") { Plan::Negation(site) } else { Plan::Swap(site) })
+        Some(if matches!(*old, "==" | "!=") {
+            Plan::Negation(site)
+        } else {
+            Plan::Swap(site, repeats)
+        })
     }
 
-    pub(super) fn swap(&self, site: &Site, binary: &mut ExprBinary) -> TokenStream {
+    pub(super) fn swap(&self, site: &Site, repeats: bool, binary: &mut ExprBinary) -> TokenStream {
         let (operator, mut bindings) = (text_of(&binary.op), Bindings::default());
         let ExprBinary { left, right, .. } = binary;
-        if is_assignment(&operator) {
-            // The type decides which side is evaluated first, which matters unless one is plain.
-            if is_plain(left) && !is_plain(right) {
-                bindings.add(right, "__probe_right", false);
-            }
-        } else {
-            // A comparison does not consume its operands.
-            let (is_borrowed, binds_right) = (is_comparison(&operator), !is_plain(right));
-            if !is_plain(left) || binds_right && !matches!(**left, Expr::Lit(_)) {
-                bindings.add(left, "__probe_left", is_borrowed);
-            }
-            if binds_right {
-                bindings.add(right, "__probe_right", is_borrowed);
-            }
+        // A comparison does not consume its operands.
+        let (is_borrowed, binds_right) = (is_comparison(&operator), !repeats && !is_plain(right));
+        let goes_first =
+            binds_right && !is_assignment(&operator) && !matches!(**left, Expr::Lit(_));
+        if goes_first || !repeats && !is_plain(left) {
+            bindings.add(left, "__probe_left", is_borrowed);
+        }
+        if binds_right {
+            bindings.add(right, "__probe_right", is_borrowed);
         }
         let choice = self.choice(site, &*binary, |variant| {
             // Other code may hold mutants, which have anchors of their own.
