@@ -111,3 +111,36 @@ fn reading_refuses_a_decision_that_lacks_a_condition() {
     let error = serde_json::from_value::<CoverageReport>(data).unwrap_err();
     assert!(error.to_string().contains("a condition that it lacks"), "{error}");
 }
+
+#[test]
+fn lcov_tells_functions_of_one_name_apart_and_can_keep_to_the_totals() {
+    let function = |line| {
+        let section = SourceSection::new("a.rs", (line, 1), (line, 9));
+        Site::new(NodeKind::Function, "f").with_section(section)
+    };
+    let report = CoverageReport::from_sites([(&function(1), 3), (&function(2), 0)], []);
+    assert_eq!(
+        report.lcov().to_string(),
+        "TN:\nSF:a.rs\nFN:1,f\nFN:2,f@2\nFNDA:3,f\nFNDA:0,f@2\nFNF:2\nFNH:1\nBRF:0\nBRH:0\n\
+         DA:1,3\nDA:2,0\nLF:2\nLH:1\nend_of_record\n"
+    );
+    assert_eq!(
+        report.lcov().summary_only().to_string(),
+        "TN:\nSF:a.rs\nFNF:2\nFNH:1\nBRF:0\nBRH:0\nLF:2\nLH:1\nend_of_record\n"
+    );
+}
+
+#[test]
+fn code_that_is_not_measured_is_marked_once_in_the_source() {
+    let code = |line| {
+        let section = SourceSection::new("a.rs", (line, 1), (line, 4));
+        Unmeasured::new(section, "f", UnmeasuredReason::ConstFn)
+    };
+    let report = CoverageReport::from_sites([], [code(1), code(2), code(1)]);
+    assert_eq!(report.unmeasured().count(), 2);
+    assert_eq!(
+        report.files()[0].annotated("one\ntwo\n").to_string(),
+        "1 |   ? | one\n  |     | ^ not measured: const fn\n\
+         2 |   ? | two\n  |     | ^ not measured: const fn\n"
+    );
+}

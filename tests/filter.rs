@@ -106,3 +106,14 @@ fn a_filter_holds_at_once_on_a_tool_that_is_already_installed() {
     assert_eq!(tracer.snapshot().entries().len(), 2);
     assert_eq!(map.snapshot().lines().count(), 2);
 }
+
+#[test]
+fn a_glob_that_starts_with_a_slash_matches_from_the_root() -> Result<(), FilterError> {
+    let filter = Filter::new().file("/src/*.rs")?;
+    let passes = |file| {
+        let section = SourceSection::new(file, (1, 1), (1, 9));
+        filter.matches_site(&Site::new(NodeKind::Let, "f").with_section(section))
+    };
+    assert_eq!(["/src/a.rs", "/app/src/a.rs", "src/a.rs"].map(passes), [true, false, false]);
+    Ok(())
+}

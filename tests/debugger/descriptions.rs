@@ -1,6 +1,6 @@
 //! How breakpoints, stops and frames read.
 
-use crate::program::{double, sum};
+use crate::program::{around, double, sum};
 use crate::{at, line_of};
 use probe_tools::Debugger;
 use probe_tools::debugger::{Break, Resume};
@@ -40,4 +40,20 @@ fn a_frame_reads_as_a_call_and_its_line() {
     let place = format!("tests/debugger/program.rs:{line}");
     assert_eq!(frames[0], format!("debugger::program::double(n = 6) at {place}"));
     assert_eq!(frames.len(), 2);
+}
+
+#[test]
+fn a_frame_without_arguments_has_no_parentheses_and_hits_are_counted_in_words() {
+    let (log, frames) = mpsc::channel();
+    let debugger = Debugger::for_test().with_handler(move |stop| {
+        log.send(stop.frames()[0].to_string()).unwrap();
+        Resume::Continue
+    });
+    let added = debugger.breakpoints().add(at("after")).unwrap();
+    for ending in [", 1 hit", ", 2 hits"] {
+        around(|| ());
+        assert!(added.to_string().ends_with(ending), "{added}");
+    }
+    let place = format!("tests/debugger/program.rs:{}", line_of("after"));
+    assert_eq!(frames.recv().unwrap(), format!("debugger::program::around at {place}"));
 }

@@ -2,8 +2,8 @@
 
 use crate::program::{around, cache, digit, explode, rethrow};
 use crate::{Script, at, line_of};
-use probe_tools::Debugger;
-use probe_tools::debugger::{Break, Resume};
+use probe_tools::debugger::{Break, Place, Resume};
+use probe_tools::{Debugger, Tool};
 use std::panic::catch_unwind;
 use std::sync::mpsc;
 
@@ -96,4 +96,28 @@ fn a_panic_in_another_tool_is_not_the_program_s() {
     let _failing = tracer.add_processor(|_| panic!("in a processor"));
     around(|| ());
     assert_eq!(script.stops(), [""; 0]);
+}
+
+#[test]
+fn a_reset_forgets_the_last_error() {
+    let (log, errors) = mpsc::channel();
+    let debugger = Debugger::for_test().with_stacks().with_handler(move |stop| {
+        log.send(stop.last_error().is_some()).unwrap();
+        Resume::Continue
+    });
+    debugger.breakpoints().add(at("after")).unwrap();
+    around(|| _ = digit("x"));
+    debugger.reset().unwrap();
+    around(|| ());
+    assert_eq!(Vec::from_iter(errors.try_iter()), [true, false]);
+}
+
+#[test]
+fn a_break_on_an_event_would_hit_its_line_and_no_other() {
+    let breakpoints = Debugger::new().breakpoints();
+    let added = breakpoints.add(Break::on_event("cache:miss")).unwrap();
+    let line = added.probes()[0].section().line();
+    assert!(breakpoints.would_hit(Place::line(("debugger/program.rs", line))));
+    breakpoints.add(Break::on_all_events()).unwrap();
+    assert!(!breakpoints.would_hit(at("twice")));
 }

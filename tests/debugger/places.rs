@@ -106,3 +106,28 @@ fn a_filter_hides_places_and_frames() {
     crate::program::sum(3);
     assert_eq!(Vec::from_iter(stops.try_iter()), ["Breakpoint: double(3)@twice"]);
 }
+
+#[test]
+fn a_function_without_a_probe_of_its_own_stops_at_its_first_statement() {
+    #[probe(only(statements))]
+    fn only_statements() -> u32 {
+        let first = 1;
+        first + 1
+    }
+    assert_eq!(only_statements(), 2);
+    let kinds = Vec::from_iter(find("only_statements").unwrap().iter().map(|it| it.kind()));
+    assert_eq!(kinds, [NodeKind::Let]);
+}
+
+#[test]
+fn the_nearest_match_comes_first() {
+    #[probe]
+    fn recalculated() {}
+    #[probe]
+    fn recalculates_it() {}
+    recalculated();
+    recalculates_it();
+    let message = error("recalculates_t");
+    let place_of = |name| message.find(name).expect(&message);
+    assert!(place_of("::recalculates_it") < place_of("::recalculated"), "{message}");
+}
