@@ -125,6 +125,7 @@ fn confine(command: &mut Command, terms: Terms, recordings: &Path) -> Result<()>
             libc::setrlimit(libc::RLIMIT_STACK, &stack);
             for (resource, most) in limits {
                 // Where a lower limit is in force, this fails and leaves it.
+                #[allow(clippy::useless_conversion, reason = "a limit has 32 bits on some systems")]
                 let limit = most.map(|it| it.try_into().unwrap_or(libc::RLIM_INFINITY));
                 limit.map(|it| {
                     libc::setrlimit(resource, &libc::rlimit { rlim_cur: it, rlim_max: it })

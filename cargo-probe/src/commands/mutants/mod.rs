@@ -40,10 +40,10 @@ pub fn mutants(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Re
     if options.no_run || !options.data.is_empty() {
         return report_again(workspace, options);
     }
-    let outcome = session::run(workspace, options, args).or_else(|error| {
+    let outcome = session::run(workspace, options, args).map_err(|error| {
         status::error(format_args!("{error:#}"));
         signals::follow();
-        Err(if error.is::<Unsound>() { BASELINE_FAILED } else { 1 })
+        if error.is::<Unsound>() { BASELINE_FAILED } else { 1 }
     });
     match outcome {
         Ok(Some(report)) if options.list => options.output.emit_list(&report).map(|()| 0),

@@ -16,9 +16,11 @@ use std::path::Path;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub files: BTreeSet<String>,
-    /// The revision of `--diff`, and each file's changed lines.
-    diff: Option<(String, BTreeMap<String, Vec<Range<u32>>>)>,
+    /// The revision of `--diff`, and what has changed since.
+    diff: Option<(String, LinesByFile)>,
 }
+
+type LinesByFile = BTreeMap<String, Vec<Range<u32>>>;
 
 impl Scope {
     pub fn new(root: &Path, inventory: &Inventory, selection: &Selection) -> Result<Self> {

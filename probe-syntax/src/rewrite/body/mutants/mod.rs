@@ -137,7 +137,8 @@ impl Mutator {
     pub(super) fn report(&self) {
         if !self.census.members.is_empty() {
             // One write, so that it stays one line.
-            eprint!("{}", format!("{}\n", self.census));
+            let line = format!("{}\n", self.census);
+            eprint!("{line}");
         }
     }
 }
