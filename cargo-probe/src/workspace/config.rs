@@ -16,6 +16,7 @@ use toml_edit::{DocumentMut, Item, Value};
 /// The keys in `[build]`.
 const KEYS: [&str; 4] = ["rustc", "rustc-wrapper", "rustc-workspace-wrapper", "rustdoc"];
 
+#[cfg_attr(not(unix), allow(dead_code, reason = "only `mutants` starts tests itself"))]
 pub struct Compilers {
     pub rustc: PathBuf,
     pub rustdoc: PathBuf,
@@ -71,6 +72,7 @@ impl Compilers {
     }
 
     /// The words before a program for `triple`, which has the options `cfgs`.
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only `mutants` starts tests itself"))]
     pub fn runner(&self, triple: &str, cfgs: &str) -> &[OsString] {
         let cfgs = Vec::from_iter(cfgs.lines().flat_map(str::parse));
         let holds = |key: &str| key.parse::<Platform>().is_ok_and(|it| it.matches(triple, &cfgs));
