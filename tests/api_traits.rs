@@ -21,6 +21,7 @@ fn tools_data_and_errors_can_go_to_other_threads() {
     );
     implement!([Clone + Debug + Send + Sync]:
         Probe, Decision, probe_core::Counts, probe_core::Scope, probe_core::Site, probe_core::Tape,
+        probe_core::Skipper,
         probe_tools::ExecCounts, probe_tools::Filter, probe_tools::LineMapSnapshot,
         coverage::CoverageReport, debugger::Breakpoint, debugger::Breakpoints, debugger::Place,
         profiler::Profile, tracer::Groups, tracer::Trace,

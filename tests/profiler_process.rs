@@ -77,6 +77,21 @@ fn calls_made_under_the_allocator_s_lock_are_recorded_while_snapshots_are_taken(
 }
 
 #[test]
+fn a_function_can_prove_short_under_the_allocator_s_lock() {
+    alone(|| {
+        let profiler = Profiler::new().adaptive().aggregate();
+        profiler.install().unwrap();
+        let allocate = || around(|| (0..20_000).for_each(|n| drop(black_box(Box::new(n)))));
+        let is_skipped = (0..500).any(|_| {
+            let workers = [(); 2].map(|()| std::thread::spawn(allocate));
+            workers.into_iter().for_each(|worker| worker.join().unwrap());
+            profiler.snapshot().function("under_the_lock").unwrap().skipped_calls() > 0
+        });
+        assert!(is_skipped, "{profiler}");
+    });
+}
+
+#[test]
 fn thread_local_destructors_are_recorded_on_their_own_threads() {
     alone(|| {
         thread_local!(static LAST_WORDS: OnDrop<fn()> = OnDrop(|| around(|| ())));

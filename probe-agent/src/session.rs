@@ -113,8 +113,9 @@ fn record(folder: &Path, filter: Filter, recorder: Recorder) -> Result<(), Failu
                 tracer.with_memory_limit(memory_limit).with_value_limit(value_limit),
             )
         }
-        Recorder::Profiler { zone_limit } => {
+        Recorder::Profiler { zone_limit, is_adaptive } => {
             let profiler = Profiler::new().with_filter(filter.clone());
+            let profiler = if is_adaptive { profiler.adaptive() } else { profiler };
             RunningTool::Profiler(match zone_limit {
                 Some(limit) => profiler.with_zone_limit(limit),
                 None => profiler.aggregate(),

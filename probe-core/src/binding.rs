@@ -1,5 +1,6 @@
 //! What keeps a listener attached.
 
+use crate::Skipper;
 use crate::era::Era;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -30,6 +31,11 @@ impl Binding {
     /// other listeners, and the listener stays attached.
     pub fn panics(&self) -> u64 {
         self.gate.panics.load(Relaxed)
+    }
+
+    /// A handle with which an execution listener can give up single probes.
+    pub fn skipper(&self) -> Skipper {
+        Skipper(self.gate.clone())
     }
 }
 

@@ -5,7 +5,7 @@
 use crate::sys::lock;
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 static LOCK: Mutex<()> = Mutex::new(());
 
@@ -30,6 +30,16 @@ impl<T> Guarded<T> {
         #[cfg(unix)]
         forks::watch();
         Guard { guarded: self, _lock: lock(&LOCK) }
+    }
+
+    /// `None` if the lock is held, even by this thread.
+    pub(crate) fn try_lock(&'static self) -> Option<Guard<T>> {
+        match LOCK.try_lock() {
+            Ok(held) => Some(held),
+            Err(TryLockError::Poisoned(error)) => Some(error.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+        .map(|_lock| Guard { guarded: self, _lock })
     }
 }
 

@@ -77,7 +77,7 @@ pub use binding::Binding;
 pub use counts::Counts;
 pub use decision::Decision;
 pub use event_kind::EventKind;
-pub use events::{Call, CallId, Event, ExecutionListener, Value};
+pub use events::{Call, CallId, Event, ExecutionListener, Skipper, Value};
 pub use mute::{events_are_off, without_events};
 pub use probe::{Probe, ProbeId};
 pub use probe_model::{

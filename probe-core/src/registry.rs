@@ -66,6 +66,11 @@ impl ProbeId {
     }
 }
 
+/// The probe that has this id, unless that means waiting for the lock.
+pub(crate) fn try_find(id: ProbeId) -> Option<Probe> {
+    REGISTRY.try_lock()?.probes.get(id.get() as usize).copied()
+}
+
 /// Every decision in the process whose paths are all counted.
 pub fn decisions() -> Vec<Decision> {
     let is_measured = |decision: &Decision| !decision.0.unit.counts_lost.load(SeqCst);

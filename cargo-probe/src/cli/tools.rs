@@ -71,7 +71,7 @@ pub enum TraceReport {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("format").args(["tree", "chrome", "folded", "flamegraph"]))]
+#[command(group = ArgGroup::new("format").args(["tree", "chrome", "folded", "flamegraph", "baseline"]))]
 pub struct Profile {
     /// Write the call tree instead of the table of functions
     #[arg(long)]
@@ -87,8 +87,29 @@ pub struct Profile {
     pub flamegraph: bool,
     /// With --chrome, keep at most this many calls of one process [default: 4000000]
     #[arg(long, value_name = "CALLS", requires = "chrome")]
-    #[arg(conflicts_with_all = ["tree", "folded", "flamegraph"])]
+    #[arg(conflicts_with_all = ["tree", "folded", "flamegraph", "baseline"])]
     pub zone_limit: Option<usize>,
+    /// Show this many rows, or `all` [default: 25, and all of a tree]
+    #[arg(long, value_name = "ROWS", value_parser = rows)]
+    #[arg(conflicts_with_all = ["chrome", "folded", "flamegraph"])]
+    pub top: Option<usize>,
+    /// Time every call, even of a function that proves too short to time, and subtract nothing
+    #[arg(long)]
+    pub time_all: bool,
+    /// Also write each function's calls and self time to this file, for --baseline and --data
+    #[arg(long, value_name = "PATH")]
+    pub save: Option<PathBuf>,
+    /// Show what has changed since this file was saved, instead of the table of functions
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Option<PathBuf>,
+    /// Run nothing, and compare this saved file with the baseline
+    #[arg(long, value_name = "PATH", requires = "baseline")]
+    #[arg(conflicts_with_all = ["tree", "chrome", "folded", "flamegraph", "save", "list_probes"])]
+    pub data: Option<PathBuf>,
+    /// Fail if a function's calls, or all calls, have grown by more than this since the baseline
+    #[arg(long, value_name = "PERCENT", requires = "baseline")]
+    #[arg(conflicts_with_all = ["tree", "chrome", "folded", "flamegraph", "list_probes"])]
+    pub fail_over_calls: Option<u32>,
     /// Build without optimisation, instead of with --release
     #[arg(long)]
     pub debug: bool,
@@ -128,6 +149,11 @@ fn ids(text: &str) -> Result<Range<u32>, Box<dyn Error + Send + Sync>> {
     let ends = text.split_once("..").and_then(|it| Some(it.0.parse().ok()?..it.1.parse().ok()?));
     let ids = ends.ok_or("write START..END, where END is left out")?;
     Ok(Filter::new().ids(ids.clone()).map(|_| ids)?)
+}
+
+fn rows(text: &str) -> Result<usize, &'static str> {
+    let rows = if text == "all" { Some(usize::MAX) } else { text.parse().ok() };
+    rows.filter(|&rows| rows > 0).ok_or("write a whole number above 0, or `all`")
 }
 
 pub(super) fn size(text: &str) -> Result<usize, &'static str> {

@@ -28,6 +28,11 @@ use std::path::PathBuf;
 
 /// Runs `command`, and returns the code to exit with.
 pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
+    if let Command::Profile(options) = &command
+        && let Some(data) = &options.data
+    {
+        return profile::compare_saved(data, options);
+    }
     let workspace = Workspace::find(&args)?;
     match command {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),

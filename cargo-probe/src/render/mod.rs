@@ -202,6 +202,6 @@ impl Output {
 }
 
 /// Users' text without the characters that would end a line or command a terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

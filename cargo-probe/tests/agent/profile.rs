@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 /// The calls of each function in a table.
 fn calls(run: &Outcome) -> BTreeMap<&str, u64> {
-    let rows = run.stdout.lines().skip(1).take_while(|line| !line.is_empty());
+    let rows = run.stdout.lines().skip_while(|line| !line.contains("  Function")).skip(1);
+    let rows = rows.take_while(|line| !line.starts_with("and "));
     let row = |line| {
         let (calls, rest) = str::trim(line).split_once(' ').unwrap();
-        (rest.rsplit("  ").next().unwrap(), calls.parse().unwrap())
+        (rest.rsplit("  ").next().unwrap().split(" (").next().unwrap(), calls.parse().unwrap())
     };
     rows.map(row).collect()
 }
@@ -81,4 +82,30 @@ fn a_profile_counts_the_calls_of_every_process_in_every_format() {
     let broken = "--config profile.release.opt-level=9";
     project.probe(&format!("profile {broken}")).exits(101).says("optimization level");
     project.probe(&format!("profile {broken} --profile dev")).succeeds().prints("calc::main");
+}
+
+#[test]
+fn short_functions_are_only_counted_and_saved_counts_make_a_gate() {
+    let project = Project::new(".", CALC);
+    let profile = |words: &str| project.probe(&format!("profile --debug {words}"));
+    let table = profile("--save old.json 25").succeeds().prints("calc::fib (too short to time");
+    assert!(table.stdout.starts_with("A zone costs"), "{}", table.stdout);
+    assert_eq!(calls(&table)["calc::fib"], 242_785);
+    let full = profile("--time-all --top 1 25").succeeds().omits("too short to time");
+    assert_eq!(calls(&full.prints(" more\n")), [("calc::fib", 242_785)].into());
+
+    profile("--baseline old.json --fail-over-calls 0 25").succeeds().prints("same");
+    let grown = "the calls of calc::fib grew from 242785 to 392835, by more than 61%";
+    profile("--baseline old.json --fail-over-calls 61 --save new.json 26").exits(1).says(grown);
+    let compare = |words: &str| profile(&format!("--baseline old.json --data {words}"));
+    compare("new.json --fail-over-calls 61").exits(1).says(grown).prints("+61.8%");
+    assert!(compare("new.json --fail-over-calls 62").succeeds().compiled().is_empty());
+
+    profile("--save failed.json exit").exits(7);
+    compare("failed.json --fail-over-calls 1000").exits(1).says("the program failed");
+    profile("--baseline old.json --fail-over-calls 0 --function .*main 25")
+        .exits(1)
+        .says("different filters");
+    compare("Cargo.toml").exits(1).says("Cargo.toml is not a whole file from `profile --save`");
+    profile("--fail-over-calls 0").exits(2).says("--baseline");
 }

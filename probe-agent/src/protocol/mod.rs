@@ -66,6 +66,7 @@ pub enum Recorder {
     /// Without a limit, it keeps only sums and no zones.
     Profiler {
         zone_limit: Option<usize>,
+        is_adaptive: bool,
     },
 }
 

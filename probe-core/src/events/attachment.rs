@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub(super) struct Attachment {
-    gate: Arc<Gate>,
+    pub(super) gate: Arc<Gate>,
     scope: Scope,
     listener: Box<dyn ExecutionListener>,
     /// A number for its routes, and where it gets tapes.

@@ -6,6 +6,7 @@
 
 use super::attachment::Attachment;
 use super::fence;
+use crate::binding::Gate;
 use crate::counting::{UnitRef, Word, arming};
 use crate::guarded::{Guard, Guarded};
 use crate::probe::Listeners;
@@ -60,6 +61,29 @@ impl Listeners {
 #[inline(never)]
 fn free_retired() {
     drop(Editor::new());
+}
+
+/// Disarms the slot of `probe`, if its only listener is the one behind `gate`. The list stays, for
+/// the ends of running calls, and its next change arms the slot again.
+pub(super) fn try_disarm(probe: Probe, gate: &Arc<Gate>) -> bool {
+    // Not an `Editor`, which may allocate when it is dropped.
+    let Some(retired) = RETIRED.try_lock() else { return false };
+    let (unit, slot) = (probe.0.unit, probe.0.slot);
+    let is_own = |sharer: &Probe| match entries(*sharer, &retired) {
+        [only] => *sharer == probe && Arc::ptr_eq(&only.attachment.gate, gate),
+        others => *sharer != probe && others.is_empty(),
+    };
+    let is_alone = unit.probes_in(slot).iter().all(is_own);
+    if is_alone {
+        unit.armed(slot).store(false, SeqCst);
+    }
+    is_alone
+}
+
+fn entries(probe: Probe, _lock: &Guard<Vec<Retired>>) -> &[Entry] {
+    // SAFETY: a list is retired only under the lock.
+    unsafe { probe.0.listeners.list.load(Relaxed).cast::<List>().as_ref() }
+        .map_or(&[], Vec::as_slice)
 }
 
 struct Retired(NonNull<List>);
@@ -117,9 +141,7 @@ impl Editor {
     }
 
     fn entries(&self, probe: Probe) -> &[Entry] {
-        // SAFETY: only an editor retires a list, and this is the only editor.
-        unsafe { probe.0.listeners.list.load(Relaxed).cast::<List>().as_ref() }
-            .map_or(&[], Vec::as_slice)
+        self.retired.as_ref().map_or(&[], |lock| entries(probe, lock))
     }
 }
 

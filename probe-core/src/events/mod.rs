@@ -5,11 +5,13 @@ mod call;
 mod fence;
 mod listeners;
 mod plain;
+mod skipper;
 mod value;
 
 pub use call::{Call, CallId};
 pub(crate) use call::{begin, enter};
 pub(crate) use plain::{Announced, enter_plain};
+pub use skipper::Skipper;
 pub(crate) use value::Peek;
 pub use value::Value;
 

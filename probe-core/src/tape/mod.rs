@@ -8,6 +8,7 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::time::Duration;
 
 /// A buffer of [`Mark`]s that one thread fills and any thread may read meanwhile. See
 /// [`Scope::add_tape_listener`](crate::Scope::add_tape_listener).
@@ -114,6 +115,13 @@ impl Tape {
         // SAFETY: the memory is fresh, and starts with room for a header.
         unsafe { start.cast().write(header) };
         Self(start.cast())
+    }
+
+    /// Measures the least that writing one mark with this `clock` takes, as this crate was built.
+    pub fn cost_of_a_mark(clock: fn() -> u64) -> Duration {
+        const MARKS: u32 = 400;
+        let round = |_| writer::time_to_fill(Self::new(MARKS as usize, clock)) / MARKS;
+        (0..10).map(round).min().unwrap_or_default()
     }
 
     /// How many marks it has.

@@ -1,11 +1,13 @@
 //! The tape that the current thread is writing.
 
 use super::{Step, Tape};
-use crate::mute::MUTED;
+use crate::mute::{MUTED, muted};
 use crate::{ProbeId, era, threads};
 use std::cell::Cell;
+use std::hint::black_box;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+use std::time::{Duration, Instant};
 
 /// A listener that takes tapes, and a function whose marks it wants, in one word.
 #[derive(Clone, Copy)]
@@ -87,6 +89,21 @@ fn write(route: Route, step: Step, word: Option<u64>) -> bool {
         let tape = unsafe { &*writer.tape.as_ptr() };
         writer.listener.get() == route.listener()
             && tape.as_ref().is_some_and(|tape| tape.push(ProbeId(route.0 as u32), step, word))
+    })
+}
+
+/// Fills `tape` with as much work for each mark as a call has, but with no listener.
+pub(super) fn time_to_fill(tape: Tape) -> Duration {
+    let route = black_box(Route::new(u32::MAX - 1, ProbeId(0)));
+    let hold = |listener, tape| {
+        WRITER.with(|writer| (writer.listener.replace(listener), writer.tape.replace(tape)))
+    };
+    muted(|| {
+        let ((listener, own), start) = (hold(route.listener(), Some(tape)), Instant::now());
+        while muted(|| write(route, Step::Enter, None)) {}
+        let time = start.elapsed();
+        hold(listener, own);
+        time
     })
 }
 

@@ -13,6 +13,8 @@ use std::time::Duration;
 pub(super) struct Sums {
     pub(super) is_untimed: bool,
     pub(super) calls: u64,
+    /// Those of `calls` that are in no other sum.
+    pub(super) skipped: u64,
     pub(super) total: u64,
     pub(super) own: u64,
     pub(super) waiting: u64,
@@ -24,6 +26,7 @@ impl Sums {
     pub(super) fn add(&mut self, other: &Self) {
         self.is_untimed |= other.is_untimed;
         self.calls += other.calls;
+        self.skipped += other.skipped;
         self.total += other.total;
         self.own += other.own;
         self.waiting += other.waiting;
@@ -56,6 +59,12 @@ impl FunctionProfile {
     /// How many calls began. A future counts once, however often it is polled.
     pub fn calls(&self) -> u64 {
         self.sums.calls
+    }
+
+    /// How many of its calls an [adaptive](super::Profiler::adaptive) profiler only counted. They
+    /// are in none of the figures below, and in no zone or call path.
+    pub fn skipped_calls(&self) -> u64 {
+        self.sums.skipped
     }
 
     /// How many calls ended in this way. It is 0 for a function whose times are not measured.

@@ -17,7 +17,7 @@ pub use zone::{Ending, Note, ThreadProfile, Zone};
 
 use crate::Filter;
 use probe_core::{Binding, Hooks, LifeCycle, Scope};
-use record::{Limits, Run};
+use record::{Limits, Run, Skipping};
 use std::fmt;
 use std::sync::Arc;
 
@@ -61,6 +61,16 @@ impl Profiler {
     #[must_use]
     pub fn with_filter(self, filter: Filter) -> Self {
         self.configure(|profiling| profiling.filter = filter)
+    }
+
+    /// Stops timing a plain function once it proves too short to time, and takes the cost of the
+    /// remaining zones out of the table and the call tree.
+    ///
+    /// The function's [count of calls](FunctionProfile::calls) stays exact, and the time of its
+    /// [later calls](FunctionProfile::skipped_calls) is its callers' own.
+    #[must_use]
+    pub fn adaptive(self) -> Self {
+        self.configure(|profiling| profiling.is_adaptive = true)
     }
 
     /// Keeps the table and the call tree but no zones, so that memory does not grow with time.
@@ -113,6 +123,7 @@ impl fmt::Display for Profiler {
 struct Profiling {
     filter: Filter,
     limits: Limits,
+    is_adaptive: bool,
     /// What was gathered before the profiler was last disabled.
     past: Profile,
     live: Option<Live>,
@@ -128,7 +139,8 @@ struct Live {
 impl Hooks for Profiling {
     fn start(&mut self, scope: &Scope) {
         let zones = self.limits.zones.map(|limit| limit.saturating_sub(self.past.stored()));
-        let run = Arc::new(Run::new(Limits { zones, ..self.limits }));
+        let skipping = self.is_adaptive.then(|| Skipping::start(scope));
+        let run = Arc::new(Run::new(Limits { zones, ..self.limits }, skipping));
         let bindings = record::listen(&run, scope, &self.filter);
         self.live = Some(Live { bindings, scope: scope.clone(), run });
     }
@@ -150,7 +162,11 @@ impl Hooks for Profiling {
 
 impl fmt::Debug for Profiling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { filter, limits, .. } = self;
-        f.debug_struct("Profiling").field("filter", filter).field("limits", limits).finish()
+        let Self { filter, limits, is_adaptive, .. } = self;
+        f.debug_struct("Profiling")
+            .field("filter", filter)
+            .field("limits", limits)
+            .field("is_adaptive", is_adaptive)
+            .finish()
     }
 }

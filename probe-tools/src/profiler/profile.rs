@@ -14,12 +14,12 @@ use std::time::{Duration, SystemTime};
 const MANY_CALLS: u64 = 1000;
 
 /// What a [`Profiler`](super::Profiler) had gathered at one moment. It displays as a table, most
-/// self time first, followed by whatever limits its accuracy:
+/// self time first, below whatever limits its accuracy:
 ///
 /// ```text
-/// Calls    Total     Self      p50      p90      p99      Max  Function
-///     2  8.00 ms  8.00 ms  3.00 ms  5.00 ms  5.00 ms  5.00 ms  app::parse
-///     1  9.00 ms  1.00 ms  9.00 ms  9.00 ms  9.00 ms  9.00 ms  app::main
+/// Calls    Total       %     Self      %      p50      p90      p99      Max  Function
+///     2  8.00 ms   88.9%  8.00 ms  88.9%  3.00 ms  5.00 ms  5.00 ms  5.00 ms  app::parse
+///     1  9.00 ms  100.0%  1.00 ms  11.1%  9.00 ms  9.00 ms  9.00 ms  9.00 ms  app::main
 /// ```
 ///
 /// A precision limits the rows: `{profile:.20}`.
@@ -51,6 +51,8 @@ pub(super) struct Counts {
     dropped_notes: u64,
     calls_without_path: u64,
     paused_nanos: u64,
+    /// The zones whose cost is in `paused_nanos`.
+    discounted_zones: u64,
 }
 
 impl Profile {
@@ -101,8 +103,9 @@ impl Profile {
         Duration::from_nanos(self.functions.values().map(|function| function.sums.own).sum())
     }
 
-    /// The time for which the profiler held threads inside zones to add up their calls. The table
-    /// and the tree leave it out; the starts and ends of zones are on the wall clock.
+    /// The time for which the profiler held threads inside zones to add up their calls, and, if it
+    /// is [adaptive](super::Profiler::adaptive), to write them down. The table and the tree leave
+    /// it out; the starts and ends of zones are on the wall clock.
     pub fn paused(&self) -> Duration {
         Duration::from_nanos(self.counts.paused_nanos)
     }
@@ -122,8 +125,9 @@ impl Profile {
         self.counts.calls_without_path
     }
 
-    /// The least that a zone costs: its two readings of the clock, as measured in the process.
-    /// A plain call costs little more. Nothing is subtracted from the reported times.
+    /// The least that a zone costs: writing down its start and its end, as measured in the process.
+    /// A plain call costs little more. Only an [adaptive](super::Profiler::adaptive) profiler
+    /// subtracts it from the reported times.
     pub fn zone_cost(&self) -> Duration {
         self.zone_cost
     }
@@ -133,12 +137,20 @@ impl Profile {
         self.zone_cost.mul_f64(self.counts.zones as f64)
     }
 
+    /// Whether the times leave out the [overhead](Self::overhead).
+    pub(super) fn is_discounted(&self) -> bool {
+        self.counts.zones > 0 && self.counts.discounted_zones == self.counts.zones
+    }
+
     /// The functions whose times say more about the probes than about them, most calls first: those
-    /// with at least 1,000 calls that took, on average, less than twice a zone's cost.
+    /// with at least 1,000 calls that took, on average, less than twice a zone's cost. A function
+    /// with [skipped calls](FunctionProfile::skipped_calls) is not among them.
     pub fn dominated_by_probes(&self) -> Vec<&FunctionProfile> {
         let is_dominated = |function: &&FunctionProfile| {
             let cost = self.zone_cost.mul_f64(function.calls() as f64);
-            function.calls() >= MANY_CALLS && function.total().is_some_and(|total| total < 2 * cost)
+            function.skipped_calls() == 0
+                && function.calls() >= MANY_CALLS
+                && function.total().is_some_and(|total| total < 2 * cost)
         };
         let mut functions: Vec<_> = self.functions.values().filter(is_dominated).collect();
         functions.sort_by_key(|function| Reverse(function.calls()));
@@ -162,6 +174,7 @@ impl Profile {
         own.dropped_notes += other.dropped_notes;
         own.calls_without_path += other.calls_without_path;
         own.paused_nanos += other.paused_nanos;
+        own.discounted_zones += other.discounted_zones;
     }
 
     /// Gives the process its id and name in a [timeline](Self::chrome_trace), where it would
@@ -180,7 +193,13 @@ impl Profile {
     pub(super) fn add(&mut self, run: &Run) {
         let recorders = run.read();
         // Listed afterwards, so that it has every probe that they name.
-        let probes = probe_core::probes().into();
+        let probes: Arc<[Probe]> = probe_core::probes().into();
+        if let Some(skipping) = &run.skipping {
+            self.counts.discounted_zones += recorders.iter().map(|it| it.zone_count).sum::<u64>();
+            for (probe, calls) in skipping.untimed_calls(&recorders, &probes) {
+                self.add_function(probe, &Sums { calls, skipped: calls, ..Sums::default() });
+            }
+        }
         recorders.into_iter().for_each(|recorder| self.add_recorder(&recorder, &probes));
         self.zone_cost = record::zone_cost();
     }
@@ -188,6 +207,7 @@ impl Profile {
     pub(super) fn add_function(&mut self, probe: Probe, sums: &Sums) {
         let new = || FunctionProfile { probe, sums: Box::default() };
         self.functions.entry(probe).or_insert_with(new).sums.add(sums);
+        self.tree.skipped.extend((sums.skipped > 0).then_some(probe));
     }
 
     pub(super) fn add_recorder(&mut self, recorder: &Recorder, probes: &Arc<[Probe]>) {

@@ -3,7 +3,7 @@
 use crate::names::name_of;
 use probe_core::Probe;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 /// Every chain of calls that occurred, with its calls and times. It displays as an indented table:
@@ -18,6 +18,8 @@ pub struct CallTree {
     /// A caller comes before its callees.
     paths: Vec<CallPath>,
     by_caller: HashMap<(Option<usize>, Probe), usize>,
+    /// The functions that have [calls on no path](super::FunctionProfile::skipped_calls).
+    pub(super) skipped: BTreeSet<Probe>,
 }
 
 /// One function, as reached through one chain of callers.
@@ -138,7 +140,8 @@ impl CallPath {
         self.depth
     }
 
-    /// How many calls began here. A future may be resumed on a path where none began.
+    /// How many calls began here, but for [skipped](super::FunctionProfile::skipped_calls) ones.
+    /// A future may be resumed on a path where none began.
     pub fn calls(&self) -> u64 {
         self.calls
     }

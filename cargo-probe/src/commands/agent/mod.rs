@@ -34,6 +34,9 @@ pub trait Collector {
     /// Takes them one at a time, in the order of their starts, since each may be large.
     fn add(&mut self, process: &NamedProcess, results: Results);
 
+    /// A process started, and left no results.
+    fn lose_process(&mut self) {}
+
     fn render(&mut self) -> Result<String>;
 }
 
@@ -104,12 +107,15 @@ fn collect(
                 recorded += 1;
                 collector.add(&process, results);
             }
-            None => status::warning(format_args!(
-                "there are no results from {process}: it was killed by a signal before it could \
+            None => {
+                collector.lose_process();
+                status::warning(format_args!(
+                    "there are no results from {process}: it was killed by a signal before it could \
                  write them, aborted, replaced itself or is still running. They are written at \
                  exit and, on Linux with glibc, at a first Ctrl-C or SIGTERM whose action the \
                  program has not set"
-            )),
+                ));
+            }
         }
     }
     ensure!(unselected + idle + recorded > 0, "no process left results, so nothing was written");

@@ -1,11 +1,12 @@
 //! One thread's tapes: the calls that its recorder has not been told of yet.
 //!
 //! While there is room for zones, tapes pile up until somebody reads, so that a call pays for two
-//! marks and nothing else. Without room, a short tape is played back each time that it fills.
+//! marks and nothing else. Without room, and in an adaptive run, a short tape is played back each
+//! time that it fills.
 
-use super::Recorder;
 use super::buffer::Buffer;
 use super::clock::Clock;
+use super::{Recorder, Run};
 use crate::profiler::Ending;
 use probe_core::{EventKind, Tape};
 
@@ -54,12 +55,13 @@ impl Backlog {
 
     /// Tells `recorder` of every mark so far, and returns how many there were.
     #[inline]
-    pub(super) fn play(&mut self, recorder: &mut Recorder, clock: &Clock) -> usize {
-        if self.waiting() == 0 { 0 } else { self.play_all(recorder, clock) }
+    pub(super) fn play(&mut self, recorder: &mut Recorder, run: &Run) -> usize {
+        if self.waiting() == 0 { 0 } else { self.play_all(recorder, run) }
     }
 
     #[inline(never)]
-    fn play_all(&mut self, recorder: &mut Recorder, clock: &Clock) -> usize {
+    fn play_all(&mut self, recorder: &mut Recorder, run: &Run) -> usize {
+        let clock = run.clock;
         let (mut tapes, mut count) = (std::mem::take(&mut self.tapes), 0);
         // Each tape is freed as its zones take up room.
         tapes.reverse();
@@ -73,12 +75,20 @@ impl Backlog {
                     continue;
                 }
                 let (recorder, probe) =
-                    (recorder.at(clock.to_nanos(mark.time())), mark.probe_id().get());
-                let call = self.named.take().unwrap_or(plain_call(probe));
-                match mark.kind() {
-                    EventKind::Enter => recorder.enter(probe, call),
-                    EventKind::Unwind => _ = recorder.leave(call, Ending::Unwound),
-                    _ => _ = recorder.leave(call, Ending::Returned),
+                    (recorder.at_event(clock.to_nanos(mark.time())), mark.probe_id().get());
+                let ending = match mark.kind() {
+                    EventKind::Enter => None,
+                    EventKind::Unwind => Some(Ending::Unwound),
+                    _ => Some(Ending::Returned),
+                };
+                match (ending, self.named.take()) {
+                    (None, call) => recorder.enter(probe, call.unwrap_or(plain_call(probe))),
+                    (Some(ending), Some(call)) => _ = recorder.leave(call, ending),
+                    (Some(ending), None) => {
+                        if recorder.leave_plain(plain_call(probe), ending) {
+                            run.skipping.iter().for_each(|it| it.skip(mark.probe_id()));
+                        }
+                    }
                 }
             }
             if tapes.is_empty() {

@@ -2,7 +2,7 @@
 //!
 //! quanta is no faster, adds four crates to every build, and uses a counter that Linux has rejected.
 
-use std::hint::black_box;
+use probe_core::Tape;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -72,19 +72,10 @@ pub(crate) fn origin() -> SystemTime {
     SystemTime::now() - Clock::get().origin.elapsed()
 }
 
-/// What the two readings of the clock for one zone take.
+/// What the two marks of one zone take.
 pub(crate) fn zone_cost() -> Duration {
-    const ZONES: u32 = 200;
     static COST: OnceLock<Duration> = OnceLock::new();
-    *COST.get_or_init(|| {
-        let read = black_box(Clock::get().reader());
-        let round = |_| {
-            let start = Instant::now();
-            (0..2 * ZONES).for_each(|_| _ = read());
-            start.elapsed() / ZONES
-        };
-        (0..10).map(round).min().unwrap_or_default()
-    })
+    *COST.get_or_init(|| 2 * Tape::cost_of_a_mark(Clock::get().reader()))
 }
 
 /// Both clocks at one moment: the tightest of several tries, since any may be interrupted.

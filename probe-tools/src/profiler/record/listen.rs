@@ -24,12 +24,16 @@ pub(crate) fn listen(run: &Arc<Run>, scope: &Scope, filter: &Filter) -> [Binding
         }
     };
     let (timing, taping, counting) = (run.clone(), run.clone(), run.clone());
+    let timed = scope.add_call_tape_listener(
+        select(true),
+        move |event: &Event| time(&timing, event),
+        move || taping.tape(),
+    );
+    if let Some(skipping) = &run.skipping {
+        skipping.skipper.get_or_init(|| timed.skipper());
+    }
     [
-        scope.add_call_tape_listener(
-            select(true),
-            move |event: &Event| time(&timing, event),
-            move || taping.tape(),
-        ),
+        timed,
         scope.add_execution_listener(select(false), move |event: &Event| count(&counting, event)),
     ]
 }

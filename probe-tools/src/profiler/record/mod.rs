@@ -12,6 +12,7 @@ mod parking;
 mod paths;
 mod recorder;
 mod run;
+mod skipping;
 mod spin;
 mod store;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub(super) use clock::{origin, zone_cost};
 pub(super) use listen::listen;
 pub(super) use recorder::Recorder;
 pub(super) use run::Run;
+pub(super) use skipping::Skipping;
 
 use super::Profiler;
 

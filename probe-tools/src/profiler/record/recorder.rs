@@ -3,6 +3,7 @@
 use super::NONE;
 use super::buffer::Buffer;
 use super::paths::{Paths, ROOT};
+use super::skipping::Trial;
 use super::store::Store;
 use super::thread::Thread;
 use crate::profiler::Ending;
@@ -34,6 +35,8 @@ struct Frame {
 pub(crate) struct Function {
     pub(crate) probe: u32,
     on_stack: u32,
+    trial: Trial,
+    pub(super) proved_short: bool,
     pub(crate) sums: Sums,
 }
 
@@ -49,6 +52,8 @@ pub(crate) struct Recorder {
     places: Buffer<u32>,
     stack: Buffer<Frame>,
     now: u64,
+    /// In nanoseconds. It is 0 unless the run is adaptive.
+    zone_cost: u64,
 }
 
 impl Recorder {
@@ -62,7 +67,23 @@ impl Recorder {
             places: Buffer::default(),
             stack: Buffer::default(),
             now: 0,
+            zone_cost: 0,
         }
+    }
+
+    /// Has it leave the cost of zones out of its sums, and [judge](Self::leave_plain) functions.
+    pub(super) fn adapting(self, zone_cost: u64) -> Self {
+        Self { zone_cost, ..self }
+    }
+
+    /// Like [`at`](Self::at), for the time of an event. Since the last one, the thread has spent
+    /// about half the cost of a zone on us.
+    #[inline]
+    pub(super) fn at_event(&mut self, now: u64) -> &mut Self {
+        if self.zone_cost > 0 {
+            self.pause_until(now.min(self.now + self.zone_cost / 2));
+        }
+        self.at(now)
     }
 
     /// Sets the time of what follows. It never goes back, though two cores may differ slightly.
@@ -73,6 +94,7 @@ impl Recorder {
     }
 
     /// Goes on to the time `end`, leaving the meantime out of the sums of the open zones.
+    #[inline]
     pub(super) fn pause_until(&mut self, end: u64) {
         let start = self.now;
         if !self.at(end).stack.is_empty() {
@@ -116,6 +138,33 @@ impl Recorder {
             self.finish(call, ending);
         }
         true
+    }
+
+    /// Ends a call of a plain function, and returns whether that has now proved too short to time.
+    #[inline(always)]
+    pub(super) fn leave_plain(&mut self, id: u64, ending: Ending) -> bool {
+        let proves_short = self.zone_cost > 0 && self.judge(id);
+        self.leave(id, ending);
+        proves_short
+    }
+
+    #[inline]
+    fn judge(&mut self, id: u64) -> bool {
+        let Some((frame, callers)) = self.stack.split_last().filter(|it| it.0.call.id == id) else {
+            return false;
+        };
+        let function = &mut self.functions[frame.function as usize];
+        let total = self.now - frame.start - (self.paused - frame.paused_before);
+        let nanos = match function.on_stack {
+            // Nobody would get its time.
+            _ if callers.is_empty() => u64::MAX,
+            1 => total,
+            // The outer call has the total, and would keep it.
+            _ => total - frame.in_callees,
+        };
+        let proves_short = function.trial.add(nanos, self.zone_cost);
+        function.proved_short |= proves_short;
+        proves_short
     }
 
     /// Guards can be dropped in any order, but zones must nest: those above go on in new zones.
@@ -229,7 +278,13 @@ impl Recorder {
             self.places.push(NONE);
         }
         self.places[probe as usize] = self.functions.len() as u32;
-        self.functions.push(Function { probe, on_stack: 0, sums: Sums::default() });
+        self.functions.push(Function {
+            probe,
+            on_stack: 0,
+            trial: Trial::default(),
+            proved_short: false,
+            sums: Sums::default(),
+        });
         self.functions.len() - 1
     }
 }

@@ -7,7 +7,7 @@ use super::parking::Parking;
 use super::spin::SpinLock;
 use super::store::{NoteText, Store};
 use super::thread::Thread;
-use super::{Limits, Recorder};
+use super::{Limits, Recorder, Skipping};
 use crate::profiler::Ending;
 use crate::threads;
 use probe_core::{Event, Tape};
@@ -16,7 +16,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 pub(crate) struct Run {
-    clock: Clock,
+    pub(super) clock: Clock,
+    /// `None` unless the run is adaptive.
+    pub(crate) skipping: Option<Skipping>,
     /// How many more zones may be stored. `None` in aggregate mode.
     room: Option<Arc<AtomicUsize>>,
     path_limit: usize,
@@ -31,8 +33,8 @@ struct Lane {
 
 impl Lane {
     /// The recorder, once it has heard of every mark.
-    fn caught_up(&mut self, clock: &Clock) -> &mut Recorder {
-        self.backlog.play(&mut self.recorder, clock);
+    fn caught_up(&mut self, run: &Run) -> &mut Recorder {
+        self.backlog.play(&mut self.recorder, run);
         &mut self.recorder
     }
 }
@@ -41,8 +43,9 @@ impl Lane {
 const MARKS_WORTH_A_PAUSE: usize = 8;
 
 impl Run {
-    pub(crate) fn new(limits: Limits) -> Self {
+    pub(crate) fn new(limits: Limits, skipping: Option<Skipping>) -> Self {
         Self {
+            skipping,
             clock: Clock::get(),
             room: limits.zones.map(|zones| Arc::new(zones.into())),
             path_limit: limits.paths,
@@ -57,7 +60,7 @@ impl Run {
         let mut recorders = Vec::new();
         let mut running = HashSet::new();
         for lane in self.lanes.all() {
-            let mut recorder = lane.lock().caught_up(&self.clock).clone();
+            let mut recorder = lane.lock().caught_up(self).clone();
             running.extend(recorder.open_calls());
             recorder.at(now).close_all();
             recorders.push(recorder);
@@ -78,8 +81,8 @@ impl Run {
         let lane = self.own_lane();
         let now = self.clock.now();
         let Lane { recorder, backlog } = &mut *lane.lock();
-        let played = backlog.play(recorder, &self.clock);
-        let result = work(recorder.at(now));
+        let played = backlog.play(recorder, self);
+        let result = work(recorder.at_event(now));
         if played >= MARKS_WORTH_A_PAUSE {
             recorder.pause_until(self.clock.now());
         }
@@ -90,10 +93,14 @@ impl Run {
     pub(super) fn tape(&self) -> Tape {
         let Lane { recorder, backlog } = &mut *self.own_lane().lock();
         backlog.open_tape().unwrap_or_else(|| {
-            let room_left = recorder.store.reserve(backlog.waiting().div_ceil(2));
+            // Nothing proves short while its marks only pile up.
+            let room_left = match self.skipping {
+                Some(_) => 0,
+                None => recorder.store.reserve(backlog.waiting().div_ceil(2)),
+            };
             if room_left == 0 {
                 let now = self.clock.now();
-                backlog.play(recorder, &self.clock);
+                backlog.play(recorder, self);
                 recorder.at(now).pause_until(self.clock.now());
             }
             backlog.add_tape(room_left, &self.clock)
@@ -110,11 +117,12 @@ impl Run {
     fn find_lane(&self) -> &SpinLock<Lane> {
         let lane = self.lanes.find(|| {
             let recorder = Recorder::new(Store::new(self.room.clone()), self.path_limit);
+            let recorder = recorder.adapting(self.skipping.as_ref().map_or(0, |it| it.zone_cost));
             SpinLock::new(Lane { recorder, backlog: Backlog::default() })
         });
         let mut held = lane.lock();
         if held.recorder.store.owner() != Some(threads::number()) {
-            held.caught_up(&self.clock).hand_to(Thread::current());
+            held.caught_up(self).hand_to(Thread::current());
         }
         lane
     }
@@ -149,7 +157,7 @@ impl Run {
             return self.record(|recorder| recorder.finish(parked.call, ending));
         }
         let leave = |lane: &mut Lane| {
-            let recorder = lane.caught_up(&self.clock);
+            let recorder = lane.caught_up(self);
             let is_here = recorder.open_calls().any(|open| open == call);
             is_here && recorder.at(self.clock.now()).leave(call, ending)
         };

@@ -1,6 +1,7 @@
 //! The arithmetic, with times that the tests choose.
 
 use super::Recorder;
+use super::skipping::ROUND;
 use super::store::Store;
 use super::thread::Thread;
 use crate::profiler::Ending::{Cancelled, Returned, Suspended, Unwound};
@@ -50,12 +51,12 @@ fn known_tree(mut thread: Recorder) -> Profile {
 fn a_known_tree_gives_a_known_table_tree_and_stacks() {
     let profile = known_tree(recorder(100, 100));
     let table = "\
-Calls   Total   Self     p50     p90     p99     Max  Function
-    1  100 ns  63 ns  100 ns  100 ns  100 ns  100 ns  main
-    1   30 ns  25 ns   30 ns   30 ns   30 ns   30 ns  parse (1 unwound)
-    2   12 ns  12 ns    5 ns    7 ns    7 ns    7 ns  lex
+Calls   Total       %   Self      %     p50     p90     p99     Max  Function
+    1  100 ns  100.0%  63 ns  63.0%  100 ns  100 ns  100 ns  100 ns  main
+    1   30 ns   30.0%  25 ns  25.0%   30 ns   30 ns   30 ns   30 ns  parse (1 unwound)
+    2   12 ns   12.0%  12 ns  12.0%    5 ns    7 ns    7 ns    7 ns  lex
 ";
-    assert_eq!(profile.to_string(), format!("{table}\n{}", profile.caveats()));
+    assert_eq!(profile.to_string(), format!("{}\n{table}", profile.caveats()));
     assert!(format!("{profile:.1}").contains("  main\nand 2 more\n"));
     let tree = "\
 Calls   Total   Self  Function
@@ -78,6 +79,7 @@ fn the_limits_lose_no_time_and_leave_the_table_exact() {
     assert_eq!((profile.dropped_zones(), profile.calls_without_path()), (3, 2));
     assert!(
         profile
+            .caveats()
             .to_string()
             .ends_with("timeline only: 3\nCalls over the path limit, missing from the tree: 2\n")
     );
@@ -175,4 +177,64 @@ fn only_functions_that_are_both_short_and_frequent_are_dominated_by_probes() {
     let names: Vec<_> = profile.dominated_by_probes().iter().map(|it| it.name()).collect();
     assert_eq!((names, profile.overhead()), (vec!["short"], Duration::from_nanos(2001 * 40)));
     assert!(profile.to_string().contains("filter them out:\n  short (1000 calls)\n"));
+}
+
+#[test]
+fn an_adaptive_recorder_takes_half_the_cost_of_a_zone_out_of_each_stretch() {
+    let ([outer, inner], mut thread) = (probes(["outer", "inner"]), recorder(9, 9).adapting(20));
+    thread.at_event(1000).enter(outer, 1);
+    thread.at_event(1100).enter(inner, 2);
+    // Less than that, which must not be owed by the next stretch.
+    thread.at_event(1104).leave(2, Returned);
+    thread.at_event(1154).leave(1, Returned);
+    let profile = profile(&[thread]);
+    assert_eq!([row(&profile, "outer"), row(&profile, "inner")], [(1, [130, 130, 0]), (1, [0; 3])]);
+    assert_eq!(profile.paused(), Duration::from_nanos(24));
+}
+
+/// The calls, counted from 1, at which a function proves short if a zone costs 20 ns.
+fn verdicts(has_caller: bool, nanos_of_call: impl Fn(u32) -> u64) -> Vec<u32> {
+    let ([main, work], mut thread) = (probes(["main", "work"]), recorder(0, 9).adapting(20));
+    if has_caller {
+        thread.enter(main, 1);
+    }
+    let mut now = 0;
+    let proves_short = |&call: &u32| {
+        thread.at(now).enter(work, 2);
+        now += nanos_of_call(call);
+        thread.at(now).leave_plain(2, Returned)
+    };
+    (1..=3 * ROUND).filter(proves_short).collect()
+}
+
+#[test]
+fn a_function_proves_short_in_any_round_whose_calls_average_under_eight_zones() {
+    assert_eq!(verdicts(true, |_| 159), [ROUND, 2 * ROUND, 3 * ROUND]);
+    assert_eq!(verdicts(true, |_| 160), [0; 0]);
+    let preempted_once = |call| if call == 7 { 50_000_000 } else { 10 };
+    assert_eq!(verdicts(true, preempted_once), [2 * ROUND, 3 * ROUND]);
+    let often_long = |call| if call % 100 == 0 { 100_000 } else { 10 };
+    assert_eq!(verdicts(true, often_long), [0; 0]);
+}
+
+#[test]
+fn a_function_whose_time_no_caller_would_get_stays_timed() {
+    assert_eq!(verdicts(false, |_| 1), [0; 0]);
+}
+
+#[test]
+fn a_thin_wrapper_of_a_long_call_stays_timed_and_a_deep_recursion_does_not() {
+    let [main, wrapper, work, down] = probes(["main", "wrapper", "work", "down"]);
+    let mut thread = recorder(0, 9).adapting(20);
+    thread.enter(main, 1);
+    for now in (0..ROUND).map(|call| u64::from(call) * 1000) {
+        thread.at(now).enter(wrapper, 2);
+        thread.enter(work, 3);
+        assert!(!thread.at(now + 1000).leave_plain(3, Returned));
+        assert!(!thread.leave_plain(2, Returned));
+    }
+    let mut times = (10_000_000..).step_by(5);
+    times.by_ref().take(2000).for_each(|now| thread.at(now).enter(down, 4));
+    let first = times.take(2000).position(|now| thread.at(now).leave_plain(4, Returned));
+    assert_eq!(first, Some(ROUND as usize - 1));
 }

@@ -9,35 +9,50 @@ use std::time::Duration;
 const DEEPEST_INDENT: usize = 40;
 const NAMED_IN_WARNING: usize = 5;
 const NOT_MEASURED: &str = " (busy time not measured: a macro may hide an .await)";
+const TIMED_ONLY: &str = " (too short to time: later calls are not here)";
 
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let functions = self.functions();
+        let whole = self.total();
         let has_waiting = functions.iter().any(|function| function.sums.waiting > 0);
-        let mut heads = vec!["Calls", "Total", "Self"];
+        let mut heads = vec!["Calls", "Total", "%", "Self", "%"];
         heads.extend(has_waiting.then_some("Waiting"));
         heads.extend(["p50", "p90", "p99", "Max", "Function"]);
         let rows = functions.iter().map(|function| {
             let mut row = vec![function.calls().to_string()];
-            row.extend([function.total(), function.self_time()].map(time));
+            for part in [function.total(), function.self_time()] {
+                row.extend([time(part), share(part, whole)]);
+            }
             row.extend(has_waiting.then(|| time(function.waiting())));
             row.extend([50.0, 90.0, 99.0, 100.0].map(|it| time(function.percentile(it))));
             row.push(printable(function.name()) + &remarks(function));
             row
         });
-        write_table(f, &heads, rows)?;
-        if functions.is_empty() { Ok(()) } else { write!(f, "\n{}", self.caveats()) }
+        if !functions.is_empty() {
+            writeln!(f, "{}", self.caveats())?;
+        }
+        write_table(f, &heads, rows)
     }
 }
 
 impl Profile {
-    /// The lines below the table: what the probes cost, which functions that distorts, and what was
+    /// The lines above the table: what the probes cost, which functions that distorts, and what was
     /// dropped. Show them beside an export, too.
     pub fn caveats(&self) -> impl fmt::Display {
         super::shown(|f| {
             let [cost, overhead, total] =
                 [self.zone_cost(), self.overhead(), self.total()].map(|it| time(Some(it)));
-            writeln!(f, "A zone costs over {cost}: {overhead} in all, beside {total} measured.")?;
+            let how = if self.is_discounted() { "left out of the" } else { "beside" };
+            writeln!(f, "A zone costs over {cost}: {overhead} in all, {how} {total} measured.")?;
+            let skipped = self.functions.values().map(FunctionProfile::skipped_calls);
+            if let (functions @ 1.., calls) = (self.tree.skipped.len(), skipped.sum::<u64>()) {
+                writeln!(
+                    f,
+                    "Functions too short to time: {functions}. Their callers have the time of \
+                     {calls} calls."
+                )?;
+            }
             let dominated = self.dominated_by_probes();
             if !dominated.is_empty() {
                 writeln!(
@@ -72,7 +87,11 @@ fn remarks(function: &FunctionProfile) -> String {
     }
     let unusual = Ending::ALL.into_iter().filter(|&ending| ending != Ending::Returned);
     let counted = unusual.map(|ending| (function.ended(ending), ending)).filter(|it| it.0 > 0);
-    let remarks: Vec<_> = counted.map(|(count, ending)| format!("{count} {ending}")).collect();
+    let mut remarks: Vec<_> = counted.map(|(count, ending)| format!("{count} {ending}")).collect();
+    if function.skipped_calls() > 0 {
+        let timed = function.calls() - function.skipped_calls();
+        remarks.insert(0, format!("too short to time: only {timed} calls were"));
+    }
     if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) }
 }
 
@@ -85,6 +104,7 @@ impl fmt::Display for CallTree {
             }
             name += &printable(path.name());
             name.extend(path.total().is_none().then_some(NOT_MEASURED));
+            name.extend(self.skipped.contains(&path.probe()).then_some(TIMED_ONLY));
             vec![path.calls().to_string(), time(path.total()), time(path.self_time()), name]
         });
         write_table(f, &["Calls", "Total", "Self", "Function"], rows)
@@ -108,6 +128,13 @@ fn write_table(
     match rows.count() {
         0 => Ok(()),
         more => writeln!(f, "and {more} more"),
+    }
+}
+
+fn share(part: Option<Duration>, whole: Duration) -> String {
+    match part.filter(|_| !whole.is_zero()) {
+        Some(part) => format!("{:.1}%", 100.0 * part.div_duration_f64(whole)),
+        None => "-".to_owned(),
     }
 }
 
