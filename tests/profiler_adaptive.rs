@@ -5,7 +5,7 @@ mod runtime_support;
 
 use probe_core::{Event, NodeKind, Tool, probe};
 use probe_tools::profiler::Ending;
-use probe_tools::{Profile, Profiler};
+use probe_tools::{Filter, Profile, Profiler};
 use profiler_support::{calls, consistent};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,8 +15,10 @@ fn around<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-fn installed() -> Profiler {
-    let profiler = Profiler::new().adaptive().current_thread();
+/// It leaves the other tests' functions alone, because one that two listeners want is not skipped.
+fn installed(short: &str) -> Profiler {
+    let filter = Filter::new().function(&format!(".*::(around|{short})")).unwrap();
+    let profiler = Profiler::new().adaptive().with_filter(filter).current_thread();
     profiler.install().unwrap();
     profiler
 }
@@ -31,7 +33,7 @@ fn until_skipped(profiler: &Profiler, name: &str, short: fn()) -> u64 {
     let so_far = || profiler.snapshot().function(name).map_or(0, |it| it.skipped_calls());
     let (before, mut made) = (so_far(), 0);
     while so_far() == before {
-        assert!(made < 200_000, "{profiler}");
+        assert!(made < 500_000, "{profiler}");
         around(|| (0..5000).for_each(|_| short()));
         made += 5000;
     }
@@ -44,7 +46,7 @@ fn a_short_function_keeps_its_count_and_is_marked() {
     fn short() {}
 
     short();
-    let profiler = installed();
+    let profiler = installed("short");
     let made = until_skipped(&profiler, "short", short);
     let before = profiler.snapshot();
     around(|| (0..777).for_each(|_| short()));
@@ -68,23 +70,23 @@ fn a_short_function_keeps_its_count_and_is_marked() {
 #[test]
 fn counts_follow_the_life_cycle_and_the_scope() {
     #[probe]
-    fn short() {}
+    fn brief() {}
 
-    let profiler = installed();
+    let profiler = installed("brief");
     let scope = profiler.scope();
-    let mut made = until_skipped(&profiler, "short", short);
+    let mut made = until_skipped(&profiler, "brief", brief);
     profiler.disable().unwrap();
-    short();
+    brief();
     profiler.enable().unwrap();
-    made += until_skipped(&profiler, "short", short);
-    runtime_support::elsewhere(short);
-    std::thread::spawn(scope.wrap(short)).join().unwrap();
-    assert_eq!(calls(&profiler.snapshot(), "short"), made + 1);
+    made += until_skipped(&profiler, "brief", brief);
+    runtime_support::elsewhere(brief);
+    std::thread::spawn(scope.wrap(brief)).join().unwrap();
+    assert_eq!(calls(&profiler.snapshot(), "brief"), made + 1);
 
     profiler.reset().unwrap();
-    short();
+    brief();
     let profile = profiler.snapshot();
-    assert_eq!((calls(&profile, "short"), skipped(&profile, "short")), (1, 0));
+    assert_eq!((calls(&profile, "brief"), skipped(&profile, "brief")), (1, 0));
 }
 
 #[test]
@@ -94,7 +96,7 @@ fn calls_that_are_running_when_their_function_proves_short_end_as_usual() {
         if n < 2 { n } else { fib(n - 1) + fib(n - 2) }
     }
 
-    let profiler = installed();
+    let profiler = installed("fib");
     let made = until_skipped(&profiler, "fib", || _ = fib(4));
     let profile = consistent(profiler.snapshot());
     let fib = profile.function("fib").unwrap();
@@ -107,7 +109,7 @@ fn another_listener_misses_nothing() {
     #[probe]
     fn shared() {}
 
-    let profiler = installed();
+    let profiler = installed("shared");
     let scope = profiler.scope();
     let mut made = until_skipped(&profiler, "shared", shared);
     let heard = Arc::new(AtomicU64::new(0));

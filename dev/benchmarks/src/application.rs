@@ -31,7 +31,7 @@ pub fn report() -> Result<()> {
 
     let folder = published::copy(CRATE.0, CRATE.1)?;
     let root = folder.path();
-    fs::write(root.join("input.md"), markdown()?)?;
+    fs::write(root.join("input.md"), markdown(INPUT_BYTES)?)?;
     // Cargo starts the program through this, which keeps a copy to be timed alone.
     let keep = |copy| format!("target.'cfg(all())'.runner = ['sh', '-c', 'cp \"$0\" {copy}']");
     let mut with_probes = in_fresh_workspace(&probe, root);
@@ -58,15 +58,15 @@ pub fn report() -> Result<()> {
     Ok(())
 }
 
-/// This project's manual, over and over.
-fn markdown() -> Result<String> {
+/// This project's manual, over and over, until it has at least so many `bytes`.
+pub fn markdown(bytes: usize) -> Result<String> {
     let mut pages = Vec::from_iter(
         crate::programs::project().join("docs").read_dir()?.flatten().map(|it| it.path()),
     );
     pages.retain(|page| page.extension().is_some_and(|it| it == "md"));
     pages.sort();
     let manual: String = pages.iter().map(fs::read_to_string).collect::<Result<_, _>>()?;
-    Ok(manual.repeat(INPUT_BYTES.div_ceil(manual.len())))
+    Ok(manual.repeat(bytes.div_ceil(manual.len())))
 }
 
 /// The contenders take turns.

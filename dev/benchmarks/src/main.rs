@@ -6,6 +6,7 @@ mod counting;
 mod data_size;
 mod generated;
 mod mutants;
+mod profiles;
 mod programs;
 mod published;
 mod scaling;
@@ -16,7 +17,7 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 9] = [
+const ALL: [Benchmark; 10] = [
     ("counting", counting::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
@@ -24,6 +25,7 @@ const ALL: [Benchmark; 9] = [
     ("builds", builds::report),
     ("mutants", mutants::report),
     ("application", application::report),
+    ("profiles", profiles::report),
     ("scaling", scaling::report),
     ("data-size", data_size::report),
 ];

@@ -62,3 +62,27 @@ impl Saved {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT_1: &str = r#"{"profile_format": 1, "is_whole": true,
+        "filter": {"functions": ["a"], "files": [], "lines": [{"start": 1, "end": 2}], "ids": [],
+            "tags": ["Function"], "labels": [], "excluded_functions": [], "excluded_files": []},
+        "functions": {"a": {"calls": 3, "self_nanos": null}}}"#;
+
+    #[test]
+    fn format_1_opens_even_after_an_editor_has_saved_it_and_a_later_one_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let read = |text: String| {
+            std::fs::write(&file, text).unwrap();
+            Saved::read(file.path()).map_err(|error| error.to_string())
+        };
+        let saved = read(format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))).unwrap();
+        assert_eq!((saved.functions["a"].calls, saved.filter.lines), (3, vec![1..=2]));
+        let later = read(FORMAT_1.replacen('1', "2", 1)).err().unwrap();
+        assert!(later.ends_with("has format 2, so it needs a newer `cargo probe`"), "{later}");
+        assert!(read(FORMAT_1[..50].into()).err().unwrap().contains("is not a whole file"));
+    }
+}

@@ -155,14 +155,15 @@ impl Recorder {
         };
         let function = &mut self.functions[frame.function as usize];
         let total = self.now - frame.start - (self.paused - frame.paused_before);
-        let nanos = match function.on_stack {
+        let own = total - frame.in_callees;
+        let total = match function.on_stack {
             // Nobody would get its time.
             _ if callers.is_empty() => u64::MAX,
             1 => total,
             // The outer call has the total, and would keep it.
-            _ => total - frame.in_callees,
+            _ => own,
         };
-        let proves_short = function.trial.add(nanos, self.zone_cost);
+        let proves_short = function.trial.add(total, own, self.zone_cost);
         function.proved_short |= proves_short;
         proves_short
     }

@@ -9,20 +9,43 @@ use std::sync::OnceLock;
 pub(super) const ROUND: u32 = 1024;
 /// A call is too short if it takes less than this many times the cost of its zone.
 const SHORT: u64 = 8;
+/// It is too thin if it takes less than the first of these, of which less than the second is its own.
+const THIN: (u64, u64) = (40, 1);
+const PROOF: i32 = 2;
+/// A function that has turned short for good is still skipped soon.
+const LOWEST_SCORE: i32 = -64;
 
-/// One thread's current round of calls of one function.
+/// How one function's calls on one thread have gone.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Trial {
     calls: u32,
-    nanos: u64,
+    total: u64,
+    own: u64,
+    /// Of earlier rounds, so that a short stretch does not end the timing of a long function.
+    score: i32,
 }
 
 impl Trial {
-    /// Returns whether this call ends a round in which the calls were too short on average.
+    /// Takes a call's nanoseconds, and returns whether the function has now proved too short.
     #[inline]
-    pub(super) fn add(&mut self, nanos: u64, zone_cost: u64) -> bool {
-        *self = Self { calls: self.calls + 1, nanos: self.nanos.saturating_add(nanos) };
-        self.calls == ROUND && std::mem::take(self).nanos < u64::from(ROUND) * SHORT * zone_cost
+    pub(super) fn add(&mut self, total: u64, own: u64, zone_cost: u64) -> bool {
+        self.calls += 1;
+        self.total = self.total.saturating_add(total);
+        self.own += own;
+        self.calls == ROUND && self.end_round(u64::from(ROUND) * zone_cost)
+    }
+
+    #[cold]
+    fn end_round(&mut self, cost: u64) -> bool {
+        let points = match (self.total / cost, self.own / cost) {
+            (..SHORT, _) => PROOF,
+            // Once is not enough: its callees may just have been skipped, and left it their time.
+            (total, own) if total < THIN.0 && own < THIN.1 => PROOF / 2,
+            _ => -PROOF,
+        };
+        let score = (self.score + points).clamp(LOWEST_SCORE, PROOF);
+        *self = Self { score, ..Self::default() };
+        score == PROOF
     }
 }
 

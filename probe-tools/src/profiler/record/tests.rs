@@ -208,11 +208,13 @@ fn verdicts(has_caller: bool, nanos_of_call: impl Fn(u32) -> u64) -> Vec<u32> {
 }
 
 #[test]
-fn a_function_proves_short_in_any_round_whose_calls_average_under_eight_zones() {
+fn a_function_proves_short_once_most_rounds_have_averaged_under_eight_zones() {
     assert_eq!(verdicts(true, |_| 159), [ROUND, 2 * ROUND, 3 * ROUND]);
     assert_eq!(verdicts(true, |_| 160), [0; 0]);
     let preempted_once = |call| if call == 7 { 50_000_000 } else { 10 };
-    assert_eq!(verdicts(true, preempted_once), [2 * ROUND, 3 * ROUND]);
+    assert_eq!(verdicts(true, preempted_once), [3 * ROUND]);
+    let short_for_a_while = |call| if (ROUND + 1..=2 * ROUND).contains(&call) { 10 } else { 500 };
+    assert_eq!(verdicts(true, short_for_a_while), [0; 0]);
     let often_long = |call| if call % 100 == 0 { 100_000 } else { 10 };
     assert_eq!(verdicts(true, often_long), [0; 0]);
 }
@@ -223,17 +225,28 @@ fn a_function_whose_time_no_caller_would_get_stays_timed() {
 }
 
 #[test]
-fn a_thin_wrapper_of_a_long_call_stays_timed_and_a_deep_recursion_does_not() {
-    let [main, wrapper, work, down] = probes(["main", "wrapper", "work", "down"]);
-    let mut thread = recorder(0, 9).adapting(20);
+fn a_thin_wrapper_is_skipped_after_two_rounds_unless_what_it_wraps_is_long() {
+    let [main, wrapper, work] = probes(["main", "wrapper", "work"]);
+    let first_verdict = |own: u64, inside: u64| {
+        let mut thread = recorder(0, 9).adapting(20);
+        thread.enter(main, 1);
+        (1..=3 * ROUND).find(|&call| {
+            let now = u64::from(call) * 1000;
+            thread.at(now).enter(wrapper, 2);
+            thread.at(now + own).enter(work, 3);
+            assert!(!thread.at(now + own + inside).leave_plain(3, Returned));
+            thread.leave_plain(2, Returned)
+        })
+    };
+    assert_eq!(first_verdict(19, 780), Some(2 * ROUND));
+    assert_eq!([first_verdict(19, 781), first_verdict(20, 200)], [None; 2]);
+}
+
+#[test]
+fn a_deep_recursion_is_judged_by_its_own_time() {
+    let ([main, down], mut thread) = (probes(["main", "down"]), recorder(0, 9).adapting(20));
     thread.enter(main, 1);
-    for now in (0..ROUND).map(|call| u64::from(call) * 1000) {
-        thread.at(now).enter(wrapper, 2);
-        thread.enter(work, 3);
-        assert!(!thread.at(now + 1000).leave_plain(3, Returned));
-        assert!(!thread.leave_plain(2, Returned));
-    }
-    let mut times = (10_000_000..).step_by(5);
+    let mut times = (0..).step_by(5);
     times.by_ref().take(2000).for_each(|now| thread.at(now).enter(down, 4));
     let first = times.take(2000).position(|now| thread.at(now).leave_plain(4, Returned));
     assert_eq!(first, Some(ROUND as usize - 1));

@@ -53,7 +53,10 @@ impl Profile {
                      {calls} calls."
                 )?;
             }
-            let dominated = self.dominated_by_probes();
+            let mut dominated = self.dominated_by_probes();
+            // One that ended before it could be skipped has done no harm.
+            let cost = |it: &FunctionProfile| self.zone_cost().mul_f64(it.calls() as f64);
+            dominated.retain(|it| !self.is_discounted() || 100 * cost(it) >= self.total());
             if !dominated.is_empty() {
                 writeln!(
                     f,
