@@ -121,7 +121,7 @@ pub struct Profile {
 // It is refused with a reason, where an unknown flag would go to Cargo.
 #[command(mut_arg("tag", |tag| tag.hide(true)))]
 pub struct Debug {
-    /// Run to FILE:LINE, FUNCTION or FUNCTION#N, which `if ARG OP VALUE` may follow; repeatable
+    /// Run to FILE:LINE, FUNCTION or FUNCTION#N, which `if CONDITION` may follow; repeatable
     #[arg(long = "break", value_name = "PLACE")]
     pub breaks: Vec<String>,
     /// Run to a `panic`, an `error`, an event of this name, or `all` of these; repeatable

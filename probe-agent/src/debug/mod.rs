@@ -108,8 +108,13 @@ fn on_stop(stop: &Stop) -> Resume {
         State::Running(Motion::Into) => Resume::StepInto,
         State::Running(Motion::Over) => Resume::StepOver,
         State::Running(Motion::Out) => Resume::StepOut,
+        State::Running(Motion::Trap) => Resume::Trap,
         _ => Resume::Continue,
     }
+}
+
+fn log(number: u32, message: String) {
+    link().inspect(|link| link.send(&Report::Logged(number, message)));
 }
 
 /// Another thread must not end the process under the user's hands.

@@ -3,6 +3,8 @@
 use crate::protocol::debug::{Report, Spec, Target};
 use probe_tools::debugger::{Break, BreakpointId, Breakpoints, Place, PlaceError};
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Table {
     breakpoints: Breakpoints,
@@ -15,6 +17,8 @@ struct Row {
     id: BreakpointId,
     /// The hits of the versions that it replaced.
     earlier_hits: u64,
+    /// A logpoint counts its own hits, since to the debugger its condition is never true.
+    logged: Arc<AtomicU64>,
 }
 
 impl Table {
@@ -23,11 +27,13 @@ impl Table {
     }
 
     pub fn set(&mut self, spec: &Spec) -> Report {
-        let added = match wanted(spec).and_then(|wanted| self.breakpoints.add(wanted)) {
-            Ok(added) => added,
-            Err(why) => return Report::Refused(why.to_string()),
-        };
-        let row = Row { id: added.id(), earlier_hits: self.hits(spec.number) };
+        let logged = Arc::<AtomicU64>::default();
+        let added =
+            match wanted(spec, logged.clone()).and_then(|wanted| self.breakpoints.add(wanted)) {
+                Ok(added) => added,
+                Err(why) => return Report::Refused(why.to_string()),
+            };
+        let row = Row { id: added.id(), earlier_hits: self.hits(spec.number), logged };
         self.remove(spec.number);
         self.numbers.insert(row.id, spec.number);
         self.rows.insert(spec.number, row);
@@ -50,7 +56,7 @@ impl Table {
     pub fn hits(&self, number: u32) -> u64 {
         let Some(row) = self.rows.get(&number) else { return 0 };
         let own = self.breakpoints.list().into_iter().find(|it| it.id() == row.id);
-        row.earlier_hits + own.map_or(0, |it| it.hits())
+        row.earlier_hits + row.logged.load(Relaxed) + own.map_or(0, |it| it.hits())
     }
 
     pub fn number(&self, id: BreakpointId) -> Option<u32> {
@@ -58,7 +64,7 @@ impl Table {
     }
 }
 
-fn wanted(spec: &Spec) -> Result<Break, PlaceError> {
+fn wanted(spec: &Spec, logged: Arc<AtomicU64>) -> Result<Break, PlaceError> {
     let mut wanted = match &spec.target {
         Target::Place(text) => Break::at(text.parse::<Place>()?),
         Target::Anywhere => Break::anywhere(),
@@ -67,10 +73,20 @@ fn wanted(spec: &Spec) -> Result<Break, PlaceError> {
         Target::Event(name) => Break::on_event(name),
         Target::AllEvents => Break::on_all_events(),
     };
-    if let Some(condition) = spec.condition.clone() {
-        // Without the argument it stops, so that the prompt can say what is wrong.
+    let Spec { number, condition, message, ignore, .. } = spec.clone();
+    if condition.is_some() || message.is_some() {
         wanted = wanted.when(move |hit| {
-            hit.argument(&condition.argument).is_none_or(|it| condition.holds(&it))
+            let text_of = &|name: &str| hit.argument(name);
+            match (condition.as_ref().map_or(Some(true), |it| it.holds(text_of)), &message) {
+                (Some(true), Some(message)) => {
+                    if logged.fetch_add(1, Relaxed) >= ignore {
+                        super::log(number, message.fill(text_of));
+                    }
+                    false
+                }
+                // Without an argument it stops, so that the prompt can say what is wrong.
+                (holds, _) => holds.unwrap_or(true),
+            }
         });
     }
     let wanted = wanted.ignoring(spec.ignore);

@@ -1,4 +1,4 @@
-//! `ARGUMENT OP VALUE`: a comparison with an argument's `Debug` text.
+//! Comparisons with the `Debug` text of arguments, joined by `&&` and `||`.
 
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -6,24 +6,44 @@ use std::fmt;
 use std::str::FromStr;
 
 const OPERATORS: [&str; 6] = ["==", "!=", "<=", ">=", "<", ">"];
+const FORM: &str = "a condition is ARGUMENT OP VALUE, with an argument's plain name and one of \
+                    == != < <= > >=; join several with &&, || and parentheses";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Condition {
-    pub argument: String,
-    pub operator: String,
-    pub value: String,
+pub enum Condition {
+    Comparison { argument: String, operator: String, value: String },
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
 }
 
 impl Condition {
-    pub fn holds(&self, actual: &str) -> bool {
-        let order = compare(actual, &self.value);
-        match &self.operator[..] {
+    /// `None` if it needs an argument that `text_of` lacks. Only those that it needs are formatted.
+    pub fn holds(&self, text_of: &dyn Fn(&str) -> Option<String>) -> Option<bool> {
+        let until = |decisive: bool, parts: &[Self]| {
+            let mut results = parts.iter().map(|part| part.holds(text_of));
+            results.find(|result| *result != Some(!decisive)).unwrap_or(Some(!decisive))
+        };
+        let (order, operator) = match self {
+            Self::All(parts) => return until(false, parts),
+            Self::Any(parts) => return until(true, parts),
+            Self::Comparison { argument, operator, value } => {
+                (compare(&text_of(argument)?, value), operator)
+            }
+        };
+        Some(match &operator[..] {
             "==" => order.is_some_and(Ordering::is_eq),
             "!=" => !order.is_some_and(Ordering::is_eq),
             "<=" => order.is_some_and(Ordering::is_le),
             ">=" => order.is_some_and(Ordering::is_ge),
             "<" => order.is_some_and(Ordering::is_lt),
             _ => order.is_some_and(Ordering::is_gt),
+        })
+    }
+
+    pub fn arguments(&self) -> Vec<&str> {
+        match self {
+            Self::Comparison { argument, .. } => vec![argument],
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::arguments).collect(),
         }
     }
 }
@@ -46,34 +66,93 @@ fn compare(left: &str, right: &str) -> Option<Ordering> {
 }
 
 fn unquoted(text: &str) -> &str {
-    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
-    inside('"').or_else(|| inside('\'')).unwrap_or(text)
+    let inside = |(start, end): (&str, char)| text.strip_prefix(start)?.strip_suffix(end);
+    [("\"", '"'), ("b\"", '"'), ("'", '\'')].into_iter().find_map(inside).unwrap_or(text)
 }
 
 impl FromStr for Condition {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "a condition is one comparison, ARGUMENT OP VALUE, with an argument's \
-                            plain name and one of == != < <= > >=";
         let text = text.trim();
+        for (joint, join) in [("||", Self::Any as fn(_) -> _), ("&&", Self::All)] {
+            let parts = split(text, joint)?;
+            if parts.len() > 1 {
+                return parts.into_iter().map(str::parse).collect::<Result<_, _>>().map(join);
+            }
+        }
+        if let Some(inside) = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
+            return inside.parse();
+        }
         let end = text.find(|it: char| !it.is_alphanumeric() && it != '_').ok_or(FORM)?;
         let (argument, rest) = (&text[..end], text[end..].trim_start());
         let operator = OPERATORS.into_iter().find(|it| rest.starts_with(it)).ok_or(FORM)?;
         let value = rest[operator.len()..].trim_start();
-        // Taken as text, these would quietly never match.
-        let outside_quotes = || value.split(['"', '\'']).step_by(2);
-        let is_compound = outside_quotes().any(|it| it.contains("&&") || it.contains("||"));
-        if argument.is_empty() || value.is_empty() || value.starts_with('=') || is_compound {
+        // Taken as text, a joint would quietly never match.
+        let has_joint = outside_quotes(value).any(|(at, _)| is_joint(&value[at..]));
+        if argument.is_empty() || value.is_empty() || value.starts_with('=') || has_joint {
             return Err(FORM);
         }
-        Ok(Self { argument: argument.into(), operator: operator.into(), value: value.into() })
+        Ok(Self::Comparison {
+            argument: argument.into(),
+            operator: operator.into(),
+            value: value.into(),
+        })
     }
+}
+
+fn is_joint(text: &str) -> bool {
+    text.starts_with("&&") || text.starts_with("||")
+}
+
+/// The parts between the `joint`s that are outside quotes and parentheses.
+fn split<'a>(text: &'a str, joint: &str) -> Result<Vec<&'a str>, &'static str> {
+    let (mut parts, mut start, mut depth, mut has_joint) = (Vec::new(), 0, 0, false);
+    for (at, letter) in outside_quotes(text) {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        has_joint |= is_joint(&text[at..]);
+        if depth == 0 && at >= start && text[at..].starts_with(joint) {
+            parts.push(&text[std::mem::replace(&mut start, at + joint.len())..at]);
+        }
+    }
+    parts.push(&text[start..]);
+    if has_joint && depth != 0 { Err("a parenthesis has no partner") } else { Ok(parts) }
+}
+
+/// Each character with its offset. A quote that is never closed counts as any other character.
+fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut letters = text.char_indices();
+    std::iter::from_fn(move || {
+        loop {
+            let (at, letter) = letters.next()?;
+            let (mut ahead, mut is_escaped) = (letters.clone(), false);
+            let closes = |(_, next): (usize, char)| {
+                let was_escaped = is_escaped;
+                is_escaped = next == '\\' && !was_escaped;
+                next == letter && !was_escaped
+            };
+            if !(matches!(letter, '"' | '\'') && ahead.any(closes)) {
+                return Some((at, letter));
+            }
+            letters = ahead;
+        }
+    })
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.argument, self.operator, self.value)
+        let (parts, joint) = match self {
+            Self::All(parts) => (parts, " && "),
+            Self::Any(parts) => (parts, " || "),
+            Self::Comparison { argument, operator, value } => {
+                return write!(f, "{argument} {operator} {value}");
+            }
+        };
+        let shown = |part: &Self| match part {
+            Self::Comparison { .. } => part.to_string(),
+            _ => format!("({part})"),
+        };
+        f.write_str(&Vec::from_iter(parts.iter().map(shown)).join(joint))
     }
 }
 
@@ -82,7 +161,7 @@ mod tests {
     use super::Condition;
 
     fn holds(actual: &str, condition: &str) -> bool {
-        condition.parse::<Condition>().unwrap().holds(actual)
+        condition.parse::<Condition>().unwrap().holds(&|_| Some(actual.to_owned())).unwrap()
     }
 
     #[test]
@@ -101,8 +180,33 @@ mod tests {
     }
 
     #[test]
-    fn anything_but_one_comparison_is_refused() {
-        for text in ["n", "n = 1", "n ==", "== 1", "n === 1", "a.b == 1", "a > 1 && b < 2"] {
+    fn quotes_hide_joints_and_parentheses() {
+        assert!(holds(r#""a\" || (b""#, r#"s == "a\" || (b" && s != '"'"#));
+        assert!(holds("'('", "c == (") && holds("\"it's\"", "s == it's || s == x"));
+        assert!(holds("b\"ab\"", "bytes == \"ab\"") && holds("Some(1)", "(o == Some(1))"));
+    }
+
+    #[test]
+    fn and_binds_tighter_than_or_and_neither_looks_further_than_it_must() {
+        let judge = |text: &str| {
+            let condition: Condition = text.parse().unwrap();
+            assert_eq!(condition.to_string().parse().as_ref(), Ok(&condition));
+            condition.holds(&|name| (name == "n").then(|| "1".to_owned()))
+        };
+        assert_eq!(judge("n == 1 || n == 2 && n == 3"), Some(true));
+        assert_eq!(judge("(n == 1 || n == 2) && (n == 3)"), Some(false));
+        assert_eq!(judge("n == 1 || lost == 1"), Some(true));
+        assert_eq!(judge("n == 2 && lost == 1"), Some(false));
+        assert_eq!(judge("n == 1 && lost == 1"), None);
+    }
+
+    #[test]
+    fn a_malformed_condition_is_refused() {
+        let joined =
+            ["a > 1 &&", "|| a > 1", "a > 1 &&& b > 1", "(a > 1 && b > 1", "a > 1) || b > 1"];
+        for text in
+            ["n", "n = 1", "n ==", "== 1", "n === 1", "a.b == 1", "()"].iter().chain(&joined)
+        {
             assert!(text.parse::<Condition>().is_err(), "{text}");
         }
     }

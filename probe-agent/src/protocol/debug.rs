@@ -1,6 +1,7 @@
 //! What the prompt and a debugged process say to each other.
 
 pub use super::condition::Condition;
+pub use super::template::Template;
 
 use super::{Process, Spot};
 use probe_tools::Captured;
@@ -26,6 +27,8 @@ pub enum Report {
     /// It waits before `main` until it is resumed.
     Started(Process),
     Stopped(Box<Snapshot>),
+    /// The number of a logpoint, and its message.
+    Logged(u32, String),
     /// With the line that was asked for, if the breakpoint had to move.
     Placed(Vec<Spot>, Option<u32>),
     Refused(String),
@@ -39,6 +42,8 @@ pub enum Motion {
     Into,
     Over,
     Out,
+    /// Into the native debugger.
+    Trap,
 }
 
 /// A breakpoint as the user asked for it. Each process finds its own probes for it.
@@ -47,6 +52,8 @@ pub struct Spec {
     pub number: u32,
     pub target: Target,
     pub condition: Option<Condition>,
+    /// With one, it is a logpoint, which never stops.
+    pub message: Option<Template>,
     pub ignore: u64,
     pub is_once: bool,
     pub is_enabled: bool,
@@ -54,7 +61,21 @@ pub struct Spec {
 
 impl Spec {
     pub fn new(target: Target) -> Self {
-        Self { number: 0, target, condition: None, ignore: 0, is_once: false, is_enabled: true }
+        Self {
+            number: 0,
+            target,
+            condition: None,
+            message: None,
+            ignore: 0,
+            is_once: false,
+            is_enabled: true,
+        }
+    }
+
+    /// The names in its condition and its message.
+    pub fn arguments(&self) -> Vec<&str> {
+        let tested = self.condition.iter().flat_map(Condition::arguments);
+        tested.chain(self.message.iter().flat_map(Template::arguments)).collect()
     }
 }
 

@@ -8,6 +8,7 @@ mod condition;
 pub mod debug;
 mod message;
 mod selection;
+mod template;
 
 pub use message::Message;
 pub use selection::Selection;

@@ -1,12 +1,14 @@
 //! Arguments, return values and the values of events, lent to listeners unformatted.
 
+use super::bytes;
 use std::fmt::{self, Debug};
 use std::ops::Deref;
 
 /// A value of the probed program, borrowed for the length of one event.
 ///
 /// It displays through its `Debug`, which runs only then. A type without `Debug` displays as its
-/// name in angle brackets, and a skipped value as `<skipped>`.
+/// name in angle brackets, and a skipped value as `<skipped>`. A slice or a vector of bytes that
+/// are text displays as `b"text"`.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     name: &'static str,
@@ -16,6 +18,7 @@ pub struct Value<'a> {
 #[derive(Clone, Copy)]
 enum Content<'a> {
     Shown(&'a dyn Debug),
+    Bytes(&'a dyn Debug, &'a [u8]),
     OfType(&'static str),
     Skipped,
 }
@@ -38,7 +41,7 @@ impl<'a> Value<'a> {
     /// The value itself, unless it is skipped or its type has no `Debug`.
     pub fn as_debug(&self) -> Option<&'a dyn Debug> {
         match self.content {
-            Content::Shown(value) => Some(value),
+            Content::Shown(value) | Content::Bytes(value, _) => Some(value),
             Content::OfType(_) | Content::Skipped => None,
         }
     }
@@ -47,7 +50,8 @@ impl<'a> Value<'a> {
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.content {
-            Content::Shown(value) => value.fmt(f),
+            Content::Bytes(_, bytes) if bytes::are_text(bytes) => bytes::write_as_text(bytes, f),
+            Content::Shown(value) | Content::Bytes(value, _) => value.fmt(f),
             Content::OfType(name) => write!(f, "<{name}>"),
             Content::Skipped => f.write_str("<skipped>"),
         }
@@ -82,7 +86,11 @@ impl<'a, T> Deref for Peek<'a, T> {
 
 impl<'a, T: Debug> Peek<'a, T> {
     pub fn __probe_value(&self, name: &'static str) -> Value<'a> {
-        Value::new(name, self.0.0)
+        let value = self.0.0;
+        match bytes::of(value) {
+            Some(bytes) => Value { name, content: Content::Bytes(value, bytes) },
+            None => Value::new(name, value),
+        }
     }
 }
 

@@ -56,6 +56,10 @@ impl<'a> Breakpoints<'a> {
         self.processes.push(process);
     }
 
+    pub fn has_logpoints(&self) -> bool {
+        self.entries.values().any(|entry| entry.spec.message.is_some())
+    }
+
     pub fn leave(&mut self, process: &Arc<Process>) {
         self.processes.retain(|it| !Arc::ptr_eq(it, process));
     }
@@ -68,7 +72,7 @@ impl<'a> Breakpoints<'a> {
 
     /// Numbers `spec` and describes it. Unless it `is_pending`, a present process must take it.
     pub fn add(&mut self, mut spec: Spec, is_pending: bool) -> Result<String> {
-        let needs_values = spec.condition.is_some() || spec.target == Target::Error;
+        let needs_values = !spec.arguments().is_empty() || spec.target == Target::Error;
         ensure!(
             self.has_values || !needs_values,
             "that needs values, which --no-values turned off"
@@ -87,7 +91,7 @@ impl<'a> Breakpoints<'a> {
             bail!("{}", refusal.as_deref().unwrap_or("the program has ended"));
         }
         let (spots, moved) = placed.unwrap_or_default();
-        if let Err(error) = check_condition(self.sources, &spec, &spots) {
+        if let Err(error) = check_arguments(self.sources, &spec, &spots) {
             self.remove(spec.number);
             return Err(error);
         }
@@ -197,14 +201,15 @@ impl<'a> Breakpoints<'a> {
     }
 }
 
-/// Fails if the source shows that the function at `spots` lacks the condition's argument.
-pub fn check_condition(sources: Sources, spec: &Spec, spots: &[Spot]) -> Result<()> {
-    if let (Some(condition), Some(spot)) = (&spec.condition, spots.first())
+/// Fails if the source shows that the function at `spots` lacks an argument that `spec` names.
+pub fn check_arguments(sources: Sources, spec: &Spec, spots: &[Spot]) -> Result<()> {
+    if let Some(spot) = spots.first()
         && let Some(names) = sources.parameters(spot)
-        && !names.contains(&condition.argument)
+        && let Some(lacking) =
+            spec.arguments().into_iter().find(|it| names.iter().all(|name| name != it))
     {
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        bail!("{} has no argument `{}`; it has {names}", spot.site.function(), condition.argument);
+        bail!("{} has no argument `{lacking}`; it has {names}", spot.site.function());
     }
     Ok(())
 }
@@ -220,7 +225,7 @@ impl Entry {
     }
 
     fn describe(&self, sources: Sources) -> String {
-        let Spec { target, condition, ignore, is_once, is_enabled, .. } = &self.spec;
+        let Spec { target, condition, message, ignore, is_once, is_enabled, .. } = &self.spec;
         let mut text = match (target, self.spots.first()) {
             (Target::Place(_), Some(spot)) => {
                 format!("at {} in {}", sources.line_of(spot), spot.site.function())
@@ -232,6 +237,9 @@ impl Entry {
             (Target::Event(name), _) => format!("on the event `{name}`"),
             (Target::AllEvents, _) => "on any panic, `Err` or event".to_owned(),
         };
+        if let Some(message) = message {
+            let _ = write!(text, " logs \"{message}\"");
+        }
         if let Some(condition) = condition {
             let _ = write!(text, " if {condition}");
         }

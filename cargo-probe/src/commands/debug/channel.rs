@@ -1,6 +1,8 @@
 //! The socket at which the program's processes join the prompt.
 
+use super::say;
 use crate::commands::agent::{NamedProcess, Programs};
+use crate::render::printable;
 use anyhow::{Context, Result};
 use probe_agent::protocol::Message;
 use probe_agent::protocol::debug::{Order, Report, Snapshot};
@@ -86,6 +88,7 @@ fn relay(socket: UnixStream, programs: &Programs, events: &Sender<Event>) -> Opt
     while let Ok(report) = Report::receive(&mut reader) {
         match report {
             Report::Stopped(stop) => events.send(Event::Stopped(process.clone(), stop)).ok()?,
+            Report::Logged(number, text) => say(format_args!("[{number}] {}\n", printable(&text))),
             reply => replier.send(reply).ok()?,
         }
     }

@@ -2,12 +2,13 @@
 
 use super::help;
 use anyhow::{Context, Error, Result, bail, ensure};
-use probe_agent::protocol::debug::{Condition, Motion, Target};
+use probe_agent::protocol::debug::{Condition, Motion, Target, Template};
 use std::str::FromStr;
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
     Break { wanted: Wanted, is_once: bool },
+    Log(Wanted, Template),
     Catch(Target),
     Breakpoints,
     Delete(Vec<u32>),
@@ -49,6 +50,7 @@ impl FromStr for Command {
             ("break" | "catch", []) => Self::Breakpoints,
             ("break", _) => Self::Break { wanted: rest.parse()?, is_once: false },
             ("tbreak", [_, ..]) => Self::Break { wanted: rest.parse()?, is_once: true },
+            ("log", _) => log(rest).with_context(usage)?,
             ("catch", _) => Self::Catch(catch(rest)),
             ("delete", [_, ..]) => Self::Delete(numbers(&words).with_context(usage)?),
             ("enable", [_, ..]) => Self::Enable(numbers(&words).with_context(usage)?, true),
@@ -61,6 +63,7 @@ impl FromStr for Command {
             ("step", []) => Self::Resume(Motion::Into),
             ("next", []) => Self::Resume(Motion::Over),
             ("finish", []) => Self::Resume(Motion::Out),
+            ("trap", []) => Self::Resume(Motion::Trap),
             ("bt", [] | [_]) => Self::Backtrace(optional(&words).with_context(usage)?),
             ("up", [] | [_]) => Self::Up(optional(&words).with_context(usage)?.unwrap_or(1)),
             ("down", [] | [_]) => Self::Down(optional(&words).with_context(usage)?.unwrap_or(1)),
@@ -99,6 +102,17 @@ impl FromStr for Wanted {
         };
         Ok(Self { places, condition, is_pending: pending.is_some() })
     }
+}
+
+fn log(text: &str) -> Result<Command> {
+    let (place, rest) = text.split_once(" \"").context("the message needs double quotes")?;
+    // The condition may have quotes of its own.
+    let (message, wanted) = match rest.split_once("\" if ") {
+        Some((message, condition)) => (message, format!("{place} if {condition}")),
+        None => (rest.strip_suffix('"').context("the message has no end")?, place.to_owned()),
+    };
+    ensure!(!place.contains(" if "), "the condition comes after the message");
+    Ok(Command::Log(wanted.parse()?, message.parse().map_err(Error::msg)?))
 }
 
 pub fn catch(what: &str) -> Target {

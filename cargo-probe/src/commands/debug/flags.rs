@@ -1,6 +1,6 @@
 //! `--break` and `--catch`, which are checked against every program before any runs.
 
-use super::breakpoints::check_condition;
+use super::breakpoints::check_arguments;
 use super::command::{self, Wanted};
 use super::sources::Sources;
 use anyhow::{Context, Result, bail};
@@ -52,7 +52,7 @@ fn judge<'a>(
     let mut refusals = Vec::new();
     for reply in replies {
         match reply {
-            Report::Placed(spots, _) => return check_condition(sources, spec, spots),
+            Report::Placed(spots, _) => return check_arguments(sources, spec, spots),
             Report::Refused(why) => refusals.push(why),
             _ => {}
         }

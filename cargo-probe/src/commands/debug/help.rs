@@ -26,8 +26,16 @@ const BREAK: &str = "Set a breakpoint; alone, list them
   break term#3            its third probe; see `probes`
   break 10 12             lines of the selected frame's file
   break term if depth > 3 only when an argument compares so: == != < <= > >=
+  break term if depth > 3 && (sign == '-' || sign == '+')
   break --pending PLACE   a place in a program that has not started yet
 Numbers compare as numbers, and the rest as `Debug` text, with or without quotes.";
+
+const LOG: &str = "Print a message there, without stopping
+  log term \"depth is {depth}\" if depth > 3
+A logpoint has a number, as a breakpoint has.";
+
+const TRAP: &str = "Stop this thread in the native debugger, and then continue
+Attach LLDB or GDB to the process that `where` names, and let it continue, before this.";
 
 const CATCH: &str = "Stop at a panic, an `Err`, an event, or all of these
   catch panic   where a panic begins, before it unwinds
@@ -37,8 +45,9 @@ A catch has a number, as a breakpoint has.";
 
 #[rustfmt::skip]
 const TOPICS: &[Topic] = &[
-    topic("break", &["b"], "[PLACE [if ARG OP VALUE]]", BREAK),
-    topic("tbreak", &["tb"], "PLACE [if ARG OP VALUE]", "Set a breakpoint that stops only once"),
+    topic("break", &["b"], "[PLACE [if CONDITION]]", BREAK),
+    topic("tbreak", &["tb"], "PLACE [if CONDITION]", "Set a breakpoint that stops only once"),
+    topic("log", &[], "PLACE \"TEXT\" [if CONDITION]", LOG),
     topic("catch", &[], "panic|error|all|EVENT", CATCH),
     topic("delete", &["d"], "NUMBER...", "Remove these breakpoints"),
     topic("clear", &[], "", "Remove all breakpoints"),
@@ -49,6 +58,7 @@ const TOPICS: &[Topic] = &[
     topic("step", &["s"], "", "Run to the next statement, entering calls\nAn empty line repeats it."),
     topic("next", &["n"], "", "Run to the next statement, passing over calls\nAn empty line repeats it."),
     topic("finish", &["fin"], "", "Run until the innermost function returns, and show its result"),
+    topic("trap", &[], "", TRAP),
     topic("bt", &["backtrace"], "[COUNT]", "Show the probed frames, innermost first"),
     topic("up", &["u"], "[COUNT]", "Select the caller's frame"),
     topic("down", &[], "[COUNT]", "Select the callee's frame"),

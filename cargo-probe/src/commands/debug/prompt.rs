@@ -55,7 +55,12 @@ impl Prompt {
             }
             Command::Quit => return Ok(Some(Verdict::Quit)),
             Command::Break { wanted, is_once } => {
-                return set(&wanted, is_once, view, breakpoints).map(|()| None);
+                let spec = |target| Spec { is_once, ..Spec::new(target) };
+                return set(&wanted, &spec, view, breakpoints).map(|()| None);
+            }
+            Command::Log(wanted, message) => {
+                let spec = |target| Spec { message: Some(message.clone()), ..Spec::new(target) };
+                return set(&wanted, &spec, view, breakpoints).map(|()| None);
             }
             Command::Catch(target) => breakpoints.add(Spec::new(target), false)?,
             Command::Breakpoints => breakpoints.list(view.process),
@@ -89,7 +94,12 @@ impl Prompt {
 }
 
 /// One bad line of several does not cost the others their breakpoints.
-fn set(wanted: &Wanted, is_once: bool, view: &View, breakpoints: &mut Breakpoints) -> Result<()> {
+fn set(
+    wanted: &Wanted,
+    spec_at: &dyn Fn(Target) -> Spec,
+    view: &View,
+    breakpoints: &mut Breakpoints,
+) -> Result<()> {
     for place in &wanted.places {
         let place = if place.split(':').all(|part| part.parse::<u32>().is_ok()) {
             let file = view.sources.workspace.root.join(view.sources.path(&view.frame()?.spot));
@@ -100,7 +110,7 @@ fn set(wanted: &Wanted, is_once: bool, view: &View, breakpoints: &mut Breakpoint
             view.sources.for_process(place)
         };
         let condition = wanted.condition.clone();
-        let spec = Spec { condition, is_once, ..Spec::new(Target::Place(place)) };
+        let spec = Spec { condition, ..spec_at(Target::Place(place)) };
         match breakpoints.add(spec, wanted.is_pending) {
             Ok(text) => say(text),
             Err(error) => status::error(format_args!("{error:#}")),

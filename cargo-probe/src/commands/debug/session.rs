@@ -10,7 +10,7 @@ use super::sources::Sources;
 use super::view::View;
 use crate::status;
 use anyhow::{Context, Result};
-use probe_agent::protocol::debug::{Cause, Motion, Order, Snapshot};
+use probe_agent::protocol::debug::{Cause, Condition, Motion, Order, Snapshot};
 use signal_hook::consts::SIGINT;
 use std::process::Command;
 use std::sync::Arc;
@@ -19,6 +19,7 @@ use std::time::Duration;
 
 /// How often to look for Ctrl-C and for Cargo's end.
 const TICK: Duration = Duration::from_millis(20);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Session<'a> {
     sources: Sources<'a>,
@@ -57,6 +58,7 @@ impl<'a> Session<'a> {
         let mut was_interrupted = false;
         loop {
             if let Some(code) = program.code() {
+                self.await_last_messages();
                 if self.last_stop.is_none() {
                     status::note("the program ended without a stop");
                 }
@@ -95,6 +97,17 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// A process leaves once all that it has logged is printed. One that lives on is not waited for.
+    fn await_last_messages(&mut self) {
+        while self.breakpoints.has_logpoints()
+            && !self.breakpoints.processes().is_empty()
+            && let Some(Event::Left(process)) =
+                self.channel.as_ref().and_then(|it| it.next(PATIENCE))
+        {
+            self.breakpoints.leave(&process);
+        }
+    }
+
     fn attend(&mut self, process: &Process, stop: &Snapshot) -> Verdict {
         let is_step = matches!(stop.cause, Cause::Step | Cause::Returned);
         if !is_step && !stop.hit.is_empty() && !self.breakpoints.wants(&stop.hit) {
@@ -110,8 +123,10 @@ impl<'a> Session<'a> {
         }
         say(view.announcement(&hit, last.as_ref().map(|it| &it.1)));
         for spec in &hit {
-            if let Some(name) = spec.condition.as_ref().map(|it| &it.argument)
-                && !view.frame().is_ok_and(|frame| frame.argument(name).is_some())
+            let is_lacking =
+                |name: &&str| !view.frame().is_ok_and(|it| it.argument(name).is_some());
+            if let Some(name) =
+                spec.condition.iter().flat_map(Condition::arguments).find(is_lacking)
             {
                 status::warning(format_args!(
                     "breakpoint {} cannot test its condition: no argument `{name}` was captured here",

@@ -146,6 +146,23 @@ fn breakpoints_have_conditions_and_counts() {
 }
 
 #[test]
+fn logpoints_print_without_stopping_or_ending_a_step() {
+    let project = &*shop();
+    let script =
+        r#"log times "{a} by {b}" if b < 3 || b > 8 && a == 3; ignore 2 1; c; n; b; delete 1; c"#;
+    let run = debug(project, "--break price#3", script).exits(3);
+    let logged = Vec::from_iter(run.stdout.lines().filter(|line| line.starts_with("[2] ")));
+    assert_eq!(logged, ["[2] 3 by 2", "[2] 3 by 9", "[2] 3 by 10", "[2] 3 by 11", "[2] 3 by 12"]);
+    run.prints("(probe) n\n[2] 3 by 2\n>    5      sum + 1")
+        .prints(r#"logs "{a} by {b}" if b < 3 || (b > 8 && a == 3), ignoring 1; 2 hits"#);
+}
+
+#[test]
+fn a_trap_without_a_native_debugger_says_so_and_continues() {
+    debug(&shop(), "", "trap").exits(3).says("no native debugger is attached").prints("total 246");
+}
+
+#[test]
 fn panics_errors_and_events_are_caught() {
     let project = &*shop();
     let script = "error; catch refusal; catch panic; c; c; bt; e";
@@ -188,6 +205,9 @@ fn a_mistake_leaves_the_program_stopped() {
         ("b prise", "near matches: shop::price"),
         ("b price if cuont == 2", "has no argument `cuont`; it has item, count"),
         ("b price if count = 2", "ARGUMENT OP VALUE"),
+        ("b price if count > 1 && itme == x", "has no argument `itme`"),
+        ("log price \"{cuont}\"", "has no argument `cuont`"),
+        ("log price count", "needs double quotes"),
         ("catch panik", "`panik`"),
         ("delete", "write `delete NUMBER...`"),
         ("delete 1 9", "no breakpoint 9"),
