@@ -134,9 +134,12 @@ impl Link {
             }
             Order::Enable(number, is_enabled) => lock(&self.table).enable(number, is_enabled),
             Order::Remove(number) => lock(&self.table).remove(number),
-            Order::Resume(motion) => self.enter(State::Running(motion)),
+            Order::Resume(motion) => {
+                self.enter(State::Running(motion));
+                return None;
+            }
         }
-        None
+        Some(Report::Done)
     }
 
     /// If it fails the prompt is gone, which `serve` finds too.

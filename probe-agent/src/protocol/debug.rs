@@ -7,7 +7,7 @@ use super::{Process, Spot};
 use probe_tools::Captured;
 use serde::{Deserialize, Serialize};
 
-/// From the prompt. `Set`, `Hits` and `Probes` each get one [`Report`] in reply.
+/// From the prompt. All but `Resume` get one [`Report`] in reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     /// Adds the breakpoint, or replaces the one with its number.
@@ -32,6 +32,7 @@ pub enum Report {
     /// With the line that was asked for, if the breakpoint had to move.
     Placed(Vec<Spot>, Option<u32>),
     Refused(String),
+    Done,
     Hits(u64),
     Probes(Vec<Spot>),
 }

@@ -192,8 +192,9 @@ impl<'a> Breakpoints<'a> {
         self.tell(&Order::Remove(number));
     }
 
+    /// It waits for each process, or a running one could pass a breakpoint that is said to be set.
     fn tell(&self, order: &Order) {
-        self.processes.iter().for_each(|process| process.tell(order));
+        self.processes.iter().for_each(|process| _ = process.ask(order));
     }
 
     fn broadcast(&self, spec: &Spec) -> Vec<Report> {
