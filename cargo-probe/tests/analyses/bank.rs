@@ -1,7 +1,7 @@
 //! A workspace below the root of a git repository. It is measured once, and each test gets a
 //! checkout of its own with those counts.
 
-use crate::common::{Outcome, Project};
+use crate::common::Project;
 use serde_json::Value;
 use std::fs;
 use std::sync::LazyLock;
