@@ -156,6 +156,10 @@ impl CargoArgs {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.arguments.is_empty() && self.tail.is_empty()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.arguments.iter().any(|argument| argument.name == name)
     }

@@ -100,8 +100,9 @@ pub struct Measure {
 }
 
 /// Which code gets probes.
-#[derive(Args, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[command(about = None, long_about = None)]
+#[serde(default)]
 pub struct Reach {
     /// Put probes into this dependency too; repeat it, or list names with commas
     #[arg(long, value_name = "NAME")]

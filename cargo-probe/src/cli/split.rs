@@ -129,7 +129,8 @@ impl Sorter<'_> {
             }
         }
         let mut unmarked = self.sorted.theirs.tail.iter().take_while(|word| *word != "--");
-        match unmarked.find(|word| is_among::<Gates>(word)) {
+        match unmarked.find(|word| is_among::<Gates>(word) || name_of(word) == "--fail-over-calls")
+        {
             Some(gate) => Err(usage(format!(
                 "{} would go to the program; put it before the program's arguments, or those after `--`",
                 name_of(gate)

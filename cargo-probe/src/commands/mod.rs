@@ -31,7 +31,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
     if let Command::Profile(options) = &command
         && let Some(data) = &options.data
     {
-        return profile::compare_saved(data, options);
+        return profile::compare_saved(data, options, &args);
     }
     let workspace = Workspace::find(&args)?;
     match command {

@@ -107,5 +107,8 @@ fn short_functions_are_only_counted_and_saved_counts_make_a_gate() {
         .exits(1)
         .says("different filters");
     compare("Cargo.toml").exits(1).says("Cargo.toml is not a whole file from `profile --save`");
+    compare("new.json --fail-over-call 1").exits(1).says("no unknown flag");
+    profile("--baseline old.json 26 --fail-over-calls 1").exits(2).says("would go to the program");
+    profile("--baseline old.json --save ./old.json").exits(1).says("would replace the baseline");
     profile("--fail-over-calls 0").exits(2).says("--baseline");
 }

@@ -60,9 +60,18 @@ fn compare(left: &str, right: &str) -> Option<Ordering> {
     } else if let Some((left, right)) = both::<f64>(left, right) {
         // `x == NaN` is how one hunts for it.
         left.partial_cmp(&right).or((left.is_nan() && right.is_nan()).then_some(Ordering::Equal))
+    } else if let Some(right) = left.starts_with("b\"").then(|| as_text(right)).flatten() {
+        Some(unquoted(left).cmp(unquoted(&right)))
     } else {
         Some(unquoted(left).cmp(unquoted(right)))
     }
+}
+
+/// A list of bytes, as it would be shown if it were text.
+fn as_text(list: &str) -> Option<String> {
+    let numbers = list.strip_prefix('[')?.strip_suffix(']')?.split(',');
+    let bytes = numbers.map(|it| it.trim().parse().ok()).collect::<Option<_>>()?;
+    Some(format!("{:?}", String::from_utf8(bytes).ok()?))
 }
 
 fn unquoted(text: &str) -> &str {
@@ -82,7 +91,8 @@ impl FromStr for Condition {
             }
         }
         if let Some(inside) = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
-            return inside.parse();
+            // The two may belong to different pairs.
+            return if depths(inside).all(|it| it.1 >= 0) { inside.parse() } else { Err(FORM) };
         }
         let end = text.find(|it: char| !it.is_alphanumeric() && it != '_').ok_or(FORM)?;
         let (argument, rest) = (&text[..end], text[end..].trim_start());
@@ -107,16 +117,23 @@ fn is_joint(text: &str) -> bool {
 
 /// The parts between the `joint`s that are outside quotes and parentheses.
 fn split<'a>(text: &'a str, joint: &str) -> Result<Vec<&'a str>, &'static str> {
-    let (mut parts, mut start, mut depth, mut has_joint) = (Vec::new(), 0, 0, false);
-    for (at, letter) in outside_quotes(text) {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        has_joint |= is_joint(&text[at..]);
+    let (mut parts, mut start, mut last_depth, mut has_joint) = (Vec::new(), 0, 0, false);
+    for (at, depth) in depths(text) {
+        (last_depth, has_joint) = (depth, has_joint || is_joint(&text[at..]));
         if depth == 0 && at >= start && text[at..].starts_with(joint) {
             parts.push(&text[std::mem::replace(&mut start, at + joint.len())..at]);
         }
     }
     parts.push(&text[start..]);
-    if has_joint && depth != 0 { Err("a parenthesis has no partner") } else { Ok(parts) }
+    if has_joint && last_depth != 0 { Err("a parenthesis has no partner") } else { Ok(parts) }
+}
+
+/// The offset of each character outside quotes, and how many parentheses are open after it.
+fn depths(text: &str) -> impl Iterator<Item = (usize, i32)> {
+    outside_quotes(text).scan(0, |depth, (at, letter)| {
+        *depth += i32::from(letter == '(') - i32::from(letter == ')');
+        Some((at, *depth))
+    })
 }
 
 /// Each character with its offset. A quote that is never closed counts as any other character.
@@ -177,6 +194,7 @@ mod tests {
         assert!(holds("\"a b\"", "s == a b") && holds("\"a&&b\"", "s == \"a&&b\""));
         assert!(holds("'x'", "c < y") && holds("Some(1)", "o != None"));
         assert!(holds("\"10\"", "s < 9"));
+        assert!(holds(r#"b"a\n""#, "bytes == [97, 10]") && holds("b\"a\"", "bytes != [98]"));
     }
 
     #[test]
@@ -202,8 +220,15 @@ mod tests {
 
     #[test]
     fn a_malformed_condition_is_refused() {
-        let joined =
-            ["a > 1 &&", "|| a > 1", "a > 1 &&& b > 1", "(a > 1 && b > 1", "a > 1) || b > 1"];
+        let joined = [
+            "(a > 1) and (b > 1)",
+            "(a > 1))",
+            "a > 1 &&",
+            "|| a > 1",
+            "a > 1 &&& b > 1",
+            "(a > 1 && b > 1",
+            "a > 1) || b > 1",
+        ];
         for text in
             ["n", "n = 1", "n ==", "== 1", "n === 1", "a.b == 1", "()"].iter().chain(&joined)
         {

@@ -73,7 +73,8 @@ pub(super) fn try_disarm(probe: Probe, gate: &Arc<Gate>) -> bool {
         [only] => *sharer == probe && Arc::ptr_eq(&only.attachment.gate, gate),
         others => *sharer != probe && others.is_empty(),
     };
-    let is_alone = unit.probes_in(slot).iter().all(is_own);
+    // Without counts, its events are all that is known of it.
+    let is_alone = probe.is_measured() && unit.probes_in(slot).iter().all(is_own);
     if is_alone {
         unit.armed(slot).store(false, SeqCst);
     }

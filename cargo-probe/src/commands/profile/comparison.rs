@@ -44,6 +44,11 @@ impl<'a> Comparison<'a> {
             (!old.is_whole, "the baseline's program failed, or lost the results of a process"),
             (!new.is_whole, "the program failed, or lost the results of a process"),
             (old.filter != new.filter, "the two runs had different filters"),
+            (old.reach != new.reach, "the two runs put probes into different code"),
+            (
+                !(new.filter.ids.is_empty() && new.filter.lines.is_empty()),
+                "--ids and --lines may choose other functions after an edit",
+            ),
             (all[0] == 0, "the baseline has no calls"),
             (all[1] == 0, "no call was seen"),
         ];
@@ -114,7 +119,8 @@ mod tests {
     use probe_tools::Profile;
 
     fn saved(rows: &[(&str, u64, Option<u64>)]) -> Saved {
-        let mut saved = Saved::new(&Profile::default(), Selection::default(), true);
+        let mut saved =
+            Saved::new(&Profile::default(), Selection::default(), Default::default(), true);
         let rows =
             rows.iter().map(|&(name, calls, self_nanos)| (name.into(), Row { calls, self_nanos }));
         saved.functions.extend(rows);
@@ -157,10 +163,13 @@ and 1 more
     #[test]
     fn calls_that_were_not_all_counted_miss_the_gate() {
         let whole = || saved(&[("a", 1, None)]);
-        let (mut failed, mut filtered) = (whole(), whole());
+        let [mut failed, mut filtered, mut narrower, mut by_id] = [(); 4].map(|()| whole());
+        narrower.reach.stable_only = true;
+        by_id.filter.ids.push(0..9);
+        assert_eq!(Comparison::new(&by_id, &by_id).misses(1000).len(), 1);
         failed.is_whole = false;
         filtered.filter.functions.push("a".into());
-        for other in [failed, filtered, saved(&[])] {
+        for other in [failed, filtered, narrower, saved(&[])] {
             assert_eq!(Comparison::new(&whole(), &other).misses(1000).len(), 1);
             assert_eq!(Comparison::new(&other, &whole()).misses(1000).len(), 1);
             assert!(Comparison::new(&other, &whole()).table(1).starts_with("These may not be"));

@@ -6,7 +6,7 @@ mod saved;
 use super::agent::{self, Collector, Job};
 use crate::cargo_args::CargoArgs;
 use crate::workspace::Workspace;
-use crate::{cli, status};
+use crate::{cli, files, status};
 use anyhow::{Context, Result, ensure};
 use comparison::Comparison;
 use inferno::flamegraph;
@@ -41,6 +41,10 @@ pub fn profile(workspace: &Workspace, options: &cli::Profile, mut args: CargoArg
     let job = Job { flags: &options.recording, recorder, captures_values: false };
     if let Some(path) = &options.save {
         ensure!(!path.is_dir(), "--save needs a file, but {} is a folder", path.display());
+        ensure!(
+            options.baseline.as_deref().map(files::resolve) != Some(files::resolve(path)),
+            "--save would replace the baseline, so that a second try passes; give it another file"
+        );
     }
     let baseline = options.baseline.as_deref().map(Saved::read).transpose()?;
     let mut sum = Sum {
@@ -66,7 +70,12 @@ pub fn profile(workspace: &Workspace, options: &cli::Profile, mut args: CargoArg
 }
 
 /// Compares the file `data` with the baseline, which needs no workspace.
-pub fn compare_saved(data: &Path, options: &cli::Profile) -> Result<i32> {
+pub fn compare_saved(data: &Path, options: &cli::Profile, args: &CargoArgs) -> Result<i32> {
+    // No Cargo is there to refuse a misspelt gate.
+    ensure!(
+        args.is_empty(),
+        "--data runs nothing, so it takes no unknown flag and none for Cargo or the program"
+    );
     let old = Saved::read(options.baseline.as_deref().context("--data needs --baseline")?)?;
     ensure!(
         options.recording.selection() == Selection::default(),
@@ -142,7 +151,8 @@ fn first_rows(table: impl Display, rows: Option<usize>) -> String {
 impl Sum<'_> {
     fn summary(&self, has_succeeded: bool) -> Saved {
         let is_whole = has_succeeded && !self.has_lost_process;
-        Saved::new(&self.profile, self.options.recording.selection(), is_whole)
+        let flags = &self.options.recording;
+        Saved::new(&self.profile, flags.selection(), flags.reach.clone(), is_whole)
     }
 
     /// Unlike the library's, it has the programs as its title.

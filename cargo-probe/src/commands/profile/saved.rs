@@ -1,5 +1,6 @@
 //! The file of `profile --save`. It goes by names, so that it outlasts edits.
 
+use crate::cli::Reach;
 use crate::{files, status};
 use anyhow::{Context, Result, ensure};
 use probe_agent::protocol::Selection;
@@ -16,6 +17,7 @@ pub struct Saved {
     /// The program succeeded, and every process left its results.
     pub is_whole: bool,
     pub filter: Selection,
+    pub reach: Reach,
     pub functions: BTreeMap<String, Row>,
 }
 
@@ -28,7 +30,7 @@ pub struct Row {
 }
 
 impl Saved {
-    pub fn new(profile: &Profile, filter: Selection, is_whole: bool) -> Self {
+    pub fn new(profile: &Profile, filter: Selection, reach: Reach, is_whole: bool) -> Self {
         let mut functions = BTreeMap::new();
         for function in profile.functions() {
             let empty = Row { calls: 0, self_nanos: Some(0) };
@@ -37,7 +39,7 @@ impl Saved {
             row.calls += function.calls();
             row.self_nanos = row.self_nanos.zip(time).map(|(sum, it)| sum + it.as_nanos() as u64);
         }
-        Self { profile_format: FORMAT, is_whole, filter, functions }
+        Self { profile_format: FORMAT, is_whole, filter, reach, functions }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -70,6 +72,7 @@ mod tests {
     const FORMAT_1: &str = r#"{"profile_format": 1, "is_whole": true,
         "filter": {"functions": ["a"], "files": [], "lines": [{"start": 1, "end": 2}], "ids": [],
             "tags": ["Function"], "labels": [], "excluded_functions": [], "excluded_files": []},
+        "reach": {"dep_coverage": ["b"], "stable_only": false},
         "functions": {"a": {"calls": 3, "self_nanos": null}}}"#;
 
     #[test]

@@ -158,7 +158,7 @@ impl Recorder {
         let own = total - frame.in_callees;
         let total = match function.on_stack {
             // Nobody would get its time.
-            _ if callers.is_empty() => u64::MAX,
+            _ if callers.first().is_none_or(|root| root.function == frame.function) => u64::MAX,
             1 => total,
             // The outer call has the total, and would keep it.
             _ => own,

@@ -243,11 +243,13 @@ fn a_thin_wrapper_is_skipped_after_two_rounds_unless_what_it_wraps_is_long() {
 }
 
 #[test]
-fn a_deep_recursion_is_judged_by_its_own_time() {
-    let ([main, down], mut thread) = (probes(["main", "down"]), recorder(0, 9).adapting(20));
-    thread.enter(main, 1);
-    let mut times = (0..).step_by(5);
-    times.by_ref().take(2000).for_each(|now| thread.at(now).enter(down, 4));
-    let first = times.take(2000).position(|now| thread.at(now).leave_plain(4, Returned));
-    assert_eq!(first, Some(ROUND as usize - 1));
+fn a_deep_recursion_is_judged_by_its_own_time_if_it_has_a_caller() {
+    let [main, down] = probes(["main", "down"]);
+    let first_verdict = |root| {
+        let (mut thread, mut times) = (recorder(0, 9).adapting(20), (0..).step_by(5));
+        thread.enter(root, 1);
+        times.by_ref().take(2000).for_each(|now| thread.at(now).enter(down, 4));
+        times.take(2000).position(|now| thread.at(now).leave_plain(4, Returned))
+    };
+    assert_eq!([main, down].map(first_verdict), [Some(ROUND as usize - 1), None]);
 }
