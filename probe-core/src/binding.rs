@@ -1,6 +1,5 @@
 //! What keeps a listener attached.
 
-use crate::Skipper;
 use crate::era::Era;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,7 +17,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 /// probe or was using a tool, because that thread may have held one of the listener's locks.
 #[must_use = "dropping a binding detaches its listener"]
 pub struct Binding {
-    gate: Arc<Gate>,
+    pub(crate) gate: Arc<Gate>,
     detach: Option<Box<dyn FnOnce() + Send + Sync>>,
 }
 
@@ -31,11 +30,6 @@ impl Binding {
     /// other listeners, and the listener stays attached.
     pub fn panics(&self) -> u64 {
         self.gate.panics.load(Relaxed)
-    }
-
-    /// A handle with which an execution listener can give up single probes.
-    pub fn skipper(&self) -> Skipper {
-        Skipper(self.gate.clone())
     }
 }
 

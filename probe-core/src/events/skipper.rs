@@ -2,12 +2,12 @@
 
 use super::listeners;
 use crate::binding::Gate;
-use crate::{ProbeId, registry};
+use crate::{Binding, ProbeId, registry};
 use std::fmt;
 use std::sync::Arc;
 
 /// Spares one execution listener the events of single probes. It comes from
-/// [`Binding::skipper`](crate::Binding::skipper).
+/// [`Binding::skipper`].
 ///
 /// ```
 /// use probe_core::{Event, NodeKind, Scope, Site, insert_probe};
@@ -24,7 +24,14 @@ use std::sync::Arc;
 /// assert_eq!((HEARD.load(Relaxed), scope.counts().get(probe)), (1, 2));
 /// ```
 #[derive(Clone)]
-pub struct Skipper(pub(crate) Arc<Gate>);
+pub struct Skipper(Arc<Gate>);
+
+impl Binding {
+    /// A handle with which an execution listener can give up single probes.
+    pub fn skipper(&self) -> Skipper {
+        Skipper(self.gate.clone())
+    }
+}
 
 impl Skipper {
     /// Puts `probe` back on the fast path, where it is only counted. The listener still hears the
