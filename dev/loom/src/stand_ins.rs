@@ -55,6 +55,10 @@ pub mod mute {
     thread_local! {
         pub static MUTED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
     }
+
+    pub fn muted<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }
 
 pub mod era {

@@ -6,7 +6,6 @@
 
 use super::attachment::Attachment;
 use super::fence;
-use crate::binding::Gate;
 use crate::counting::{UnitRef, Word, arming};
 use crate::guarded::{Guard, Guarded};
 use crate::probe::Listeners;
@@ -63,18 +62,15 @@ fn free_retired() {
     drop(Editor::new());
 }
 
-/// Disarms the slot of `probe`, if its only listener is the one behind `gate`. The list stays, for
+/// Disarms the slot of `probe`, if its only listener is the one that `is_own`. The list stays, for
 /// the ends of running calls, and its next change arms the slot again.
-pub(super) fn try_disarm(probe: Probe, gate: &Arc<Gate>) -> bool {
+pub(super) fn try_disarm(probe: Probe, is_own: impl Fn(&Attachment) -> bool) -> bool {
     // Not an `Editor`, which may allocate when it is dropped.
     let Some(retired) = RETIRED.try_lock() else { return false };
     let (unit, slot) = (probe.0.unit, probe.0.slot);
-    let is_own = |sharer: &Probe| match entries(*sharer, &retired) {
-        [only] => *sharer == probe && Arc::ptr_eq(&only.attachment.gate, gate),
-        others => *sharer != probe && others.is_empty(),
-    };
-    // Without counts, its events are all that is known of it.
-    let is_alone = probe.is_measured() && unit.probes_in(slot).iter().all(is_own);
+    let listeners = unit.probes_in(slot).iter().map(|&it| entries(it, &retired).len());
+    let is_alone = listeners.sum::<usize>() == 1
+        && entries(probe, &retired).first().is_some_and(|only| is_own(&only.attachment));
     if is_alone {
         unit.armed(slot).store(false, SeqCst);
     }

@@ -42,8 +42,9 @@ impl Skipper {
     /// listener chooses the probe later, this one hears it again too.
     pub fn skip(&self, probe: ProbeId) -> bool {
         crate::without_events(|| {
-            let probe = registry::try_find(probe)?;
-            listeners::try_disarm(probe, &self.0).then_some(())
+            // Without counts, its events are all that is known of it.
+            let probe = registry::try_find(probe).filter(|probe| probe.is_measured())?;
+            listeners::try_disarm(probe, |it| Arc::ptr_eq(&it.gate, &self.0)).then_some(())
         })
         .is_some()
     }

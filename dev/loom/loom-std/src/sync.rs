@@ -178,6 +178,15 @@ impl<T> Mutex<T> {
             MutexGuard(&mut *self.0.get(), guard)
         }
     }
+
+    pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        let execution = std::rc::Rc::as_ptr(&crate::execution());
+        // SAFETY: as in `lock`.
+        unsafe {
+            let guard = (*execution).lock.try_lock().ok()?;
+            Some(MutexGuard(&mut *self.0.get(), guard))
+        }
+    }
 }
 
 impl<T> Deref for MutexGuard<'_, T> {

@@ -3,7 +3,7 @@
 #![expect(clippy::arc_with_non_send_sync, reason = "loom's threads share one real thread")]
 
 use super::attachment::Attachment;
-use super::listeners::Editor;
+use super::listeners::{Editor, try_disarm};
 use crate::Probe;
 use crate::counting::machine::{self, Frame};
 use crate::stand_ins::ProbeData;
@@ -93,5 +93,21 @@ fn clearing_a_stale_bit_does_not_undo_a_new_arming() {
         let (frame, earlier) = (Frame::of(probe.0.unit), attach(probe));
         Editor::new().remove(probe, &earlier);
         assert_eq!(race_with_arming(probe, 2, || frame), 4);
+    });
+}
+
+#[test]
+fn skipping_a_probe_does_not_hide_it_from_a_new_listener() {
+    check(2, || {
+        let probe = new_probe();
+        let (frame, first) = (Frame::of(probe.0.unit), attach(probe));
+        let editor = spawn(move || attach(probe));
+        try_disarm(probe, |it| std::ptr::eq(it, &*first));
+        frame.hit();
+        let second = editor.join().unwrap();
+        assert!(frame.hit());
+        Editor::new().remove(probe, &second);
+        assert!(try_disarm(probe, |_| true) && !frame.hit());
+        Editor::new().remove(probe, &first);
     });
 }
