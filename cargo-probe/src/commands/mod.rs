@@ -3,6 +3,8 @@
 mod agent;
 mod archive;
 #[cfg(unix)]
+mod children;
+#[cfg(unix)]
 mod debug;
 mod diagnosis;
 mod measure;

@@ -21,9 +21,7 @@ pub const NAME_BYTES: usize = 200;
 /// `failures` has a message for each gate that was missed.
 pub fn render(report: &Report, failures: &[String], summary_only: bool) -> String {
     let mut parts = vec!["## Coverage\n".to_owned(), totals(report)];
-    if !failures.is_empty() {
-        parts.push(format!("### Failed gates\n\n{}", gates(failures)));
-    }
+    parts.extend(gates(failures));
     if !summary_only {
         parts.extend(missed(report));
         parts.extend(lost(report));
@@ -51,12 +49,14 @@ fn totals(report: &Report) -> String {
     table
 }
 
-pub fn gates(failures: &[String]) -> String {
+pub fn gates(failures: &[String]) -> Option<String> {
+    failures.first()?;
     let item = |message: &String| {
         // The later lines name the misses, which have a part of their own here.
         format!("- {}\n", code(&clip(message.lines().next().unwrap_or_default(), MESSAGE_BYTES)))
     };
-    within(GATES_BYTES, failures.iter().map(item), "Failed gates")
+    let list = within(GATES_BYTES, failures.iter().map(item), "Failed gates");
+    Some(format!("### Failed gates\n\n{list}"))
 }
 
 fn missed(report: &Report) -> Option<String> {

@@ -36,9 +36,7 @@ pub fn render(
     let table = heading_row("", total) + &tally_row(&scope, total, total);
     let mut parts = vec!["## Mutants\n".to_owned(), table];
     parts.extend(words::caveats(mutation).iter().map(|it| words::sentence(it) + "\n"));
-    if !failures.is_empty() {
-        parts.push(format!("### Failed gates\n\n{}", gates(failures)));
-    }
+    parts.extend(gates(failures));
     if !summary_only {
         for (label, bytes) in [("Survived", SURVIVED_BYTES), ("Undecided", UNDECIDED_BYTES)] {
             let diffs = diffs(report, mutation, label, bytes);

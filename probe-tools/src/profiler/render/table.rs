@@ -41,8 +41,9 @@ impl Profile {
     /// dropped. Show them beside an export, too.
     pub fn caveats(&self) -> impl fmt::Display {
         super::shown(|f| {
+            let whole = self.total();
             let [cost, overhead, total] =
-                [self.zone_cost(), self.overhead(), self.total()].map(|it| time(Some(it)));
+                [self.zone_cost(), self.overhead(), whole].map(|it| time(Some(it)));
             let how = if self.is_discounted() { "left out of the" } else { "beside" };
             writeln!(f, "A zone costs over {cost}: {overhead} in all, {how} {total} measured.")?;
             let skipped = self.functions.values().map(FunctionProfile::skipped_calls);
@@ -56,7 +57,7 @@ impl Profile {
             let mut dominated = self.dominated_by_probes();
             // One that ended before it could be skipped has done no harm.
             let cost = |it: &FunctionProfile| self.zone_cost().mul_f64(it.calls() as f64);
-            dominated.retain(|it| !self.is_discounted() || 100 * cost(it) >= self.total());
+            dominated.retain(|it| !self.is_discounted() || 100 * cost(it) >= whole);
             if !dominated.is_empty() {
                 writeln!(
                     f,
