@@ -21,6 +21,7 @@ mod macros;
 mod options;
 mod position;
 mod rewrite;
+mod signature;
 pub mod spans;
 mod table;
 pub mod tokens;

@@ -5,12 +5,6 @@ use crate::counting::{Frame, UnitRef, arming};
 use crate::events::{self, Announced, Call};
 
 impl UnitRef {
-    /// Whether a dormant function must run its probes.
-    #[inline(always)]
-    pub extern "C" fn is_awake(self) -> bool {
-        crate::wake::is_awake()
-    }
-
     /// Enters a function whose guard must exist even if nobody listens.
     ///
     /// # Safety

@@ -7,6 +7,7 @@ mod announcing;
 #[cfg(probe_const)]
 mod constants;
 mod declarations;
+mod dormant;
 mod frame;
 #[cfg(probe_gathered)]
 mod gathering;

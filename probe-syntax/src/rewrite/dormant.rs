@@ -6,18 +6,82 @@ use crate::emit::{self, UnitName, generated};
 use crate::item::Item;
 use crate::known_macros::declares_nothing;
 use crate::options::Options;
+use crate::signature::signature;
 use crate::tokens::{self, is_punct, is_word};
-use proc_macro2::{TokenStream, TokenTree};
-use quote::quote_spanned;
-use syn::Block;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::{Block, FnArg, Pat, PatIdent, PatType, Receiver, ReceiverKind, ReturnType};
 
 /// Turns `probed` into `{ if awake { probed } else { plain } }`. Both keep the user's braces, and
 /// with them the edition that says when the temporaries of their tails are dropped.
-pub fn choose_between(probed: &mut Block, plain: &Block, options: &Options) {
+pub fn choose_between(probed: &mut Block, plain: &Block, function: &Item, options: &Options) {
     let span = generated(probed.brace_token.span.open());
     let unit = UnitName::new(options).constant(span);
-    let choice = quote_spanned!(span=> if #unit.is_awake() #probed else #plain);
+    let awake = match in_closure(probed, function, span) {
+        // Only the compiler knows whether a trait has made the function `#[track_caller]`, which a
+        // closure cannot be. The optimiser keeps one arm; without it, a closure only takes more stack.
+        Some(arguments) => quote_spanned!(span=> {
+            match () {
+                #[cfg(not(debug_assertions))]
+                () if !#unit.may_track_caller(const { #unit.here() }) => #unit.apart(#arguments),
+                () => #probed,
+            }
+        }),
+        None => probed.to_token_stream(),
+    };
+    let choice = quote_spanned!(span=> if #unit.is_awake() #awake else #plain);
     probed.stmts = vec![emit::statements(choice)];
+}
+
+/// The function's arguments, and `body` as a closure that takes them, if that drops them in the same order.
+/// The function is then left as small as the plain one, so it needs as few registers and is inlined as often.
+fn in_closure(body: &Block, function: &Item, span: Span) -> Option<TokenStream> {
+    let (parameters, output) = signature(&function.head)?;
+    let is_unnamable = |token: &_| is_word(token, &["impl"]) || is_punct(token, '!');
+    if function.has_qualifier("async") || tokens::contains(output.to_token_stream(), is_unnamable) {
+        return None;
+    }
+    // It could not be inlined anyway, and `unconditional_recursion` does not see into a closure.
+    let name = function.head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1)?;
+    if calls(&name.to_string(), function.body.as_ref()?.stream()) {
+        return None;
+    }
+    let mut bindings = Vec::new();
+    for parameter in &parameters {
+        match parameter {
+            FnArg::Receiver(Receiver { kind: ReceiverKind::Reference(..), .. }) => {}
+            FnArg::Typed(PatType { attrs, pat, .. }) if attrs.is_empty() => match &**pat {
+                Pat::Ident(binding @ PatIdent { by_ref: None, subpat: None, .. }) => {
+                    bindings.push(binding);
+                }
+                _ => return None,
+            },
+            _ => return None,
+        }
+    }
+    let names = bindings.iter().map(|binding| &binding.ident);
+    let output = match output {
+        ReturnType::Default => quote_spanned!(span=> ()),
+        ReturnType::Type(_, written) => written.into_token_stream(),
+    };
+    Some(
+        quote_spanned!(span=> (#(#names,)*), #[inline(never)] move |(#(#bindings,)*)| -> #output #body),
+    )
+}
+
+/// Whether `code` has `name(..)`, `self.name(..)` or `Self::name(..)`.
+fn calls(name: &str, code: TokenStream) -> bool {
+    let tokens = Vec::from_iter(code);
+    tokens.iter().enumerate().any(|(at, token)| {
+        let TokenTree::Group(group) = token else { return false };
+        let is_call = match &tokens[..at] {
+            [.., last] if !is_word(last, &[name]) => false,
+            [.., owner, dot, _] if is_punct(dot, '.') => is_word(owner, &["self"]),
+            [.., owner, _, colon, _] if is_punct(colon, ':') => is_word(owner, &["Self"]),
+            before => !before.is_empty(),
+        };
+        is_call || calls(name, group.stream())
+    })
 }
 
 /// Whether two copies of `body` mean the same as one. An item in it would exist twice, and a

@@ -61,7 +61,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
             separate_last_call(block);
         }
         if let Some(plain) = plain.filter(|_| table.has_slots()) {
-            dormant::choose_between(block, &plain, options);
+            dormant::choose_between(block, &plain, function, options);
             table.mark_dormant();
         }
         if table.has_slots() { table.declaration(options) } else { TokenStream::new() }

@@ -3,17 +3,15 @@
 //! A `return` can hide in `?` or a macro, so the body becomes a closure or an async block, and its
 //! result is looked at outside. That changes drop order, which is why this mode is opt-in.
 
+use crate::attributes;
 use crate::emit::{self, UnitName, generated};
 use crate::item::Item;
-use crate::tokens::{self, is_punct, is_word};
-use crate::{attributes, fragments};
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use crate::signature::signature;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, FnArg, PathArguments, ReturnType, Token, Type, TypeParamBound};
+use syn::{Block, FnArg, PathArguments, ReturnType, Type, TypeParamBound};
 
 /// What a function's signature offers to capture.
 pub struct Capture {
@@ -158,24 +156,6 @@ pub fn argument_names(head: &[TokenTree]) -> Vec<String> {
     }
     names.extend(bindings.0.iter().map(|name| name.unraw().to_string()));
     names
-}
-
-fn signature(head: &[TokenTree]) -> Option<(Vec<FnArg>, ReturnType)> {
-    let head = &head[head.iter().position(|token| is_word(token, &["fn"]))?..];
-    let mut depth = 0;
-    let at = head.windows(2).position(|pair| {
-        depth += i32::from(is_punct(&pair[1], '<'))
-            - i32::from(is_punct(&pair[1], '>') && !is_punct(&pair[0], '-'));
-        depth == 0 && tokens::group(&pair[1], Delimiter::Parenthesis).is_some()
-    })? + 1;
-    let list = tokens::group(&head[at], Delimiter::Parenthesis)?.stream();
-    let parameters =
-        Punctuated::<FnArg, Token![,]>::parse_terminated.parse2(fragments::protect_deep(list));
-    let output =
-        |input: ParseStream| Ok((input.parse::<ReturnType>()?, input.parse::<TokenStream>()?));
-    let (output, _where_clause) =
-        output.parse2(fragments::protect_shallow(&head[at + 1..])).ok()?;
-    Some((parameters.into_iter().flatten().collect(), output))
 }
 
 #[derive(Default)]
