@@ -13,6 +13,7 @@ mod filter_flags;
 pub mod git;
 mod imprint;
 mod memo;
+mod parallel;
 mod relay;
 pub mod render;
 pub mod report;

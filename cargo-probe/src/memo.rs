@@ -15,6 +15,10 @@ pub fn keep_in(folder: PathBuf) {
     FOLDER.get_or_init(|| folder);
 }
 
+pub fn is_kept() -> bool {
+    FOLDER.get().is_some()
+}
+
 /// The result of `work`, which must depend on `facts` alone. Each `subject` keeps only its last.
 pub fn recall<T: Serialize + DeserializeOwned>(
     subject: impl Debug,

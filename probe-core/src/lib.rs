@@ -36,7 +36,11 @@
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
 
-#![cfg_attr(probe_const, feature(const_eval_select, core_intrinsics), allow(internal_features))]
+#![cfg_attr(
+    probe_const,
+    feature(const_eval_select, const_type_name, core_intrinsics),
+    allow(internal_features)
+)]
 #![debugger_visualizer(gdb_script_file = "probe_views.py")]
 
 // From the bottom up. Each group uses only those before it.

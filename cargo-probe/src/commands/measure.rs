@@ -8,7 +8,7 @@ use crate::cli::Measure;
 use crate::data::{self, Store};
 use crate::source::{Inventory, Wanted};
 use crate::workspace::{Resolved, Workspace};
-use crate::{cargo, status};
+use crate::{cargo, parallel, status};
 use anyhow::Result;
 use std::process::Command;
 
@@ -85,8 +85,8 @@ pub fn measure(
     let store = begin(workspace, options, only_builds, inventory.clone(), &mut command)?;
     let (code, ran) = std::thread::scope(|threads| {
         if !options.no_report && !only_builds {
-            // Parsing needs the stack that a main thread has. Without a thread, the report does it.
-            let thread = std::thread::Builder::new().stack_size(8 << 20);
+            // Without a thread, the report does it.
+            let thread = parallel::parsing_thread();
             let _ = thread.spawn_scoped(threads, || data::read_ahead(&workspace.root, &inventory));
         }
         plan.carry_out(&mut command)

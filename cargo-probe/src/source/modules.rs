@@ -6,7 +6,7 @@ use super::outline::{self, Link, LinkTarget, Outline};
 use super::text;
 use super::{Target, Treatment, Wanted, strays};
 use crate::files::resolve;
-use crate::memo;
+use crate::{memo, parallel};
 use anyhow::{Context, Result};
 use globset::GlobSet;
 use std::cmp::Reverse;
@@ -51,6 +51,9 @@ struct Visit {
 /// Every file of `targets`, by its path in reports.
 pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap<String, Found>> {
     let (mut files, excluded) = (BTreeMap::new(), wanted.excluded()?);
+    if wanted.names_strays && memo::is_kept() {
+        outline_ahead(root, targets, wanted);
+    }
     for (index, target) in targets.iter().enumerate() {
         let is_test_code =
             target.is_test_code && (!wanted.include_tests || target.unchanged_because.is_some());
@@ -107,6 +110,21 @@ pub fn find(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<BTreeMap
         add_strays(&mut files, root, targets, wanted, &excluded);
     }
     Ok(files)
+}
+
+/// Fills the memo on all processors, with the files that are read whether or not a module leads there.
+fn outline_ahead(root: &Path, targets: &[Target], wanted: &Wanted) {
+    let mut files = BTreeSet::new();
+    for target in targets {
+        let root_file = resolve(&target.root_file);
+        files.extend(
+            (!target.is_test_code).then(|| strays::beside(&root_file)).into_iter().flatten(),
+        );
+        files.insert(root_file);
+    }
+    parallel::for_each(&Vec::from_iter(files), |file| {
+        _ = read(file, &text::display_path(root, file), wanted);
+    });
 }
 
 /// Names the files that no module led to: a macro may still declare them.

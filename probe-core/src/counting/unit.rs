@@ -63,11 +63,21 @@ pub(crate) extern "C" fn no_constructor() {}
 /// A unit followed by one flag a slot, which is set while a listener wants that slot's events.
 #[repr(C)]
 pub struct Storage<const SLOTS: usize> {
-    unit: Unit,
+    pub(crate) unit: Unit,
     armed: [AtomicBool; SLOTS],
 }
 
+// SAFETY: each field is `Sync`. This spares the compiler from proving so for every static.
+unsafe impl<const SLOTS: usize> Sync for Storage<SLOTS> {}
+
+/// Where there are no listeners, no flag is read, and a unit need not have any.
+pub(crate) const HAS_FLAGS: bool = !cfg!(probe_counts_only);
+
 pub(crate) const MAX_SLOTS: usize = 1 << 17;
+
+pub(crate) const fn check_slots(slots: usize) {
+    assert!(slots <= MAX_SLOTS, "this function has too many probes: add `#[probe(skip)]`");
+}
 
 /// The distance from a unit to its flags.
 const ARMED_OFFSET: usize = core::mem::offset_of!(Storage<1>, armed);
@@ -79,7 +89,7 @@ impl<const SLOTS: usize> Storage<SLOTS> {
         cfgs: &'static [bool],
         constructor: extern "C" fn(),
     ) -> Self {
-        assert!(SLOTS <= MAX_SLOTS, "this function has too many probes: add `#[probe(skip)]`");
+        check_slots(SLOTS);
         let mut unit = Unit::BLANK;
         (unit.slots, unit.table, unit.cfgs, unit.constructor) =
             (SLOTS as u32, table, cfgs, constructor);
@@ -169,6 +179,10 @@ impl UnitRef {
     /// The unit must have the slot.
     #[inline(always)]
     pub(super) unsafe fn armed_unchecked(self, slot: usize) -> &'static AtomicBool {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        if !HAS_FLAGS {
+            return &NEVER;
+        }
         // SAFETY: the pointer covers the whole `Storage`, which has `slots` flags at this offset.
         unsafe { &*self.0.byte_add(ARMED_OFFSET + slot).cast() }
     }

@@ -43,10 +43,15 @@ impl UnitRef {
     /// As for [`count_by_call`](Self::count_by_call).
     #[inline(never)]
     pub const unsafe extern "C" fn const_count_by_call(self, slot: usize) -> ConstFrame {
-        // SAFETY: the caller vouches for the slots.
-        let frame = unsafe { self.const_frame() };
-        frame.hit_slot(slot);
-        frame
+        const fn nothing(_: UnitRef, _: usize) -> ConstFrame {
+            ConstFrame(MaybeUninit::uninit())
+        }
+        #[inline(always)]
+        fn count(unit: UnitRef, slot: usize) -> ConstFrame {
+            // SAFETY: the caller vouches for the slots.
+            ConstFrame(MaybeUninit::new(unsafe { unit.count_by_call(slot) }))
+        }
+        const_eval_select((self, slot), nothing, count)
     }
 }
 

@@ -6,7 +6,7 @@
 
 use crate::counting::machine::{frame, increment};
 use crate::counting::{Frame, UnitRef};
-use crate::threads::look_up::look_up;
+use crate::threads::look_up::{in_first_page, look_up};
 
 impl UnitRef {
     /// Looks up the current thread's counters.
@@ -33,6 +33,24 @@ impl UnitRef {
     /// As for [`frame`](Self::frame), and the unit must have the slot.
     #[inline(never)]
     pub unsafe extern "C" fn count_by_call(self, slot: usize) -> Frame {
+        // With nothing left to do after a call, an optimised runtime saves no register here.
+        let counters = if cfg!(debug_assertions) { look_up!(self) } else { in_first_page(self) };
+        if counters as usize == 0 {
+            // SAFETY: the caller vouches for the slot.
+            return unsafe { self.count_slowly(slot) };
+        }
+        let frame = frame!(self, counters);
+        // SAFETY: the caller vouches for the slot.
+        unsafe { increment!(frame, slot) };
+        frame
+    }
+
+    /// # Safety
+    ///
+    /// As for [`count_by_call`](Self::count_by_call).
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn count_slowly(self, slot: usize) -> Frame {
         let frame = frame!(self, look_up!(self));
         // SAFETY: the caller vouches for the slot.
         unsafe { increment!(frame, slot) };

@@ -12,22 +12,12 @@ pub(super) use version::prepare;
 #[cfg(probe_inlinable)]
 #[inline(always)]
 pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
-    use std::arch::asm;
-    let (index, mut counters): (usize, *const Word);
-    // SAFETY: the first block is a relaxed load. Only this thread writes to its page, which is never
-    // freed and has every fast index. The second block is a call by the function's own convention.
-    unsafe {
-        asm!(
-            "movzx {index:e}, word ptr [{unit} + {fast_index}]",
-            fast_index = const std::mem::offset_of!(crate::counting::unit::Unit, fast_index),
-            unit = in(reg) unit.0,
-            index = lateout(reg) index,
-            options(nostack, preserves_flags, pure, readonly),
-        );
-        counters = *FIRST_PAGE.get().cast::<*const Word>().add(index);
-        if counters as usize == 0 {
-            std::intrinsics::cold_path();
-            asm!(
+    let mut counters = in_first_page(unit);
+    if counters as usize == 0 {
+        std::intrinsics::cold_path();
+        // SAFETY: this is a call by the function's own convention.
+        unsafe {
+            std::arch::asm!(
                 "call {counters_of}",
                 counters_of = in(reg) counters_of as extern "C" fn(_) -> _,
                 in("rdi") unit.0,
@@ -42,10 +32,35 @@ pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
 #[cfg(not(probe_inlinable))]
 #[inline(always)]
 pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
+    let counters = in_first_page(unit);
+    if counters.is_null() { counters_of(unit) } else { counters }
+}
+
+#[cfg(probe_inlinable)]
+#[inline(always)]
+pub(crate) extern "C" fn in_first_page(unit: UnitRef) -> *const Word {
+    let index: usize;
+    // SAFETY: the block is a relaxed load. Only this thread writes to its page, which is never freed
+    // and has every fast index.
+    unsafe {
+        std::arch::asm!(
+            "movzx {index:e}, word ptr [{unit} + {fast_index}]",
+            fast_index = const std::mem::offset_of!(crate::counting::unit::Unit, fast_index),
+            unit = in(reg) unit.0,
+            index = lateout(reg) index,
+            options(nostack, preserves_flags, pure, readonly),
+        );
+        *FIRST_PAGE.get().cast::<*const Word>().add(index)
+    }
+}
+
+/// The counters, or null if it takes the slow path to find them.
+#[cfg(not(probe_inlinable))]
+#[inline(always)]
+pub(crate) extern "C" fn in_first_page(unit: UnitRef) -> *const Word {
     let index = unit.fast_index.load(Relaxed) as usize;
     // SAFETY: a page is never freed, and a fast index is always within the first.
-    let counters = unsafe { (*FIRST_PAGE.get()).get_unchecked(index).load(Relaxed) };
-    if counters.is_null() { counters_of(unit) } else { counters }
+    unsafe { (*FIRST_PAGE.get()).get_unchecked(index).load(Relaxed) }
 }
 
 /// An unoptimised build makes a call of each atomic or thread-local access, so it uses assembly.
