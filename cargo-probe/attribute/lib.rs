@@ -29,7 +29,7 @@ macro_rules! export {
     };
 }
 
-export!(probe probe_const; event event_span expansion expansion_const);
+export!(probe probe_const fields; event event_span expansion expansion_const);
 
 /// It ends when the compiler does, and its input with that.
 type Rewriter = (ChildStdin, ChildStdout);

@@ -72,6 +72,8 @@ mod tape;
 
 mod events;
 
+mod locals;
+
 mod generated;
 mod guest;
 mod tally;
@@ -110,4 +112,11 @@ pub mod __private {
     pub use crate::generated::no_span;
     pub use crate::recording::format as recording;
     pub use probe_model as model;
+
+    /// For the debugger of `cargo probe debug`.
+    pub mod locals {
+        pub use crate::locals::*;
+        #[cfg(probe_relayed)]
+        pub use probe_macros::fields;
+    }
 }

@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod absence;
 mod decision;
 mod function_name;
 mod mutant;
@@ -17,6 +18,8 @@ pub mod table;
 mod unmeasured;
 mod variant;
 
+#[doc(hidden)]
+pub use absence::{Absence, MOST_ARGUMENTS};
 pub use decision::{DecisionSite, EvaluationPath};
 #[doc(hidden)]
 pub use function_name::function_name;

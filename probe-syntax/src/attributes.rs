@@ -4,7 +4,7 @@ use crate::options::Options;
 use crate::tokens;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
-use syn::{Attribute, Expr, Meta};
+use syn::{Attribute, Expr, Meta, Stmt};
 
 /// Calls `visit` with each attribute that `meta` can stand for, and the `cfg_attr` predicates
 /// under which it does.
@@ -90,4 +90,13 @@ pub fn of_expr(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     from!(Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop
         Group If Index Infer Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference
         Repeat Return Struct Try TryBlock Tuple Unary Unsafe While Yield)
+}
+
+pub fn of_statement(statement: &mut Stmt) -> &mut [Attribute] {
+    match statement {
+        Stmt::Local(local) => &mut local.attrs,
+        Stmt::Macro(call) => &mut call.attrs,
+        Stmt::Expr(expr, _) => of_expr(expr).map_or(&mut [], |all| &mut all[..]),
+        Stmt::Item(_) => &mut [],
+    }
 }

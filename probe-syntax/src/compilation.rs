@@ -1,5 +1,6 @@
 //! What the rewriter must know of the compilation that it is part of.
 
+use crate::lessons::Lessons;
 use crate::spans;
 use probe_model::{Presence, UnmeasuredReason, Variant};
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -63,6 +64,8 @@ pub struct Compilation {
     pub is_optimised: bool,
     /// As in [`Compiler`](crate::Compiler).
     pub recordings: Option<String>,
+    /// Likewise.
+    pub lessons: Option<Arc<Lessons>>,
 }
 
 impl Compilation {

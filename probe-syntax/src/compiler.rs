@@ -1,6 +1,6 @@
 //! What the running compiler was asked to do.
 
-use crate::{Compilation, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
+use crate::{Compilation, Lessons, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
 use probe_model::{Presence, Variant};
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,6 +14,8 @@ pub struct Compiler {
     unbuilt: Arc<HashMap<u64, Presence>>,
     /// The folder in which the compiled code records its counts, if `cargo probe` wants that.
     pub recordings: Option<String>,
+    /// Set if functions with values are to lend their variables to a debugger.
+    pub lessons: Option<Arc<Lessons>>,
 }
 
 impl Compiler {
@@ -41,6 +43,7 @@ impl Compiler {
             cfgs: values(&words, "--cfg").map(|cfg| cfg.replacen(" = ", "=", 1)).collect(),
             externs: values(&words, "--extern").filter_map(name).collect(),
             recordings: None,
+            lessons: None,
         }
     }
 
@@ -68,6 +71,7 @@ impl Compiler {
             is_wrapped: self.has_cfg(WRAPPED_CFG),
             is_optimised: self.is_optimised,
             recordings: self.recordings.clone(),
+            lessons: self.lessons.clone(),
         }
     }
 

@@ -28,6 +28,7 @@ pub struct Item {
     pub body: Option<Group>,
 }
 
+#[derive(Clone)]
 pub struct OuterAttribute {
     pub pound: TokenTree,
     pub brackets: Group,

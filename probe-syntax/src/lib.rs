@@ -17,6 +17,7 @@ mod fragments;
 pub mod item;
 mod keywords;
 mod known_macros;
+pub mod lessons;
 mod macros;
 mod options;
 mod position;
@@ -36,6 +37,7 @@ pub use probe_model as model;
 pub use rewrite::body::values::argument_names;
 pub use rewrite::wrappers::{CfgBranch, cfg_branches, is_wrapper};
 
+use lessons::Lessons;
 use options::Options;
 use proc_macro2::TokenStream;
 

@@ -7,9 +7,9 @@ use crate::{Compilation, Compiler, Mode, rewrite, spans};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-/// Expands the macro of this name: `probe`, `expansion`, `event` or `event_span`. It may end in
+/// Expands the macro of this name: `probe`, `fields`, `expansion`, `event` or `event_span`. It may end in
 /// `_off`, as under `--cfg probe_off`, or in `_const`, for a runtime that counts in a `const fn`.
-/// Only `probe` has an `item`.
+/// Only the first two have an `item`.
 pub fn expand(
     name: &str,
     arguments: TokenStream,
@@ -22,6 +22,7 @@ pub fn expand(
     let form = match name.trim_end_matches("_off").trim_end_matches("_const") {
         "probe" => return attribute(with_runtime(arguments, compiler), item, mode, compilation),
         "expansion" => return expansion(arguments, mode, compilation),
+        "fields" => return fields(arguments, item, &compilation),
         "event" => EventForm::Moment,
         "event_span" => EventForm::Span,
         other => unreachable!("there is no macro `{other}`"),
@@ -44,6 +45,13 @@ fn attribute(
         Ok(rewritten) => rewritten.unwrap_or(item),
         Err(error) => TokenStream::from_iter([error.into_compile_error(), item]),
     }
+}
+
+/// Expands `#[fields(RUNTIME)]`, which `cargo probe debug` puts on each struct.
+fn fields(runtime: TokenStream, item: TokenStream, compilation: &Compilation) -> TokenStream {
+    let implement = |lessons| rewrite::locals::fields::implement(item.clone(), &runtime, lessons);
+    let added = compilation.lessons.as_deref().and_then(implement);
+    quote!(#item #added)
 }
 
 /// Expands `expansion! { [arguments] { code } }`, which `cargo probe` puts round the right side of a

@@ -3,7 +3,7 @@
 use crate::position::Template;
 use crate::spans;
 use crate::tokens::is_word;
-use crate::{Compilation, Rule};
+use crate::{Compilation, Lessons, Rule};
 use probe_model::UnmeasuredReason;
 use probe_model::table::Table;
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -56,7 +56,7 @@ pub struct Options {
     /// Whether this is the user's own attribute, and has taken in one that is `recorded`.
     pub replaces_recorded: bool,
     /// Set by `cargo probe trace` and `profile`, as `__watched(LINE, ...)`: the functions that start
-    /// on these lines capture their values.
+    /// on these lines capture their values. Line 0 stands for all.
     watched: Option<Vec<LitInt>>,
     /// Set by `cargo probe`, as `__skipped(LINE, ...)`: the functions whose `fn` is on these lines
     /// get no probes. An attribute on each would be seen by other attributes.
@@ -129,6 +129,17 @@ impl Options {
         skipped.filter(|_| self.inserts(Kind::Functions) && !self.recorded)
     }
 
+    /// What is known of the loans of variables, if they are wanted here.
+    pub fn lessons(&self) -> Option<&Lessons> {
+        self.compilation.lessons.as_deref().filter(|_| self.template.is_none())
+    }
+
+    /// Whether `cargo probe` wants a function's entry and exit, and nothing else.
+    pub fn only_times_calls(&self) -> bool {
+        let kinds = self.only.as_deref().filter(|_| self.watched.is_some());
+        kinds == Some(&[Kind::Functions]) && self.captured_values().is_none()
+    }
+
     /// Whether a function may skip its probes. Under `cargo probe` a tool is always at work.
     pub fn is_dormant(&self) -> bool {
         self.dormant && !self.replaces_recorded && !self.is_spliced()
@@ -141,7 +152,9 @@ impl Options {
 
     /// The options of the function whose signature is `head`.
     pub fn for_function(&self, head: &[TokenTree]) -> Self {
-        let is_chosen = self.is_on(head.first(), self.watched.as_deref().unwrap_or_default());
+        let lines = self.watched.as_deref().unwrap_or_default();
+        let is_chosen =
+            lines.iter().any(|line| line.base10_digits() == "0") || self.is_on(head.first(), lines);
         let mut own = Self { is_chosen, ..self.clone() };
         let name = head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1);
         own.functions.extend(name.map(TokenTree::to_string));

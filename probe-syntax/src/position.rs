@@ -3,10 +3,12 @@
 //! `Spanned` would print a whole statement to find its ends, at every level of nesting.
 
 use crate::Rule;
+use crate::census::Point;
 use crate::spans;
 use proc_macro2::{LineColumn, Span, TokenTree};
 use quote::ToTokens;
 use std::borrow::Cow;
+use std::ops::Range;
 use syn::{Expr, Label, Macro, Member, Path, QSelf};
 
 /// A stretch of a source file. Columns start at 0 here, as in proc-macro2.
@@ -64,6 +66,10 @@ impl Section {
         self.first
     }
 
+    pub fn extent(&self) -> Range<Point> {
+        point(self.start)..point(self.end)
+    }
+
     pub fn of_expr(expr: &Expr) -> Self {
         Self::between(first_token(expr).span, last_span(expr))
     }
@@ -71,6 +77,10 @@ impl Section {
     pub fn of_tokens(syntax: &impl ToTokens) -> Self {
         Self::between(first_of(syntax).span, last_of(syntax))
     }
+}
+
+pub fn point(at: LineColumn) -> Point {
+    (at.line as u32, at.column as u32 + 1)
 }
 
 pub struct Token {

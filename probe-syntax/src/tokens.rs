@@ -1,6 +1,7 @@
 //! Small questions about token trees.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use syn::BinOp;
 
 pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
@@ -46,4 +47,22 @@ pub fn opens_opaque_group(before: &[TokenTree]) -> bool {
         [.., keyword, bang, _name] => is_punct(bang, '!') && is_word(keyword, &["macro_rules"]),
         _ => false,
     }
+}
+
+/// Whether it is `+=` or the like.
+pub fn is_assignment(operator: BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        operator,
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
+    )
 }

@@ -20,8 +20,9 @@ pub struct Captured {
 
 impl Captured {
     /// Formatting stops at `limit` characters, so a huge or endless value costs no more.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn new(value: Value<'_>, limit: usize) -> Self {
+    pub fn new(value: Value<'_>, limit: usize) -> Self {
         // Room for any 64-bit number, since growing from nothing is slower.
         let mut output = Limited { text: String::with_capacity(24), left: limit };
         let result = catch_unwind(AssertUnwindSafe(|| write!(output, "{value}")));

@@ -1,6 +1,7 @@
-//! Numbers the threads that tools see, from 1.
+//! Numbers the threads that tools see, from 1, and names them.
 
 use std::cell::Cell;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// std's own ids cannot be read while a thread starts or ends, and have no stable number.
@@ -11,4 +12,34 @@ pub(crate) fn number() -> u32 {
         NUMBER.set(LAST.fetch_add(1, Relaxed) + 1);
     }
     NUMBER.get()
+}
+
+/// Its name is the system's, because `std::thread::current` may abort while a thread ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Thread {
+    pub(crate) number: u32,
+    name: [u8; 32],
+}
+
+impl Thread {
+    pub(crate) fn current() -> Self {
+        Self { number: number(), name: system_name() }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        CStr::from_bytes_until_nul(&self.name).unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+fn system_name() -> [u8; 32] {
+    let mut name = [0; 32];
+    // SAFETY: the thread is alive, and the buffer has the size given.
+    unsafe { libc::pthread_getname_np(libc::pthread_self(), name.as_mut_ptr().cast(), name.len()) };
+    name
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+fn system_name() -> [u8; 32] {
+    [0; 32]
 }

@@ -9,7 +9,7 @@ mod words;
 
 pub use mutants::{Limits, Mutants};
 pub use shell::{Shell, ShowEnv};
-pub use split::{Line, parse};
+pub use split::{Line, parse, try_parse};
 pub use tools::{Debug, Profile, Recording, Trace, TraceReport};
 
 use crate::data::Selection;
@@ -55,6 +55,8 @@ pub enum Command {
     /// Run a binary, an example or tests under a prompt with breakpoints
     #[command(after_help = tools::CHOOSING)]
     Debug(Debug),
+    /// Serve the Debug Adapter Protocol on stdin and stdout, for an editor
+    Dap,
     /// Print the variables under which any command builds with probes and records
     ShowEnv(ShowEnv),
     /// Report on the stored runs, without building anything

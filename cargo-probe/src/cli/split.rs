@@ -34,7 +34,7 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Line {
     })
 }
 
-fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
+pub fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
     let mut definition = Cli::command();
     definition.build();
     let Words { command, is_late, rest } = Words::read(words, &definition)?;

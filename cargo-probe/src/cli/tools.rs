@@ -127,7 +127,7 @@ pub struct Debug {
     /// Run to a `panic`, an `error`, an event of this name, or `all` of these; repeatable
     #[arg(long, value_name = "WHAT")]
     pub catch: Vec<String>,
-    /// Capture no arguments or results
+    /// Capture no arguments, variables or results
     #[arg(long)]
     pub no_values: bool,
     /// Read the commands from this file, or from /dev/tty, and leave stdin to the program

@@ -35,6 +35,11 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
     {
         return profile::compare_saved(data, options, &args);
     }
+    // The editor says later where the workspace is.
+    #[cfg(unix)]
+    if let Command::Dap = command {
+        return debug::dap::serve();
+    }
     let workspace = Workspace::find(&args)?;
     match command {
         Command::Test(options) => measure::measure(Runner::Test, &workspace, &options, &args),
@@ -50,8 +55,10 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Debug(options) => debug::debug(&workspace, &options, &args),
         #[cfg(unix)]
         Command::Mutants(options) => mutants::mutants(&workspace, &options, &args),
+        #[cfg(unix)]
+        Command::Dap => unreachable!("it needs no workspace"),
         #[cfg(not(unix))]
-        Command::Debug(_) | Command::Mutants(_) => {
+        Command::Debug(_) | Command::Dap | Command::Mutants(_) => {
             Err(runtime::platform::refusal(std::env::consts::OS))
         }
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),

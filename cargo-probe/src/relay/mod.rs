@@ -3,6 +3,7 @@
 //! Outside a compiler, proc-macro2's spans have neither places nor hygiene. So each token gets a
 //! stand-in span, and a table says which of the compiler's spans that means.
 
+pub mod lessons;
 mod stand_ins;
 mod tokens;
 mod wire;
@@ -33,6 +34,7 @@ fn answer_calls(recordings: Option<String>) -> Result<()> {
     let mut first = Reader::receive(&mut io::stdin())?;
     let mut compiler = Compiler::new((0..first.number()).map(|_| first.text().to_owned()));
     compiler.recordings = recordings;
+    compiler.lessons = lessons::read()?.map(Into::into);
     let call = Rc::new(Call::default());
     spans::ask(call.clone());
     while let Ok(mut message) = Reader::receive(&mut io::stdin()) {

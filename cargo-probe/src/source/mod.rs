@@ -31,7 +31,7 @@ pub use pieces::{Owner, Piece, PieceKind, pieces_of};
 pub use regions::{Region, RegionKind};
 pub use sites::{FoundUnit, units_in};
 pub use spelling::Spelling;
-pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts};
+pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts, Valued};
 pub use text::{Edit, Extent, Position, display_path, hash, hash_of_file, read, split_preamble};
 pub use vocabulary::Vocabulary;
 
@@ -240,7 +240,10 @@ pub fn survey(root: &Path, targets: &[Target], wanted: &Wanted) -> Result<Survey
         if survey.detours.add(&mut found, |file| paths.contains(file)) {
             survey.spliced.insert(PathBuf::from(&path), found.text.clone());
         }
-        let outline = found.outline;
+        let mut outline = found.outline;
+        if wanted.purpose.lends() {
+            outline.insertions.append(&mut outline.structs);
+        }
         let mut shifts = Shifts::default();
         if found.treatment == Treatment::Probed && !outline.insertions.is_empty() {
             let arguments = wanted.purpose.arguments(&path) + &own_macros;

@@ -18,6 +18,8 @@ use syn::ext::IdentExt;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
     pub insertions: Vec<Insertion>,
+    /// Only a debugger needs these.
+    pub structs: Vec<Insertion>,
     pub exclusions: Exclusions,
     pub unreached: Vec<Unreached>,
     pub links: Vec<Link>,
@@ -115,8 +117,13 @@ impl Reader<'_> {
                 if let (Some(why), None) = (place.left_out, outer.left_out) {
                     self.outline.exclusions.add(Extent::between(first, last), why);
                 }
+                let spans = [first, head, last];
+                if is_struct(&item) && !place.is_opaque && !place.is_reached {
+                    let mut attribute = Insertion::before(self.code, previous, spans);
+                    attribute.form = Form::Fields;
+                    self.outline.structs.push(attribute);
+                }
                 if self.item(item, Extent::between(head, last), place) && !outer.is_reached {
-                    let spans = [first, head, last];
                     self.outline.insertions.push(Insertion::before(self.code, previous, spans));
                 }
             }
@@ -287,6 +294,12 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+fn is_struct(item: &Item) -> bool {
+    let is_visibility =
+        |token: &&_| is_word(token, &["pub"]) || matches!(token, TokenTree::Group(_));
+    item.head.iter().find(|it| !is_visibility(it)).is_some_and(|it| is_word(it, &["struct"]))
 }
 
 fn last_span(item: &Item) -> Option<Span> {

@@ -20,23 +20,45 @@ pub enum Purpose {
     Events {
         /// The words for `only(...)`.
         kinds: Vec<String>,
-        /// The file and first line of each function that captures its values.
-        values: BTreeSet<(String, u32)>,
+        values: Valued,
+        /// Whether those functions also lend their variables to a debugger.
+        lends: bool,
     },
 }
 
+/// The functions that capture their values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Valued {
+    All,
+    /// By file and first line.
+    Only(BTreeSet<(String, u32)>),
+}
+
+impl Valued {
+    pub const NONE: Self = Self::Only(BTreeSet::new());
+}
+
 impl Purpose {
+    pub fn lends(&self) -> bool {
+        matches!(self, Self::Events { lends: true, .. })
+    }
+
     /// The attribute's arguments in the file `path`.
     pub(super) fn arguments(&self, path: &str) -> String {
         let (kinds, values) = match self {
-            Self::Events { kinds, values } => (kinds, values),
+            Self::Events { kinds, values, .. } => (kinds, values),
             Self::Mutants { files } if files.contains(path) => {
                 return "__recorded, __mutated".into();
             }
             _ => return "__recorded".into(),
         };
-        let lines = values.iter().filter(|(file, _)| file == path);
-        let lines: Vec<String> = lines.map(|(_, line)| line.to_string()).collect();
+        let lines = match values {
+            Valued::All => vec!["0".to_owned()],
+            Valued::Only(functions) => {
+                let own = functions.iter().filter(|(file, _)| file == path);
+                own.map(|(_, line)| line.to_string()).collect()
+            }
+        };
         format!("only({}), __watched({})", kinds.join(", "), lines.join(","))
     }
 }
@@ -57,6 +79,8 @@ pub struct Insertion {
 pub enum Form {
     /// The attribute on the item that has this extent.
     Attribute(Extent),
+    /// The attribute that lists a struct's fields.
+    Fields,
     /// The start of a call round the code of a macro's rule. A semicolon follows it if `is_ended`.
     RuleStart {
         extent: Extent,
@@ -98,6 +122,7 @@ impl Insertion {
                 format!("#[{runtime}::probe({arguments})]")
             }
             Form::Attribute(_) => format!("#[{runtime}::probe({arguments}, crate = {runtime})]"),
+            Form::Fields => format!("#[{runtime}::__private::locals::fields({runtime})]"),
             Form::RuleStart { extent: Extent { start: (first, _), end: (last, _) }, is_ended } => {
                 let open = if is_ended { '(' } else { '{' };
                 let runtime = format!("$crate::{RUNTIME_ALIAS}");

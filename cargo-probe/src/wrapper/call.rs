@@ -59,14 +59,26 @@ impl Call {
 
     /// The errors that the compiler finds as it expands `source` with this call's flags.
     pub fn errors_in_expanding(&self, source: &Path, as_test: bool) -> Result<Vec<Diagnostic>> {
-        let (mut call, list) = (self.clone(), tempfile::tempdir_in(&self.folder)?);
-        // The user's wrappers have no use for this.
-        call.programs.drain(..call.programs.len() - 1);
+        let mut call = self.clone();
         call.invocation.replace_source(files::utf8(source)?);
-        call.invocation.only_expand(files::utf8(list.path())?);
+        call.invocation.remove("--test", |_| true);
+        call.invocation.remove("--cfg", |cfg| cfg == "test");
         if as_test {
             call.invocation.add("--cfg", "test");
         }
+        call.errors_in_making("dep-info")
+    }
+
+    /// The errors that the compiler finds before it would generate code.
+    pub fn errors_in_checking(&self) -> Result<Vec<Diagnostic>> {
+        self.errors_in_making("metadata")
+    }
+
+    fn errors_in_making(&self, output: &str) -> Result<Vec<Diagnostic>> {
+        let (mut call, folder) = (self.clone(), tempfile::tempdir_in(&self.folder)?);
+        // The user's wrappers have no use for this.
+        call.programs.drain(..call.programs.len() - 1);
+        call.invocation.only_emit(output, files::utf8(folder.path())?);
         Ok(call.attempt(|_| false)?.held.unwrap_or_default().errors())
     }
 

@@ -202,15 +202,13 @@ impl Invocation {
         self.add("", source);
     }
 
-    /// Makes the compiler stop once it has expanded the crate without its tests, and write only to
-    /// `folder`.
-    pub fn only_expand(&mut self, folder: &str) {
-        for name in ["--emit", "--out-dir", "--test", "--error-format", "--color"] {
+    /// Makes the compiler stop once it has this kind of `output`, and write only to `folder`.
+    pub fn only_emit(&mut self, output: &str, folder: &str) {
+        for name in ["--emit", "--out-dir", "--error-format", "--color"] {
             self.remove(name, |_| true);
         }
-        self.remove("--cfg", |cfg| cfg == "test");
         self.remove("-C", |option| option.starts_with("incremental"));
-        self.add("--emit", "dep-info");
+        self.add("--emit", output);
         self.add("--out-dir", folder);
         self.add("--error-format", "json");
     }

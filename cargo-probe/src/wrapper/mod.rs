@@ -9,6 +9,7 @@ mod culling;
 mod dep_info;
 mod hidden_modules;
 mod invocation;
+mod lending;
 mod orders;
 mod probing;
 mod shadow;

@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::culling::Culling;
 use super::dep_info::DepInfo;
+use super::lending::Lending;
 use super::orders::{Desk, Order, Subject};
 use super::shadow::Shadow;
 use super::view::View;
@@ -140,6 +141,7 @@ impl Compilation<'_> {
         view.layout.open(&start.join(&source));
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
 
+        let lessons = order.wanted.purpose.lends().then(|| top.with_extension("lessons"));
         let shadow = Shadow::at(top);
         self.call.invocation.replace_source(files::utf8(&shadow.path_of(&source))?);
         self.call.invocation.add("--cfg", WRAPPED_CFG);
@@ -151,9 +153,10 @@ impl Compilation<'_> {
             let mut call = self.call.clone();
             spared.apply(&mut call);
             imprint.expansions.iter().try_for_each(|folder| record_macros(&mut call, folder))?;
-            match &mut culling {
-                Some(culling) => culling.attempt(&call, may_stand),
-                None => call.attempt(may_stand),
+            match (&mut culling, &lessons) {
+                (Some(culling), _) => culling.attempt(&call, may_stand),
+                (_, Some(file)) => Lending::new(file).attempt(&call, may_stand),
+                _ => call.attempt(may_stand),
             }
         })
     }

@@ -70,7 +70,7 @@ pub fn markdown(bytes: usize) -> Result<String> {
 }
 
 /// The contenders take turns.
-fn best_of<T: Copy>(
+pub fn best_of<T: Copy>(
     rounds: usize,
     contenders: [T; 2],
     measure: impl Fn(T) -> Result<f64>,
@@ -83,7 +83,7 @@ fn best_of<T: Copy>(
 }
 
 /// Those of its children too.
-fn processor_seconds(command: &mut Command) -> Result<f64> {
+pub fn processor_seconds(command: &mut Command) -> Result<f64> {
     let end = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
     ensure!(end.status.success(), "{command:?} failed");
     Ok((end.rusage.utime + end.rusage.stime).as_secs_f64())

@@ -4,6 +4,7 @@ mod application;
 mod builds;
 mod counting;
 mod data_size;
+mod debug_builds;
 mod generated;
 mod mutants;
 mod profiles;
@@ -17,7 +18,7 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 10] = [
+const ALL: [Benchmark; 11] = [
     ("counting", counting::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
@@ -26,6 +27,7 @@ const ALL: [Benchmark; 10] = [
     ("mutants", mutants::report),
     ("application", application::report),
     ("profiles", profiles::report),
+    ("debug-builds", debug_builds::report),
     ("scaling", scaling::report),
     ("data-size", data_size::report),
 ];

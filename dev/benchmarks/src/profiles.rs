@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Each has a binary of its name, which reads a file of this many bytes.
-const PROGRAMS: [(&str, &str, usize); 3] = [
+pub const PROGRAMS: [(&str, &str, usize); 3] = [
     ("pulldown-cmark", "0.13.6", 30_000_000),
     ("zopfli", "0.8.3", 300_000),
     ("hexyl", "0.16.0", 10_000_000),

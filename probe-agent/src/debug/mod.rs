@@ -5,8 +5,9 @@
 
 mod snapshot;
 mod table;
+mod variables;
 
-use crate::protocol::debug::{Motion, Order, Report, Spec, Target};
+use crate::protocol::debug::{Frame, Look, Motion, Order, Report, Spec, Target, Thread};
 use crate::protocol::{Message, Process};
 use crate::{Failure, signals};
 use probe_core::{Tool, without_events};
@@ -31,9 +32,11 @@ struct Link {
     changed: Condvar,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum State {
     Stopped,
+    /// Only the stopped thread may read its variables.
+    Asked(Look),
     Running(Motion),
     HungUp,
 }
@@ -102,14 +105,19 @@ fn on_stop(stop: &Stop) -> Resume {
         State::HungUp => return Resume::Continue,
         state => *state = State::Stopped,
     }
-    let hit = stop.breakpoint_ids().iter().filter_map(|id| lock(&link.table).number(*id)).collect();
-    link.send(&Report::Stopped(Box::new(snapshot::snapshot(stop, hit))));
-    match link.wait() {
-        State::Running(Motion::Into) => Resume::StepInto,
-        State::Running(Motion::Over) => Resume::StepOver,
-        State::Running(Motion::Out) => Resume::StepOut,
-        State::Running(Motion::Trap) => Resume::Trap,
-        _ => Resume::Continue,
+    let snapshot = snapshot::snapshot(stop, &lock(&link.table));
+    link.send(&Report::Stopped(Box::new(snapshot)));
+    loop {
+        match link.next_for_stopped_thread() {
+            State::Asked(Look { number, frame, subject }) => {
+                link.send(&Report::Seen(number, variables::look(stop, frame, &subject)));
+            }
+            State::Running(Motion::Into) => return Resume::StepInto,
+            State::Running(Motion::Over) => return Resume::StepOver,
+            State::Running(Motion::Out) => return Resume::StepOut,
+            State::Running(Motion::Trap) => return Resume::Trap,
+            _ => return Resume::Continue,
+        }
     }
 }
 
@@ -119,7 +127,7 @@ fn log(number: u32, message: String) {
 
 /// Another thread must not end the process under the user's hands.
 extern "C" fn hold_exit() {
-    link().map(Link::wait);
+    link().inspect(|link| link.wait());
 }
 
 impl Link {
@@ -131,6 +139,18 @@ impl Link {
                 let probe = probe_core::probes().into_iter().find(|it| it.id().get() == id);
                 let probes = probe.into_iter().flat_map(function_probes);
                 return Some(Report::Probes(probes.map(Into::into).collect()));
+            }
+            Order::Threads => {
+                let threads = self.debugger.threads().into_iter().map(|thread| Thread {
+                    number: thread.number(),
+                    name: thread.name().to_owned(),
+                    frames: thread.frames().iter().map(Frame::from).collect(),
+                });
+                return Some(Report::Threads(threads.collect()));
+            }
+            Order::Look(look) => {
+                self.enter(State::Asked(look));
+                return None;
             }
             Order::Enable(number, is_enabled) => lock(&self.table).enable(number, is_enabled),
             Order::Remove(number) => lock(&self.table).remove(number),
@@ -153,9 +173,18 @@ impl Link {
         self.changed.notify_all();
     }
 
-    fn wait(&self) -> State {
+    /// Returns once the process may run.
+    fn wait(&self) {
+        let is_stopped = |state: &mut State| matches!(state, State::Stopped | State::Asked(_));
+        drop(self.changed.wait_while(lock(&self.state), is_stopped));
+    }
+
+    fn next_for_stopped_thread(&self) -> State {
         let state = self.changed.wait_while(lock(&self.state), |it| *it == State::Stopped);
-        *state.unwrap_or_else(PoisonError::into_inner)
+        match &mut *state.unwrap_or_else(PoisonError::into_inner) {
+            asked @ State::Asked(_) => std::mem::replace(asked, State::Stopped),
+            other => other.clone(),
+        }
     }
 }
 

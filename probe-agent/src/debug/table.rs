@@ -1,10 +1,11 @@
 //! One process's breakpoints, under the numbers that the prompt gave them.
 
+use super::{lock, variables};
 use crate::protocol::debug::{Report, Spec, Target};
 use probe_tools::debugger::{Break, BreakpointId, Breakpoints, Place, PlaceError};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 pub struct Table {
     breakpoints: Breakpoints,
@@ -17,8 +18,16 @@ struct Row {
     id: BreakpointId,
     /// The hits of the versions that it replaced.
     earlier_hits: u64,
+    notes: Arc<Notes>,
+}
+
+/// What a condition leaves behind.
+#[derive(Default)]
+struct Notes {
     /// A logpoint counts its own hits, since to the debugger its condition is never true.
-    logged: Arc<AtomicU64>,
+    logged: AtomicU64,
+    /// Why it could not be tested.
+    trouble: Mutex<Option<String>>,
 }
 
 impl Table {
@@ -27,13 +36,13 @@ impl Table {
     }
 
     pub fn set(&mut self, spec: &Spec) -> Report {
-        let logged = Arc::<AtomicU64>::default();
+        let notes = Arc::<Notes>::default();
         let added =
-            match wanted(spec, logged.clone()).and_then(|wanted| self.breakpoints.add(wanted)) {
+            match wanted(spec, notes.clone()).and_then(|wanted| self.breakpoints.add(wanted)) {
                 Ok(added) => added,
                 Err(why) => return Report::Refused(why.to_string()),
             };
-        let row = Row { id: added.id(), earlier_hits: self.hits(spec.number), logged };
+        let row = Row { id: added.id(), earlier_hits: self.hits(spec.number), notes };
         self.remove(spec.number);
         self.numbers.insert(row.id, spec.number);
         self.rows.insert(spec.number, row);
@@ -56,7 +65,11 @@ impl Table {
     pub fn hits(&self, number: u32) -> u64 {
         let Some(row) = self.rows.get(&number) else { return 0 };
         let own = self.breakpoints.list().into_iter().find(|it| it.id() == row.id);
-        row.earlier_hits + row.logged.load(Relaxed) + own.map_or(0, |it| it.hits())
+        row.earlier_hits + row.notes.logged.load(Relaxed) + own.map_or(0, |it| it.hits())
+    }
+
+    pub fn take_trouble(&self, number: u32) -> Option<String> {
+        lock(&self.rows.get(&number)?.notes.trouble).take()
     }
 
     pub fn number(&self, id: BreakpointId) -> Option<u32> {
@@ -64,7 +77,7 @@ impl Table {
     }
 }
 
-fn wanted(spec: &Spec, logged: Arc<AtomicU64>) -> Result<Break, PlaceError> {
+fn wanted(spec: &Spec, notes: Arc<Notes>) -> Result<Break, PlaceError> {
     let mut wanted = match &spec.target {
         Target::Place(text) => Break::at(text.parse::<Place>()?),
         Target::Anywhere => Break::anywhere(),
@@ -76,16 +89,20 @@ fn wanted(spec: &Spec, logged: Arc<AtomicU64>) -> Result<Break, PlaceError> {
     let Spec { number, condition, message, ignore, .. } = spec.clone();
     if condition.is_some() || message.is_some() {
         wanted = wanted.when(move |hit| {
-            let text_of = &|name: &str| hit.argument(name);
-            match (condition.as_ref().map_or(Some(true), |it| it.holds(text_of)), &message) {
-                (Some(true), Some(message)) => {
-                    if logged.fetch_add(1, Relaxed) >= ignore {
+            let text_of = &|path: &str| variables::text_at(hit, path);
+            match (condition.as_ref().map_or(Ok(true), |it| it.holds(text_of)), &message) {
+                (Ok(true), Some(message)) => {
+                    if notes.logged.fetch_add(1, Relaxed) >= ignore {
                         super::log(number, message.fill(text_of));
                     }
                     false
                 }
-                // Without an argument it stops, so that the prompt can say what is wrong.
-                (holds, _) => holds.unwrap_or(true),
+                (Ok(holds), _) => holds,
+                // It stops, so that the prompt can say what is wrong.
+                (Err(why), _) => {
+                    *lock(&notes.trouble) = Some(why.to_string());
+                    true
+                }
             }
         });
     }

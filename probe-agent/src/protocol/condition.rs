@@ -1,36 +1,42 @@
-//! Comparisons with the `Debug` text of arguments, joined by `&&` and `||`.
+//! Comparisons with the `Debug` text of variables, joined by `&&` and `||`.
 
+use super::path::{Missing, TextOf, is_path};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
 const OPERATORS: [&str; 6] = ["==", "!=", "<=", ">=", "<", ">"];
-const FORM: &str = "a condition is ARGUMENT OP VALUE, with an argument's plain name and one of \
+const FORM: &str = "a condition is NAME OP VALUE, with a variable or a field and one of \
                     == != < <= > >=; join several with &&, || and parentheses";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
-    Comparison { argument: String, operator: String, value: String },
+    Comparison { path: String, operator: String, value: String },
     All(Vec<Condition>),
     Any(Vec<Condition>),
 }
 
 impl Condition {
-    /// `None` if it needs an argument that `text_of` lacks. Only those that it needs are formatted.
-    pub fn holds(&self, text_of: &dyn Fn(&str) -> Option<String>) -> Option<bool> {
+    /// Only the values that it needs are formatted.
+    pub fn holds(&self, text_of: TextOf<'_>) -> Result<bool, Missing> {
         let until = |decisive: bool, parts: &[Self]| {
             let mut results = parts.iter().map(|part| part.holds(text_of));
-            results.find(|result| *result != Some(!decisive)).unwrap_or(Some(!decisive))
+            results.find(|result| *result != Ok(!decisive)).unwrap_or(Ok(!decisive))
         };
         let (order, operator) = match self {
             Self::All(parts) => return until(false, parts),
             Self::Any(parts) => return until(true, parts),
-            Self::Comparison { argument, operator, value } => {
-                (compare(&text_of(argument)?, value), operator)
+            Self::Comparison { path, operator, value } => {
+                let may_be_variable = is_path(value) && !value.starts_with(char::is_uppercase);
+                let other = match may_be_variable.then(|| text_of(value)) {
+                    None | Some(Err(Missing::Name(_))) => None,
+                    Some(text) => Some(text?),
+                };
+                (compare(&text_of(path)?, other.as_ref().unwrap_or(value)), operator)
             }
         };
-        Some(match &operator[..] {
+        Ok(match &operator[..] {
             "==" => order.is_some_and(Ordering::is_eq),
             "!=" => !order.is_some_and(Ordering::is_eq),
             "<=" => order.is_some_and(Ordering::is_le),
@@ -40,10 +46,11 @@ impl Condition {
         })
     }
 
-    pub fn arguments(&self) -> Vec<&str> {
+    /// Those on the left. A word on the right is text unless a variable has that name.
+    pub fn paths(&self) -> Vec<&str> {
         match self {
-            Self::Comparison { argument, .. } => vec![argument],
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::arguments).collect(),
+            Self::Comparison { path, .. } => vec![path],
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::paths).collect(),
         }
     }
 }
@@ -94,20 +101,16 @@ impl FromStr for Condition {
             // The two may belong to different pairs.
             return if depths(inside).all(|it| it.1 >= 0) { inside.parse() } else { Err(FORM) };
         }
-        let end = text.find(|it: char| !it.is_alphanumeric() && it != '_').ok_or(FORM)?;
-        let (argument, rest) = (&text[..end], text[end..].trim_start());
+        let end = text.find(|it: char| !it.is_alphanumeric() && !"_.".contains(it)).ok_or(FORM)?;
+        let (path, rest) = (&text[..end], text[end..].trim_start());
         let operator = OPERATORS.into_iter().find(|it| rest.starts_with(it)).ok_or(FORM)?;
         let value = rest[operator.len()..].trim_start();
         // Taken as text, a joint would quietly never match.
         let has_joint = outside_quotes(value).any(|(at, _)| is_joint(&value[at..]));
-        if argument.is_empty() || value.is_empty() || value.starts_with('=') || has_joint {
+        if !is_path(path) || value.is_empty() || value.starts_with('=') || has_joint {
             return Err(FORM);
         }
-        Ok(Self::Comparison {
-            argument: argument.into(),
-            operator: operator.into(),
-            value: value.into(),
-        })
+        Ok(Self::Comparison { path: path.into(), operator: operator.into(), value: value.into() })
     }
 }
 
@@ -161,8 +164,8 @@ impl fmt::Display for Condition {
         let (parts, joint) = match self {
             Self::All(parts) => (parts, " && "),
             Self::Any(parts) => (parts, " || "),
-            Self::Comparison { argument, operator, value } => {
-                return write!(f, "{argument} {operator} {value}");
+            Self::Comparison { path, operator, value } => {
+                return write!(f, "{path} {operator} {value}");
             }
         };
         let shown = |part: &Self| match part {
@@ -175,10 +178,16 @@ impl fmt::Display for Condition {
 
 #[cfg(test)]
 mod tests {
-    use super::Condition;
+    use super::{Condition, Missing};
 
     fn holds(actual: &str, condition: &str) -> bool {
-        condition.parse::<Condition>().unwrap().holds(&|_| Some(actual.to_owned())).unwrap()
+        let condition: Condition = condition.parse().unwrap();
+        let is_left = |name: &str| condition.paths().contains(&name);
+        condition
+            .holds(&|name| {
+                is_left(name).then(|| actual.to_owned()).ok_or(Missing::Name(name.into()))
+            })
+            .unwrap()
     }
 
     #[test]
@@ -209,13 +218,30 @@ mod tests {
         let judge = |text: &str| {
             let condition: Condition = text.parse().unwrap();
             assert_eq!(condition.to_string().parse().as_ref(), Ok(&condition));
-            condition.holds(&|name| (name == "n").then(|| "1".to_owned()))
+            condition
+                .holds(&|name| {
+                    (name == "n").then(|| "1".to_owned()).ok_or(Missing::Name(name.into()))
+                })
+                .ok()
         };
         assert_eq!(judge("n == 1 || n == 2 && n == 3"), Some(true));
         assert_eq!(judge("(n == 1 || n == 2) && (n == 3)"), Some(false));
         assert_eq!(judge("n == 1 || lost == 1"), Some(true));
         assert_eq!(judge("n == 2 && lost == 1"), Some(false));
         assert_eq!(judge("n == 1 && lost == 1"), None);
+    }
+
+    #[test]
+    fn a_word_on_the_right_is_a_variable_if_there_is_one() {
+        let text_of = |path: &str| match path {
+            "self.at" => Ok("9".to_owned()),
+            "end" => Ok("10".to_owned()),
+            "gone" => Err(Missing::Value("moved".to_owned())),
+            _ => Err(Missing::Name(path.to_owned())),
+        };
+        let judge = |text: &str| text.parse::<Condition>().unwrap().holds(&text_of).ok();
+        let texts = ["self.at < end", "end == end", "end == \"end\"", "end != word", "end != gone"];
+        assert_eq!(texts.map(judge), [Some(true), Some(true), Some(false), Some(true), None]);
     }
 
     #[test]
@@ -229,8 +255,9 @@ mod tests {
             "(a > 1 && b > 1",
             "a > 1) || b > 1",
         ];
-        for text in
-            ["n", "n = 1", "n ==", "== 1", "n === 1", "a.b == 1", "()"].iter().chain(&joined)
+        for text in ["n", "n = 1", "n ==", "== 1", "n === 1", "a..b == 1", "1 == a", "()"]
+            .iter()
+            .chain(&joined)
         {
             assert!(text.parse::<Condition>().is_err(), "{text}");
         }

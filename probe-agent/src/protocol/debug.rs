@@ -1,10 +1,11 @@
 //! What the prompt and a debugged process say to each other.
 
 pub use super::condition::Condition;
+pub use super::path::{Missing, is_path};
 pub use super::template::Template;
 
 use super::{Process, Spot};
-use probe_tools::Captured;
+use probe_tools::{Captured, debugger};
 use serde::{Deserialize, Serialize};
 
 /// From the prompt. All but `Resume` get one [`Report`] in reply.
@@ -17,6 +18,9 @@ pub enum Order {
     Hits(u32),
     /// Asks for the probes of the function that has the probe with this id.
     Probes(u32),
+    Threads,
+    /// The stopped thread answers, with [`Report::Seen`].
+    Look(Look),
     /// Lets a new or a stopped process run.
     Resume(Motion),
 }
@@ -35,6 +39,42 @@ pub enum Report {
     Done,
     Hits(u64),
     Probes(Vec<Spot>),
+    Threads(Vec<Thread>),
+    /// With the number of the [`Look`]. `None` means that the frame has lent no variables.
+    Seen(u64, Result<Option<Vec<Variable>>, String>),
+}
+
+/// Asks for variables of the stopped thread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    pub number: u64,
+    pub frame: usize,
+    pub subject: Subject,
+}
+
+/// A path is a variable's name, and then those of fields, with dots between.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    Locals,
+    Value(String),
+    Fields(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    /// In place of a value that cannot be read, it has the reason in angle brackets.
+    pub shown: Captured,
+    pub type_name: Option<String>,
+    pub has_fields: bool,
+}
+
+/// A thread that may be running.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thread {
+    pub number: u32,
+    pub name: String,
+    /// Innermost first.
+    pub frames: Vec<Frame>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,10 +113,11 @@ impl Spec {
         }
     }
 
-    /// The names in its condition and its message.
-    pub fn arguments(&self) -> Vec<&str> {
-        let tested = self.condition.iter().flat_map(Condition::arguments);
-        tested.chain(self.message.iter().flat_map(Template::arguments)).collect()
+    /// The variables that its condition and its message need.
+    pub fn variables(&self) -> Vec<&str> {
+        let tested = self.condition.iter().flat_map(Condition::paths);
+        let paths = tested.chain(self.message.iter().flat_map(Template::paths));
+        paths.filter_map(|path| path.split('.').next()).collect()
     }
 }
 
@@ -96,6 +137,8 @@ pub struct Snapshot {
     pub cause: Cause,
     /// The numbers of the breakpoints that were hit.
     pub hit: Vec<u32>,
+    /// Those of them whose condition could not be tested, and why.
+    pub untested: Vec<(u32, String)>,
     pub spot: Option<Spot>,
     pub value: Option<String>,
     pub last_error: Option<String>,
@@ -124,5 +167,11 @@ pub struct Frame {
 impl Frame {
     pub fn argument(&self, name: &str) -> Option<&Captured> {
         self.arguments.iter().find(|it| it.name == name)
+    }
+}
+
+impl From<&debugger::Frame> for Frame {
+    fn from(frame: &debugger::Frame) -> Self {
+        Self { spot: frame.current().into(), arguments: frame.arguments().to_vec() }
     }
 }

@@ -7,6 +7,7 @@
 mod condition;
 pub mod debug;
 mod message;
+mod path;
 mod selection;
 mod template;
 

@@ -20,7 +20,7 @@ pub(super) fn of<T>(value: &T) -> Option<&[u8]> {
 /// # Safety
 ///
 /// For `'a`, `value` must point to a value of the type `id`.
-unsafe fn of_type<'a>(id: TypeId, value: *const ()) -> Option<&'a [u8]> {
+pub(crate) unsafe fn of_type<'a>(id: TypeId, value: *const ()) -> Option<&'a [u8]> {
     macro_rules! first_of {
         ($($type:ty),*) => {
             $(if id == TypeId::of::<$type>() {
@@ -33,7 +33,7 @@ unsafe fn of_type<'a>(id: TypeId, value: *const ()) -> Option<&'a [u8]> {
     None
 }
 
-fn id_without_lifetimes<T>() -> TypeId {
+pub(crate) fn id_without_lifetimes<T>() -> TypeId {
     trait Typed {
         fn id(&self) -> TypeId
         where
@@ -59,14 +59,14 @@ fn start(bytes: &[u8]) -> &str {
 }
 
 /// It goes by their start. Empty bytes are not text.
-pub(super) fn are_text(bytes: &[u8]) -> bool {
+pub(crate) fn are_text(bytes: &[u8]) -> bool {
     let text = start(bytes);
     // The window may cut a character.
     let least = if bytes.len() > WINDOW { WINDOW - 3 } else { bytes.len().max(1) };
     text.len() >= least && text.chars().all(|it| !it.is_control() || "\t\n\r".contains(it))
 }
 
-pub(super) fn write_as_text(mut bytes: &[u8], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+pub(crate) fn write_as_text(mut bytes: &[u8], f: &mut fmt::Formatter<'_>) -> fmt::Result {
     f.write_str("b\"")?;
     while let [first, ..] = bytes {
         let text = start(bytes);

@@ -142,6 +142,11 @@ impl Call {
         self.probe.is_some()
     }
 
+    #[inline]
+    pub(crate) fn id(&self) -> CallId {
+        self.id
+    }
+
     /// Ends the call of a guest function with its result, which listeners can then see.
     pub fn end_with(mut self, result: Result<&dyn Debug, &dyn Debug>) {
         let (Ok(value) | Err(value)) = result;

@@ -1,7 +1,7 @@
 //! Events: the cold path, taken only at probes that a listener has chosen.
 
 mod attachment;
-mod bytes;
+pub(crate) mod bytes;
 mod call;
 mod fence;
 mod listeners;

@@ -33,6 +33,10 @@ impl<'a> Value<'a> {
         Self { name, content: Content::Skipped }
     }
 
+    pub(crate) fn of_type(name: &'static str, type_name: &'static str) -> Self {
+        Self { name, content: Content::OfType(type_name) }
+    }
+
     /// The argument's name. It is empty for other values.
     pub fn name(&self) -> &'static str {
         self.name
@@ -102,7 +106,7 @@ impl<T, E> Peek<'_, Result<T, E>> {
 
 impl<'a, T> Fallback<'a, T> {
     pub fn __probe_value(&self, name: &'static str) -> Value<'a> {
-        Value { name, content: Content::OfType(std::any::type_name::<T>()) }
+        Value::of_type(name, std::any::type_name::<T>())
     }
 
     pub fn __probe_is_error(&self) -> bool {

@@ -31,6 +31,12 @@ impl Frame {
         unsafe { increment!(self, slot, self.announce(slot)) }
     }
 
+    /// Unoptimised code compiles this far faster, and a debugger hears every statement anyway.
+    #[inline(never)]
+    pub extern "C" fn hit_by_call(self, slot: usize) {
+        self.hit_slot(slot);
+    }
+
     /// Counts the first slot, and returns whether it may be armed.
     #[inline(always)]
     pub extern "C" fn count_entry(self) -> bool {

@@ -2,7 +2,8 @@
 
 use crate::EventKind;
 use crate::counting::UnitRef;
-use crate::events::{self, Call, Peek, Value};
+use crate::events::{self, Call, CallId, Peek, Value};
+use crate::locals::{self, Variable};
 
 #[expect(missing_docs, reason = "only generated code calls these")]
 impl UnitRef {
@@ -21,10 +22,15 @@ impl UnitRef {
         Call::unheard()
     }
 
-    // Inlined in the user's crate, these two would make a call for each thread-local.
+    // Inlined in the user's crate, these would make a call for each thread-local.
     #[inline(never)]
     pub fn announce_call(self, arguments: &[Value<'_>]) -> Call {
         events::begin(self, EventKind::Enter, arguments)
+    }
+
+    #[inline(never)]
+    pub fn announce_lending(self, names: &'static str, arguments: &[Variable<'_>]) -> Call {
+        locals::with_arguments(self, names, arguments, |values| self.announce_call(values))
     }
 
     #[inline(never)]
@@ -45,6 +51,11 @@ impl UnitRef {
     #[inline]
     pub fn is_heard(self, call: &Call) -> bool {
         call.is_heard()
+    }
+
+    #[inline]
+    pub fn id_of(self, call: &Call) -> CallId {
+        call.id()
     }
 
     /// Runs a function's body as a closure that may return borrows of what it captures.

@@ -1,8 +1,8 @@
-//! Rewrites one function. Its signature and attributes are never touched.
+//! Rewrites the body of one function.
 
 use super::body::{Obstacle, Rewriter};
 use super::constants::Constant;
-use super::dormant;
+use super::{dormant, locals};
 use crate::item::{self, Item};
 use crate::options::Options;
 use crate::position::Section;
@@ -22,6 +22,9 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         return None;
     }
     let (section, is_const) = (section_of(function, body, options)?, may_be_const(function));
+    if options.lessons().is_some_and(|it| locals::is_settled(function, &section, it)) {
+        return Some(quote!(loop {}));
+    }
     // The user's own tools cannot see into a `const fn`, but `cargo probe` can.
     let mut options = options.clone();
     options.recorded |= is_const && options.replaces_recorded && options.compilation.counts_const;
@@ -40,7 +43,13 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
     };
     let block = &mut parsed.block;
-    let declaration = if is_const && !options.counts_const() {
+    let trial = options.lessons().filter(|it| it.is_trial && !is_const);
+    let declaration = if let Some(lessons) = trial {
+        // Probes change nothing that a trial asks about.
+        let loans = locals::lend(block, &section, function, options, lessons);
+        Constant::already_listed(options).visit_block_mut(block);
+        loans.map(|it| it.imports).unwrap_or_default()
+    } else if is_const && !options.counts_const() {
         Constant::already_listed(options).visit_block_mut(block);
         unmeasured(UnmeasuredReason::ConstFn)
     } else {

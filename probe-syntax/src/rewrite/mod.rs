@@ -9,6 +9,8 @@ mod constants;
 mod dormant;
 pub mod expansion;
 mod function;
+mod inlining;
+pub mod locals;
 pub mod wrappers;
 
 use crate::item::{self, Item, ItemKind, OuterAttribute};
@@ -119,7 +121,12 @@ impl Walk<'_> {
     fn item(&self, item: &Item) -> Option<TokenStream> {
         let contents = match (item.kind, &item.body, self.mode) {
             (ItemKind::Function, Some(body), Mode::On) => {
-                function::rewrite(item, body, &self.options.for_function(&item.head))
+                let options = self.options.for_function(&item.head);
+                let contents = function::rewrite(item, body, &options)?;
+                if let Some(inlined) = inlining::inlined(item, &contents, &options) {
+                    return Some(inlined);
+                }
+                Some(contents)
             }
             (ItemKind::ConstOrStatic, _, Mode::On) => return constants::item(item, self.options),
             (ItemKind::ImplOrTrait, Some(body), Mode::On) => {

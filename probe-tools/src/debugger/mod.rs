@@ -17,7 +17,7 @@ pub use breakpoints::Breakpoints;
 pub use place::{Place, PlaceError};
 pub use request::{Break, Hit};
 pub use search::function_probes;
-pub use stop::{Frame, Reason, Resume, Stop};
+pub use stop::{Frame, Reason, Resume, Stop, Thread};
 
 use crate::{Filter, lock};
 use probe_core::{Hooks, LifeCycle, Scope, without_events};
@@ -89,6 +89,12 @@ impl Debugger {
     /// The breakpoints. They can be changed in any state, and from any thread.
     pub fn breakpoints(&self) -> Breakpoints {
         self.shared().breakpoints.clone()
+    }
+
+    /// Where each thread is just now. This needs [stacks](Self::with_stacks), and stops no thread.
+    pub fn threads(&self) -> Vec<Thread> {
+        let session = self.life_cycle.with(|debugging, _| debugging.session.clone());
+        without_events(|| session.map(|it| it.stacks.threads()).unwrap_or_default())
     }
 
     /// How often the handler or a condition has panicked. The program then goes on.

@@ -2,7 +2,7 @@
 //!
 //! A step belongs to a call, not to a thread, so that it travels with a suspended future.
 
-use super::stop::{Frame, Resume};
+use super::stop::{Frame, Resume, Thread};
 use crate::{Captured, threads};
 use dashmap::DashMap;
 use probe_core::{CallId, Event, EventKind, Probe, SyntaxTag};
@@ -16,6 +16,8 @@ pub(super) struct Stacks {
 #[derive(Default)]
 pub(super) struct Stack {
     calls: Vec<Call>,
+    /// Set along with the first call.
+    thread: Option<threads::Thread>,
     /// A step in code below the first call.
     outer_step: Option<Step>,
     /// The panic that is unwinding these calls has had its chance to stop.
@@ -66,7 +68,18 @@ impl Stacks {
         // It may have begun outside the scope.
         let new = || Call { id, frame: Frame { current: function, arguments: vec![] }, step: None };
         let call = self.suspended.remove(&id).map_or_else(new, |(_, call)| call);
-        self.with(|stack| stack.calls.push(call));
+        self.with(|stack| stack.push(call));
+    }
+
+    pub(super) fn threads(&self) -> Vec<Thread> {
+        let threads = self.threads.iter().filter_map(|stack| {
+            let thread = stack.thread.filter(|_| !stack.calls.is_empty())?;
+            let frames = stack.calls.iter().rev().map(|call| call.frame.clone()).collect();
+            Some(Thread { number: thread.number, name: thread.name(), frames })
+        });
+        let mut threads = Vec::from_iter(threads);
+        threads.sort_by_key(|thread| thread.number);
+        threads
     }
 
     /// Ends a call, and returns whether that ends a step.
@@ -110,9 +123,14 @@ impl Stack {
         let ends_step = *self.step() == Some(Step::FunctionOrStatement);
         // One that can be suspended unseen would adopt whatever its thread runs next.
         if !function.site().hides_suspensions() {
-            self.calls.push(Call { id, frame: Frame { current: function, arguments }, step: None });
+            self.push(Call { id, frame: Frame { current: function, arguments }, step: None });
         }
         ends_step
+    }
+
+    fn push(&mut self, call: Call) {
+        self.thread.get_or_insert_with(threads::Thread::current);
+        self.calls.push(call);
     }
 
     /// Notes a probe inside a function, and returns whether it ends a step.
@@ -149,11 +167,12 @@ impl Stack {
         }
     }
 
-    /// The frames, innermost first, when the thread is at `probe`.
-    pub(super) fn frames(&mut self, probe: Option<Probe>) -> Vec<Frame> {
+    /// The frames, innermost first, when the thread is at `probe`, and their calls.
+    pub(super) fn frames(&mut self, probe: Option<Probe>) -> (Vec<Frame>, Vec<Option<CallId>>) {
         let stray = probe.filter(|&probe| self.frame_of(probe).is_none());
-        let stray = stray.map(|current| Frame { current, arguments: Vec::new() });
-        stray.into_iter().chain(self.calls.iter().rev().map(|call| call.frame.clone())).collect()
+        let stray = stray.map(|current| (Frame { current, arguments: Vec::new() }, None));
+        let calls = self.calls.iter().rev().map(|call| (call.frame.clone(), Some(call.id)));
+        stray.into_iter().chain(calls).unzip()
     }
 
     /// Replaces the thread's steps with the one that a handler chose at `probe`.

@@ -2,7 +2,7 @@
 
 use super::{BreakpointId, Breakpoints};
 use crate::Captured;
-use probe_core::Probe;
+use probe_core::{CallId, Probe};
 use std::fmt;
 
 /// A stopped thread. The other threads run on until they stop too.
@@ -13,6 +13,7 @@ pub struct Stop {
     pub(super) probe: Option<Probe>,
     pub(super) value: Option<String>,
     pub(super) frames: Vec<Frame>,
+    pub(super) calls: Vec<Option<CallId>>,
     pub(super) last_error: Option<String>,
     pub(super) thread: u32,
     pub(super) breakpoints: Breakpoints,
@@ -46,6 +47,11 @@ impl Stop {
     /// [hides suspensions](probe_core::Site::hides_suspensions).
     pub fn frames(&self) -> &[Frame] {
         &self.frames
+    }
+
+    /// The call of the frame at this index, unless that is a frame only while it is the innermost.
+    pub fn call_of(&self, frame: usize) -> Option<CallId> {
+        self.calls.get(frame).copied().flatten()
     }
 
     /// The last panic or `Err` on any thread. They are noted while stacks are recorded, or while
@@ -99,6 +105,31 @@ pub enum Resume {
     /// Stops in the native debugger that is attached to the process, and then continues. Without
     /// one, or on a system other than Linux and Windows, it says so on stderr and continues.
     Trap,
+}
+
+/// A thread that is in a probed call, as [`Debugger::threads`](super::Debugger::threads) found it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Thread {
+    pub(super) number: u32,
+    pub(super) name: String,
+    pub(super) frames: Vec<Frame>,
+}
+
+impl Thread {
+    /// As [`Stop::thread`] has it.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// The system's name for it, which may be cut short or empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its probed calls, innermost first.
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
 }
 
 /// One probed call. It displays as `app::parse(text = "1") at src/parse.rs:14`.

@@ -8,7 +8,7 @@ use crate::commands::diagnosis;
 use crate::commands::runner::Runner;
 use crate::data::mutants;
 use crate::imprint::{FileNames, Imprint};
-use crate::source::{Inventory, Purpose, SourceFile, Wanted};
+use crate::source::{Inventory, Purpose, SourceFile, Valued, Wanted};
 use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, status};
 use anyhow::{Context, Result, bail};
@@ -32,6 +32,8 @@ pub struct Builder<'a> {
     pub reach: &'a Reach,
     /// The members' source.
     pub inventory: Inventory,
+    /// Whether the functions with values also lend their variables to a debugger.
+    pub lends: bool,
     runner: Runner,
     resolved: Resolved,
     build: Build<'a>,
@@ -71,7 +73,8 @@ impl<'a> Builder<'a> {
             _ => "functions",
         });
         let kinds = BTreeSet::from_iter(kinds.chain(["functions"])).into_iter().map(Into::into);
-        let purpose = Purpose::Events { kinds: kinds.collect(), values: BTreeSet::new() };
+        let purpose =
+            Purpose::Events { kinds: kinds.collect(), values: Valued::NONE, lends: false };
         let build = Build::prepare(
             workspace,
             &resolved,
@@ -81,7 +84,18 @@ impl<'a> Builder<'a> {
         )?;
         let wanted = Wanted { purpose, ..workspace.wanted(true)? };
         let (inventory, _products) = (build.survey(&wanted)?, Products::keep(workspace)?);
-        Ok(Self { workspace, args, reach, inventory, runner, resolved, build, wanted, _products })
+        Ok(Self {
+            workspace,
+            args,
+            reach,
+            inventory,
+            lends: false,
+            runner,
+            resolved,
+            build,
+            wanted,
+            _products,
+        })
     }
 
     /// Writes the mutant `id` into what the compiler is shown, if one is given.
@@ -103,7 +117,7 @@ impl<'a> Builder<'a> {
     /// Builds without values. `None` is a failure, which has been explained.
     pub fn build_plain(&self) -> Result<Option<Built>> {
         let Self { workspace, runner, args, .. } = *self;
-        let built = self.build(BTreeSet::new(), Stdio::inherit())?;
+        let built = self.build(Valued::NONE, Stdio::inherit())?;
         if built.succeeded {
             return Ok(Some(built));
         }
@@ -116,9 +130,8 @@ impl<'a> Builder<'a> {
         Ok(None)
     }
 
-    /// The functions at the files and lines in `values` capture theirs. Warnings are left for the
-    /// run, at which Cargo repeats them.
-    pub fn build(&self, values: BTreeSet<(String, u32)>, progress: Stdio) -> Result<Built> {
+    /// Warnings are left for the run, at which Cargo repeats them.
+    pub fn build(&self, values: Valued, progress: Stdio) -> Result<Built> {
         let Self { workspace, runner, args, .. } = *self;
         let mut binary = None;
         if runner == Runner::Run && !args.has("--bin") && !args.has("--example") {
@@ -131,7 +144,8 @@ impl<'a> Builder<'a> {
             binary = Some(format!("--bin={name}"));
         }
         let mut wanted = self.wanted.clone();
-        if let Purpose::Events { values: chosen, .. } = &mut wanted.purpose {
+        if let Purpose::Events { values: chosen, lends, .. } = &mut wanted.purpose {
+            *lends = self.lends && !matches!(&values, Valued::Only(none) if none.is_empty());
             *chosen = values;
         }
         self.build.give_orders(&wanted, &self.inventory)?;

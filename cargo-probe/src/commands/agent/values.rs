@@ -4,7 +4,7 @@ use super::build::{Builder, Built};
 use super::exchange::Exchange;
 use super::listing::{self, Listed};
 use crate::imprint::FileNames;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Valued};
 use crate::{files, status};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
@@ -50,7 +50,7 @@ impl Choice {
     fn build(&self, builder: &Builder) -> Result<Built> {
         let places = self.functions.iter().map(|it| (it.path.clone(), it.line));
         // Cargo's "could not compile" would mislead, since the failure is dealt with.
-        builder.build(places.collect(), Stdio::null())
+        builder.build(Valued::Only(places.collect()), Stdio::null())
     }
 
     fn report(&self, verb: &str) {
@@ -75,7 +75,10 @@ pub fn build(
 ) -> Result<Option<Built>> {
     let file = builder.workspace.events().join("values.json");
     let flags: Vec<_> = builder.args.except(&[]).collect();
-    let key = hash(&builder.inventory.files, (selection, flags, builder.reach, current_dir().ok()));
+    let key = hash(
+        &builder.inventory.files,
+        (selection, flags, builder.reach, builder.lends, current_dir().ok()),
+    );
 
     let kept = files::read(&file).ok().and_then(|text| serde_json::from_str::<Choice>(&text).ok());
     if let Some(choice) = kept.filter(|choice| choice.key == key) {
@@ -83,6 +86,15 @@ pub fn build(
         let built = choice.build(builder)?;
         if built.succeeded && choice.compiled == hash(&built.files, ()) {
             choice.report(verb);
+            return Ok(Some(built));
+        }
+    }
+
+    // Without a filter there is no need to ask a first build which functions pass.
+    if builder.lends && *selection == Selection::default() {
+        status::step("Building", "with the values of all variables");
+        let built = builder.build(Valued::All, Stdio::null())?;
+        if built.succeeded {
             return Ok(Some(built));
         }
     }

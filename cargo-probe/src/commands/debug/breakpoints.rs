@@ -5,7 +5,7 @@ use super::sources::Sources;
 use crate::status;
 use anyhow::{Context, Result, bail, ensure};
 use probe_agent::protocol::Spot;
-use probe_agent::protocol::debug::{Motion, Order, Report, Spec, Target};
+use probe_agent::protocol::debug::{Order, Report, Spec, Target};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
@@ -25,6 +25,8 @@ struct Entry {
     spec: Spec,
     /// Where a process put it. It is empty until one has, and for panics and errors.
     spots: Vec<Spot>,
+    /// Why a process that was asked has not.
+    refusal: Option<String>,
 }
 
 impl<'a> Breakpoints<'a> {
@@ -42,18 +44,37 @@ impl<'a> Breakpoints<'a> {
         &self.processes
     }
 
-    /// Gives a new process the breakpoints whose places it has, and lets it run.
-    pub fn join(&mut self, process: Arc<Process>) {
+    /// Gives a new process the breakpoints whose places it has. Returns those that had none before.
+    pub fn join(&mut self, process: Arc<Process>) -> Vec<u32> {
+        let mut placed = Vec::new();
         for entry in self.entries.values_mut() {
             if let Some(Report::Placed(spots, moved)) = process.ask(&Order::Set(entry.spec.clone()))
                 && entry.spots.is_empty()
             {
                 entry.spots = spots;
                 entry.note_move(moved);
+                placed.extend(entry.spots.first().map(|_| entry.spec.number));
             }
         }
-        process.tell(&Order::Resume(Motion::Continue));
         self.processes.push(process);
+        placed
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Where it is, if it has a place, or why no process has taken it.
+    pub fn spot(&self, number: u32) -> Result<Option<&Spot>, &str> {
+        let Some(entry) = self.entries.get(&number) else { return Ok(None) };
+        entry
+            .spots
+            .first()
+            .map_or_else(|| entry.refusal.as_deref().map_or(Ok(None), Err), |it| Ok(Some(it)))
+    }
+
+    pub fn describe(&self, number: u32) -> String {
+        self.entries.get(&number).map(|it| it.describe(self.sources)).unwrap_or_default()
     }
 
     pub fn has_logpoints(&self) -> bool {
@@ -67,12 +88,12 @@ impl<'a> Breakpoints<'a> {
     pub fn stop_at_next_probe(&mut self) {
         let spec = Spec { number: NEXT_PROBE, is_once: true, ..Spec::new(Target::Anywhere) };
         self.broadcast(&spec);
-        self.entries.insert(NEXT_PROBE, Entry { spec, spots: Vec::new() });
+        self.entries.insert(NEXT_PROBE, Entry { spec, spots: Vec::new(), refusal: None });
     }
 
-    /// Numbers `spec` and describes it. Unless it `is_pending`, a present process must take it.
-    pub fn add(&mut self, mut spec: Spec, is_pending: bool) -> Result<String> {
-        let needs_values = !spec.arguments().is_empty() || spec.target == Target::Error;
+    /// Gives `spec` its number. Unless it `is_pending`, a present process must take it.
+    pub fn add(&mut self, mut spec: Spec, is_pending: bool) -> Result<u32> {
+        let needs_values = !spec.variables().is_empty() || spec.target == Target::Error;
         ensure!(
             self.has_values || !needs_values,
             "that needs values, which --no-values turned off"
@@ -91,17 +112,16 @@ impl<'a> Breakpoints<'a> {
             bail!("{}", refusal.as_deref().unwrap_or("the program has ended"));
         }
         let (spots, moved) = placed.unwrap_or_default();
-        if let Err(error) = check_arguments(self.sources, &spec, &spots) {
+        if let Err(error) = check_variables(self.sources, &spec, &spots) {
             self.remove(spec.number);
             return Err(error);
         }
         self.tell(&Order::Enable(spec.number, true));
         self.last_number = spec.number;
-        let entry = Entry { spec, spots };
+        let entry = Entry { spec, spots, refusal };
         entry.note_move(moved);
-        let text = format!("Breakpoint {} {}\n", self.last_number, entry.describe(self.sources));
         self.entries.insert(self.last_number, entry);
-        Ok(text)
+        Ok(self.last_number)
     }
 
     /// Changes all of `numbers`, or none if one is unknown.
@@ -202,15 +222,15 @@ impl<'a> Breakpoints<'a> {
     }
 }
 
-/// Fails if the source shows that the function at `spots` lacks an argument that `spec` names.
-pub fn check_arguments(sources: Sources, spec: &Spec, spots: &[Spot]) -> Result<()> {
+/// Fails if the source shows that the function at `spots` lacks a variable that `spec` names.
+pub fn check_variables(sources: Sources, spec: &Spec, spots: &[Spot]) -> Result<()> {
     if let Some(spot) = spots.first()
-        && let Some(names) = sources.parameters(spot)
+        && let Some(names) = sources.variables(spot)
         && let Some(lacking) =
-            spec.arguments().into_iter().find(|it| names.iter().all(|name| name != it))
+            spec.variables().into_iter().find(|it| names.iter().all(|name| name != it))
     {
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        bail!("{} has no argument `{lacking}`; it has {names}", spot.site.function());
+        bail!("{} has no variable `{lacking}`; it has {names}", spot.site.function());
     }
     Ok(())
 }

@@ -3,9 +3,11 @@
 use super::say;
 use crate::commands::agent::{NamedProcess, Programs};
 use crate::render::printable;
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 use probe_agent::protocol::Message;
-use probe_agent::protocol::debug::{Order, Report, Snapshot};
+use probe_agent::protocol::debug::{
+    Look, Motion, Order, Report, Snapshot, Subject, Thread, Variable,
+};
 use std::fs::Permissions;
 use std::io::BufReader;
 use std::net::Shutdown;
@@ -14,9 +16,15 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use tempfile::TempDir;
+
+/// How long a value's own `Debug` may take.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+type Sight = Result<Option<Vec<Variable>>, String>;
 
 pub enum Event {
     Joined(Arc<Process>),
@@ -34,6 +42,9 @@ pub struct Process {
     pub name: NamedProcess,
     socket: UnixStream,
     replies: Mutex<Receiver<Report>>,
+    /// Apart from the replies, because one may come after it was given up.
+    sights: Mutex<Receiver<(u64, Sight)>>,
+    looks: AtomicU64,
 }
 
 impl Channel {
@@ -82,13 +93,16 @@ fn relay(socket: UnixStream, programs: &Programs, events: &Sender<Event>) -> Opt
     let mut reader = BufReader::new(socket.try_clone().ok()?);
     let Ok(Report::Started(started)) = Report::receive(&mut reader) else { return None };
     let (replier, replies) = mpsc::channel();
+    let (seer, sights) = mpsc::channel();
     let name = programs.name(&started);
-    let process = Arc::new(Process { name, socket, replies: Mutex::new(replies) });
+    let (replies, sights) = (Mutex::new(replies), Mutex::new(sights));
+    let process = Arc::new(Process { name, socket, replies, sights, looks: 0.into() });
     events.send(Event::Joined(process.clone())).ok()?;
     while let Ok(report) = Report::receive(&mut reader) {
         match report {
             Report::Stopped(stop) => events.send(Event::Stopped(process.clone(), stop)).ok()?,
             Report::Logged(number, text) => say(format_args!("[{number}] {}\n", printable(&text))),
+            Report::Seen(number, sight) => seer.send((number, sight)).ok()?,
             reply => replier.send(reply).ok()?,
         }
     }
@@ -97,7 +111,7 @@ fn relay(socket: UnixStream, programs: &Programs, events: &Sender<Event>) -> Opt
 
 impl Process {
     /// An order to a process that has ended is lost, as the process is.
-    pub fn tell(&self, order: &Order) {
+    fn tell(&self, order: &Order) {
         let _ = order.send(&self.socket);
     }
 
@@ -105,6 +119,36 @@ impl Process {
     pub fn ask(&self, order: &Order) -> Option<Report> {
         self.tell(order);
         self.replies.lock().ok()?.recv().ok()
+    }
+
+    pub fn resume(&self, motion: Motion) {
+        self.tell(&Order::Resume(motion));
+    }
+
+    /// Reads variables of the stopped thread. `None` means that its `frame` has lent none.
+    pub fn look(&self, frame: usize, subject: Subject) -> Result<Option<Vec<Variable>>> {
+        let number = self.looks.fetch_add(1, Relaxed);
+        self.tell(&Order::Look(Look { number, frame, subject }));
+        let sights = self.sights.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut answers = std::iter::from_fn(|| sights.recv_timeout(PATIENCE).ok());
+        let (_, sight) = answers.find(|it| it.0 == number).context(
+            "the thread does not answer: it has ended, or a `Debug` waits for a lock that is held",
+        )?;
+        sight.map_err(Error::msg)
+    }
+
+    /// Those that are in a probed call, and that of `stop`.
+    pub fn threads(&self, stop: Option<&Snapshot>) -> Vec<Thread> {
+        let Some(Report::Threads(mut threads)) = self.ask(&Order::Threads) else {
+            return Vec::new();
+        };
+        if let Some(Snapshot { thread, thread_name, frames, .. }) = stop {
+            threads.retain(|it| it.number != *thread);
+            let name = thread_name.clone().unwrap_or_default();
+            threads.push(Thread { number: *thread, name, frames: frames.clone() });
+            threads.sort_by_key(|it| it.number);
+        }
+        threads
     }
 
     /// The process then runs on without stops.

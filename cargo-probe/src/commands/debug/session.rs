@@ -1,104 +1,90 @@
-//! Follows the run: lets processes in, and brings their stops to the prompt one at a time.
+//! Follows the run: lets processes in, and gives their stops one at a time.
 
 use super::breakpoints::Breakpoints;
 use super::channel::{Channel, Event, Process};
-use super::input::Input;
 use super::program::Program;
-use super::prompt::{Prompt, Verdict};
-use super::say;
 use super::sources::Sources;
-use super::view::View;
 use crate::status;
-use anyhow::{Context, Result};
-use probe_agent::protocol::debug::{Cause, Condition, Motion, Order, Snapshot};
-use signal_hook::consts::SIGINT;
-use std::process::Command;
+use probe_agent::protocol::debug::{Cause, Motion, Snapshot, Spec};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// How often to look for Ctrl-C and for Cargo's end.
-const TICK: Duration = Duration::from_millis(20);
+/// How often to look for Cargo's end, and for the user's wishes.
+pub const TICK: Duration = Duration::from_millis(20);
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Session<'a> {
-    sources: Sources<'a>,
-    breakpoints: Breakpoints<'a>,
-    is_interactive: bool,
-    prompt: Prompt,
-    /// `None` after the end of the input.
+    pub sources: Sources<'a>,
+    pub breakpoints: Breakpoints<'a>,
+    /// `None` once the program runs on without stops.
     channel: Option<Channel>,
-    /// With the id of its process.
-    last_stop: Option<(u32, Snapshot)>,
+    program: Program,
+}
+
+pub enum Happening {
+    /// It waits before `main` to be resumed, and has given these breakpoints their first place.
+    Joined(Arc<Process>, Vec<u32>),
+    Stopped(Stop),
+    Exited(i32),
+}
+
+/// A thread that waits for its process to be resumed.
+pub struct Stop {
+    pub process: Arc<Process>,
+    pub snapshot: Box<Snapshot>,
+    /// The user's breakpoints that it has hit.
+    pub hit: Vec<Spec>,
+}
+
+impl Stop {
+    pub fn warn_of_untested(&self) {
+        for (number, why) in &self.snapshot.untested {
+            status::warning(format_args!("breakpoint {number} cannot test its condition: {why}"));
+        }
+    }
 }
 
 impl<'a> Session<'a> {
     pub fn new(
         sources: Sources<'a>,
         breakpoints: Breakpoints<'a>,
-        input: Input,
         channel: Channel,
+        program: Program,
     ) -> Self {
-        let (is_interactive, prompt) = (input.is_terminal(), Prompt::new(input));
-        Self {
-            sources,
-            breakpoints,
-            is_interactive,
-            prompt,
-            channel: Some(channel),
-            last_stop: None,
-        }
+        Self { sources, breakpoints, channel: Some(channel), program }
     }
 
-    /// Returns the code to exit with.
-    pub fn run(mut self, command: &mut Command) -> Result<i32> {
-        let ctrl_c = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register(SIGINT, ctrl_c.clone()).context("cannot handle Ctrl-C")?;
-        let mut program = Program::start(command, self.is_interactive)?;
-        let mut was_interrupted = false;
-        loop {
-            if let Some(code) = program.code() {
-                self.await_last_messages();
-                if self.last_stop.is_none() {
-                    status::note("the program ended without a stop");
-                }
-                self.breakpoints.warn_of_pending();
-                status::step("Exited", format_args!("with status {code}"));
-                self.hang_up();
-                return Ok(code);
+    /// Waits for a [`TICK`] at most.
+    pub fn next(&mut self) -> Option<Happening> {
+        if let Some(code) = self.exit_code() {
+            return Some(Happening::Exited(code));
+        }
+        let Some(channel) = &self.channel else {
+            std::thread::sleep(TICK);
+            return None;
+        };
+        match channel.next(TICK)? {
+            Event::Joined(process) => {
+                let placed = self.breakpoints.join(process.clone());
+                return Some(Happening::Joined(process, placed));
             }
-            if ctrl_c.swap(false, Ordering::SeqCst) {
-                if std::mem::replace(&mut was_interrupted, true) {
-                    self.kill(&mut program);
-                    return Ok(128 + SIGINT);
+            Event::Left(process) => self.breakpoints.leave(&process),
+            Event::Stopped(process, snapshot) => {
+                let is_step = matches!(snapshot.cause, Cause::Step | Cause::Returned);
+                if is_step || snapshot.hit.is_empty() || self.breakpoints.wants(&snapshot.hit) {
+                    let hit = self.breakpoints.stopped(&snapshot.hit);
+                    return Some(Happening::Stopped(Stop { process, snapshot, hit }));
                 }
-                self.interrupt();
-            }
-            let Some(channel) = &self.channel else {
-                std::thread::sleep(TICK);
-                continue;
-            };
-            match channel.next(TICK) {
-                Some(Event::Joined(process)) => self.breakpoints.join(process),
-                Some(Event::Left(process)) => self.breakpoints.leave(&process),
-                Some(Event::Stopped(process, stop)) => {
-                    match self.attend(&process, &stop) {
-                        Verdict::Resume(motion) => process.tell(&Order::Resume(motion)),
-                        Verdict::RunOn => self.hang_up(),
-                        Verdict::Quit => {
-                            self.kill(&mut program);
-                            return Ok(0);
-                        }
-                    }
-                    was_interrupted = false;
-                }
-                None => {}
+                process.resume(Motion::Continue);
             }
         }
+        None
     }
 
-    /// A process leaves once all that it has logged is printed. One that lives on is not waited for.
-    fn await_last_messages(&mut self) {
+    /// Cargo's, once it has ended and all that was logged is printed.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        let code = self.program.code()?;
+        // A process that lives on is not waited for.
         while self.breakpoints.has_logpoints()
             && !self.breakpoints.processes().is_empty()
             && let Some(Event::Left(process)) =
@@ -106,55 +92,22 @@ impl<'a> Session<'a> {
         {
             self.breakpoints.leave(&process);
         }
+        self.hang_up();
+        Some(code)
     }
 
-    fn attend(&mut self, process: &Process, stop: &Snapshot) -> Verdict {
-        let is_step = matches!(stop.cause, Cause::Step | Cause::Returned);
-        if !is_step && !stop.hit.is_empty() && !self.breakpoints.wants(&stop.hit) {
-            return Verdict::Resume(Motion::Continue);
-        }
-        let hit = self.breakpoints.stopped(&stop.hit);
-        let view = View { sources: self.sources, process, stop, selected: 0 };
-        let last = self.last_stop.replace((process.name.id, stop.clone()));
-        let last = last.filter(|(id, last)| *id == process.name.id && last.thread == stop.thread);
-        if last.is_none() {
-            // libtest leaves its line open while a test runs.
-            say(format_args!("\n[{}]\n", view.thread()));
-        }
-        say(view.announcement(&hit, last.as_ref().map(|it| &it.1)));
-        for spec in &hit {
-            let is_lacking =
-                |name: &&str| !view.frame().is_ok_and(|it| it.argument(name).is_some());
-            if let Some(name) =
-                spec.condition.iter().flat_map(Condition::arguments).find(is_lacking)
-            {
-                status::warning(format_args!(
-                    "breakpoint {} cannot test its condition: no argument `{name}` was captured here",
-                    spec.number
-                ));
-            }
-        }
-        self.prompt.converse(view, &mut self.breakpoints)
+    pub fn has_hung_up(&self) -> bool {
+        self.channel.is_none()
     }
 
-    fn interrupt(&mut self) {
-        if !self.is_interactive {
-            // The program got it too, and does what it always does.
-            self.hang_up();
-        } else if self.channel.is_some() {
-            self.breakpoints.stop_at_next_probe();
-            status::note("stopping at the next probe; Ctrl-C again kills the program");
-        } else {
-            status::note("Ctrl-C again kills the program");
-        }
-    }
-
-    fn hang_up(&mut self) {
+    /// Lets the program run on without stops.
+    pub fn hang_up(&mut self) {
         self.channel = None;
         self.breakpoints.processes().iter().for_each(|process| process.hang_up());
     }
 
-    fn kill(&self, program: &mut Program) {
-        program.kill(&self.breakpoints.processes().iter().map(|it| it.name.id).collect::<Vec<_>>());
+    pub fn kill(&mut self) {
+        let known = Vec::from_iter(self.breakpoints.processes().iter().map(|it| it.name.id));
+        self.program.kill(&known);
     }
 }

@@ -6,6 +6,7 @@ use crate::{files, source};
 use anyhow::Result;
 use probe_agent::protocol::Spot;
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::visit::Visit;
 
 #[derive(Clone, Copy)]
@@ -25,10 +26,13 @@ impl Sources<'_> {
     }
 
     pub fn column_of(&self, spot: &Spot) -> String {
-        let file = self.built.files.get(&self.path(spot));
+        format!("{}:{}", self.line_of(spot), self.start(spot).1)
+    }
+
+    /// The line and the column in the user's file.
+    pub fn start(&self, spot: &Spot) -> (u32, u32) {
         let start = spot.site.section().start();
-        let (_, column) = file.map_or(start, |file| file.shifts.undo(start));
-        format!("{}:{column}", self.line_of(spot))
+        self.built.files.get(&self.path(spot)).map_or(start, |file| file.shifts.undo(start))
     }
 
     pub fn text(&self, spot: &Spot) -> Result<String> {
@@ -58,6 +62,15 @@ impl Sources<'_> {
     /// The names that the parameters of the function around `spot` bind. `None` if the source does
     /// not show them, as in a macro.
     pub fn parameters(&self, spot: &Spot) -> Option<Vec<String>> {
+        self.function(spot).map(|found| found.parameters)
+    }
+
+    /// Like [`parameters`](Self::parameters), with the names that its body binds anywhere.
+    pub fn variables(&self, spot: &Spot) -> Option<Vec<String>> {
+        self.function(spot).map(|found| [found.parameters, found.locals].concat())
+    }
+
+    fn function(&self, spot: &Spot) -> Option<Function> {
         let name = spot.site.function().rsplit("::").next()?;
         let mut finder = Finder { name, line: spot.site.section().line() as usize, found: None };
         finder.visit_file(&syn::parse_file(&self.text(spot).ok()?).ok()?);
@@ -69,14 +82,44 @@ impl Sources<'_> {
 struct Finder<'a> {
     name: &'a str,
     line: usize,
-    found: Option<Vec<String>>,
+    found: Option<Function>,
+}
+
+struct Function {
+    parameters: Vec<String>,
+    locals: Vec<String>,
+}
+
+impl Finder<'_> {
+    fn consider(&mut self, signature: &syn::Signature, body: &syn::Block) {
+        if signature.ident == self.name && signature.fn_token.span.start().line <= self.line {
+            let head = Vec::from_iter(signature.to_token_stream());
+            let parameters = probe_syntax::argument_names(&head);
+            self.found.insert(Function { parameters, locals: Vec::new() }).visit_block(body);
+        }
+        self.visit_block(body);
+    }
 }
 
 impl Visit<'_> for Finder<'_> {
-    fn visit_signature(&mut self, signature: &syn::Signature) {
-        if signature.ident == self.name && signature.fn_token.span.start().line <= self.line {
-            let head = Vec::from_iter(signature.to_token_stream());
-            self.found = Some(probe_syntax::argument_names(&head));
-        }
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        self.consider(&function.sig, &function.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        self.consider(&function.sig, &function.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        function.default.iter().for_each(|body| self.consider(&function.sig, body));
+    }
+}
+
+impl Visit<'_> for Function {
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        let name = pattern.ident.unraw().to_string();
+        let is_known = self.parameters.contains(&name) || self.locals.contains(&name);
+        self.locals.extend((!is_known && !name.starts_with(char::is_uppercase)).then_some(name));
+        syn::visit::visit_pat_ident(self, pattern);
     }
 }

@@ -203,10 +203,10 @@ fn a_mistake_leaves_the_program_stopped() {
         ("c 2", "write `continue`"),
         ("quit now", "write `quit`"),
         ("b prise", "near matches: shop::price"),
-        ("b price if cuont == 2", "has no argument `cuont`; it has item, count"),
-        ("b price if count = 2", "ARGUMENT OP VALUE"),
-        ("b price if count > 1 && itme == x", "has no argument `itme`"),
-        ("log price \"{cuont}\"", "has no argument `cuont`"),
+        ("b price if cuont == 2", "has no variable `cuont`; it has item, count, each, sum"),
+        ("b price if count = 2", "NAME OP VALUE"),
+        ("b price if count > 1 && itme == x", "has no variable `itme`"),
+        ("log price \"{cuont}\"", "has no variable `cuont`"),
         ("log price count", "needs double quotes"),
         ("catch panik", "`panik`"),
         ("delete", "write `delete NUMBER...`"),
@@ -214,7 +214,7 @@ fn a_mistake_leaves_the_program_stopped() {
         ("frame 99", "no frame 99"),
         ("up x", "`x` is not a number"),
         ("list 999", "src/lib.rs has no line 999"),
-        ("p each", "no argument `each`"),
+        ("p each", "no variable `each`"),
         ("help me", "no command `me`"),
     ];
     let script = mistakes.map(|it| it.0).join("; ") + "; help; help b; b; q";

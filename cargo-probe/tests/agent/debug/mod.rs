@@ -1,9 +1,11 @@
 //! `cargo probe debug`, driven by scripts and through a terminal. All share one workspace's build.
 
 mod commands;
+mod editor;
 mod processes;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod variables;
 
 use crate::common::{Outcome, Project};
 use std::fs::File;

@@ -19,6 +19,7 @@ mod suspensions;
 pub mod values;
 
 use super::constants::Constant;
+use super::locals;
 use crate::attributes;
 use crate::emit::{self, UnitName, call_at, generated};
 use crate::item::Item;
@@ -110,6 +111,18 @@ impl<'a> Rewriter<'a> {
         options: &'a Options,
     ) -> Result<Table, Obstacle> {
         let (body, is_async) = suspensions::real_body(body, function.has_qualifier("async"));
+        let mut capture = options.captured_values().map(|skipped| {
+            let mut capture = values::Capture::new(UnitName::new(options), function, skipped);
+            if is_async != function.has_qualifier("async") {
+                capture.infer_return_type();
+            }
+            capture
+        });
+        if let (Some(capture), Some(lessons)) = (&mut capture, options.lessons())
+            && (!is_async || capture.can_move_body())
+        {
+            capture.loans = locals::lend(body, section, function, options, lessons);
+        }
         let mut rewriter = Rewriter::new(options, Context::new(is_async), is_const);
         let entry = rewriter.entry(section, body.brace_token.span.open());
         // What a macro's rule has produced has no one text that a mutant could change.
@@ -123,11 +136,7 @@ impl<'a> Rewriter<'a> {
             .iter()
             .filter(|_| options.compilation.is_wrapped)
             .for_each(Mutator::report);
-        if let Some(skipped) = options.captured_values() {
-            let mut capture = values::Capture::new(rewriter.unit, function, skipped);
-            if is_async != function.has_qualifier("async") {
-                capture.infer_return_type();
-            }
+        if let Some(capture) = capture {
             let frame = rewriter.frame(body.brace_token.span.open());
             rewriter.hides_suspensions &=
                 !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
@@ -191,7 +200,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn look_up(&self, is_const: bool, place: Span) -> TokenStream {
-        let method = match (is_const, self.counts_by_call()) {
+        let method = match (is_const, self.counts_by_call() || self.hits_by_call()) {
             (false, false) => "frame",
             (false, true) => "frame_by_call",
             (true, false) => "const_frame",
@@ -203,6 +212,10 @@ impl<'a> Rewriter<'a> {
     /// An unoptimised build compiles a plain call far faster than code that it must inline.
     fn counts_by_call(&self) -> bool {
         self.options.recorded && !self.options.compilation.is_optimised
+    }
+
+    fn hits_by_call(&self) -> bool {
+        self.options.lessons().is_some() && !self.options.compilation.is_optimised
     }
 
     /// One call that looks up the frame, counts `slot`, and gives the frame.
@@ -233,6 +246,8 @@ impl<'a> Rewriter<'a> {
         }
         let call = if self.counts_by_call() {
             call_at(place, "count_by_call", None, emit::number(slot).into_token_stream())
+        } else if self.hits_by_call() {
+            call_at(place, "hit_by_call", None, emit::number(slot).into_token_stream())
         } else {
             call_at(
                 place,

@@ -4,25 +4,33 @@
 use super::{Arrival, Rewriter};
 use crate::options::Kind;
 use crate::position::{Section, Token, first_token, last_span, macro_end, path_start};
-use crate::rewrite::constants;
+use crate::rewrite::{constants, locals};
 use crate::table::Slot;
+use crate::tokens::is_assignment;
 use crate::{attributes, emit};
 use probe_model::{NodeKind, Outcome};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, BinOp, Block, Expr, Local, Stmt};
+use syn::{Block, Expr, Local, Stmt};
 
 impl Rewriter<'_> {
     /// Probes the statements of `block`, and starts it with the code of `arrival`.
     pub(super) fn block(&mut self, block: &mut Block, arrival: Arrival) {
         let Arrival { code, mut slot } = arrival;
-        let mut rewritten = vec![emit::statements(code)];
+        let prepared = block.stmts.iter().take_while(|it| locals::is_preparation(it)).count();
+        let mut rewritten = Vec::from_iter(block.stmts.drain(..prepared));
+        rewritten.push(emit::statements(code));
+        let mut release = None;
         // After a jump a probe would be unreachable code, even before a macro that only declares
         // items. So each statement there gets a slot that nothing hits.
         let mut after_jump = false;
         let count = block.stmts.len();
         for (number, mut statement) in (1..).zip(std::mem::take(&mut block.stmts)) {
+            if locals::is_release(&statement) {
+                release = Some(statement);
+                continue;
+            }
             if let Stmt::Item(item) = &mut statement {
                 if let syn::Item::Macro(definition) = item {
                     self.local_macros.extend(definition.ident.clone());
@@ -34,7 +42,7 @@ impl Rewriter<'_> {
             if after_jump && self.options.inserts(Kind::Statements) {
                 slot = Some(self.table.new_slots(1));
             }
-            let attributes = attributes_of(&mut statement).to_vec();
+            let attributes = attributes::of_statement(&mut statement).to_vec();
             after_jump |= always_jumps(&mut statement);
             let mut before = Arrival { code: TokenStream::new(), slot };
             let omitted = self.plan_statement(&mut statement, number == count);
@@ -46,12 +54,15 @@ impl Rewriter<'_> {
 
             let mut attributed = |code: TokenStream| {
                 (!code.is_empty()).then(|| {
-                    let copied = attributes::for_probe_before(attributes_of(&mut statement));
+                    let copied =
+                        attributes::for_probe_before(attributes::of_statement(&mut statement));
                     emit::statements(quote!(#copied #code))
                 })
             };
             let (before, after_code) = (attributed(before.code), attributed(after.code));
-            rewritten.extend(before.into_iter().chain([statement]).chain(after_code));
+            rewritten.extend(
+                before.into_iter().chain(release.take()).chain([statement]).chain(after_code),
+            );
             slot = after.slot.filter(|_| attributes.is_empty());
         }
         block.stmts = rewritten;
@@ -167,16 +178,7 @@ impl Rewriter<'_> {
 /// An attribute might be a `cfg` that removes the jump.
 pub(super) fn always_jumps(statement: &mut Stmt) -> bool {
     matches!(statement, Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _))
-        && attributes_of(statement).is_empty()
-}
-
-fn attributes_of(statement: &mut Stmt) -> &mut [Attribute] {
-    match statement {
-        Stmt::Local(local) => &mut local.attrs,
-        Stmt::Macro(call) => &mut call.attrs,
-        Stmt::Expr(expr, _) => attributes::of_expr(expr).map_or(&mut [], |all| &mut all[..]),
-        Stmt::Item(_) => &mut [],
-    }
+        && attributes::of_statement(statement).is_empty()
 }
 
 /// The statement's variant of `NodeKind`.
@@ -201,21 +203,4 @@ pub(super) fn kind_of(mut expr: &Expr) -> NodeKind {
         Expr::Macro(_) => NodeKind::Macro,
         _ => NodeKind::Expression,
     }
-}
-
-fn is_assignment(operator: BinOp) -> bool {
-    use BinOp::*;
-    matches!(
-        operator,
-        AddAssign(_)
-            | SubAssign(_)
-            | MulAssign(_)
-            | DivAssign(_)
-            | RemAssign(_)
-            | BitXorAssign(_)
-            | BitAndAssign(_)
-            | BitOrAssign(_)
-            | ShlAssign(_)
-            | ShrAssign(_)
-    )
 }

@@ -6,6 +6,7 @@
 use crate::attributes;
 use crate::emit::{self, UnitName, generated};
 use crate::item::Item;
+use crate::rewrite::locals::Opening;
 use crate::signature::signature;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -22,6 +23,8 @@ pub struct Capture {
     return_type: Option<Type>,
     keeps_body: bool,
     skips_return: bool,
+    /// Set if the body lends its variables.
+    pub loans: Option<Opening>,
 }
 
 impl Capture {
@@ -62,12 +65,17 @@ impl Capture {
             return_type,
             keeps_body,
             skips_return: skipped.iter().any(|name| name == "return"),
+            loans: None,
         }
     }
 
     /// For a body that another attribute has moved into a future, whose type the signature hides.
     pub fn infer_return_type(&mut self) {
         self.return_type = Some(syn::parse_quote!(_));
+    }
+
+    pub fn can_move_body(&self) -> bool {
+        !self.keeps_body
     }
 
     /// Makes `body` count its entry, and announce its arguments and its result. Returns whether
@@ -83,25 +91,34 @@ impl Capture {
         let (span, arguments) = (generated(place), &self.arguments);
         let unit = self.unit.constant(span);
         let arguments = quote_spanned!(span=> &[#(#arguments),*]);
-        let announce = emit::call_at(place, "announce_call", None, arguments);
+        let loans = self.loans.as_ref();
+        let announce = match loans.and_then(|it| it.arguments.clone()) {
+            Some(lent) => emit::call_at(place, "announce_lending", None, lent),
+            None => emit::call_at(place, "announce_call", None, arguments),
+        };
+        let imports = loans.map(|it| &it.imports);
+        let id = loans.map(|_| quote_spanned!(span=> let __probe_id = #unit.id_of(&__probe_call);));
         let entry = quote_spanned! {span=>
+            #imports
             let mut __probe_call = if #frame.count_heard_entry() {
                 #unit.#announce
             } else {
                 #unit.unheard()
             };
+            #id
         };
+        let lending = loans.map(|_| quote_spanned!(span=> .__probe_lending()));
         let awaited = |body: &Block| {
             let future = if hides_suspensions {
-                quote_spanned!(span=> #unit.watch(async move #body, __probe_call))
+                quote_spanned!(span=> #unit.watch(async move #body #lending, __probe_call))
             } else {
-                quote_spanned!(span=> async move #body)
+                quote_spanned!(span=> async move #body #lending)
             };
             quote_spanned!(span=> { let __probe_call = &__probe_call; #future.await })
         };
         let Some(return_type) = &self.return_type else {
             let is_watched = hides_suspensions && !self.keeps_body;
-            if is_watched {
+            if is_watched || is_async && loans.is_some() {
                 body.stmts = vec![emit::statements(awaited(body))];
             }
             body.stmts.insert(0, emit::statements(entry));

@@ -40,7 +40,7 @@ pub(super) struct Session {
     pub(super) scope: Scope,
     shared: Arc<Shared>,
     filter: Filter,
-    stacks: Stacks,
+    pub(super) stacks: Stacks,
     records_stacks: AtomicBool,
     /// `None` once the session is closed.
     bindings: Mutex<Option<BTreeMap<Watch, Binding>>>,

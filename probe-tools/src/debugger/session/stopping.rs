@@ -112,7 +112,7 @@ impl Session {
     fn stop(self: &Arc<Self>, occasion: &Occasion<'_>, mut stopping: Vec<&Entry>) {
         // Values are formatted before the turn is taken, since their `Debug` may wait for a lock.
         let value = (occasion.value)();
-        let mut frames = self.stacks.with(|stack| stack.frames(occasion.position));
+        let (mut frames, calls) = self.stacks.with(|stack| stack.frames(occasion.position));
         if let Some(frame) = frames.first_mut().filter(|frame| frame.arguments.is_empty()) {
             frame.arguments = captured(occasion.arguments);
         }
@@ -133,6 +133,7 @@ impl Session {
             probe: occasion.probe,
             value,
             frames,
+            calls,
             last_error: lock(&self.shared.last_error).clone(),
             thread: threads::number(),
             breakpoints,

@@ -5,9 +5,9 @@ use super::buffer::Buffer;
 use super::paths::{Paths, ROOT};
 use super::skipping::Trial;
 use super::store::Store;
-use super::thread::Thread;
 use crate::profiler::Ending;
 use crate::profiler::function::Sums;
+use crate::threads::Thread;
 
 /// What a call carries from one of its zones to the next.
 #[derive(Clone, Copy)]

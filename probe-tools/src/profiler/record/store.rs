@@ -2,9 +2,9 @@
 
 use super::NONE;
 use super::buffer::Buffer;
-use super::thread::Thread;
 use crate::profiler::Ending;
 use crate::profiler::zone::Packed;
+use crate::threads::Thread;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::ops::Range;

@@ -3,9 +3,9 @@
 use super::Recorder;
 use super::skipping::ROUND;
 use super::store::Store;
-use super::thread::Thread;
 use crate::profiler::Ending::{Cancelled, Returned, Suspended, Unwound};
 use crate::profiler::Profile;
+use crate::threads::Thread;
 use probe_core::{NodeKind, Site};
 use std::sync::Arc;
 use std::time::Duration;

@@ -3,8 +3,8 @@
 //! A macro cannot make up a span. But no code that was written has an empty one, and there is one at
 //! each end of each token.
 
-use super::point;
 use crate::census::Point;
+use crate::position::point;
 use crate::spans;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use std::collections::BTreeMap;

@@ -23,9 +23,9 @@ mod values;
 pub(super) use omissions::is_catch_all;
 
 use super::{Rewriter, declare_around};
-use crate::census::{Census, Hazard, Member, Point};
+use crate::census::{Census, Hazard, Member};
 use crate::emit::{self, generated};
-use crate::position::{Section, Token};
+use crate::position::{Section, Token, point};
 use crate::table::Slot;
 use crate::{attributes, spans};
 use anchors::Anchors;
@@ -36,7 +36,6 @@ use proc_macro2::{Ident, LineColumn, Literal, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::ops::Range;
 use syn::Expr;
 
 /// The low bits of a key, which number the variants of a site.
@@ -115,7 +114,7 @@ impl Mutator {
     /// `tokens` are the function's, with its body.
     pub(super) fn new(function: &Section, tokens: TokenStream) -> Self {
         let (file, anchors) = (function.file.clone(), Anchors::among(tokens, &function.file));
-        let census = Census { file, function: extent(function), members: Vec::new() };
+        let census = Census { file, function: function.extent(), members: Vec::new() };
         Self {
             census,
             anchors,
@@ -230,7 +229,7 @@ impl Rewriter<'_> {
     ) -> Option<Site> {
         let Mutator { census, anchors, .. } = self.mutator.as_mut()?;
         let first = changes.first().filter(|_| whole.file == census.file)?;
-        let identity = (&whole.file, extent(whole), first.kind);
+        let identity = (&whole.file, whole.extent(), first.kind);
         let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(identity) << VARIANT_BITS;
         let (slot, place) = (self.table.new_slots(1), whole.first_span());
         let mut variants = Vec::new();
@@ -240,7 +239,7 @@ impl Rewriter<'_> {
             let (anchor, span) = anchors.take_near(point(section.start));
             let presence = self.options.compilation.unbuilt.get(&key).copied().unwrap_or_default();
             if presence == Presence::Built {
-                census.members.push(Member { key, hazard, site: extent(whole), anchor });
+                census.members.push(Member { key, hazard, site: whole.extent(), anchor });
                 variants.push(Variant {
                     number,
                     text: text.clone(),
@@ -319,12 +318,4 @@ impl Variant {
 /// An attribute may be a `cfg`, which cannot move into other code.
 fn has_attributes(expr: &mut Expr) -> bool {
     attributes::of_expr(expr).is_some_and(|all| !all.is_empty())
-}
-
-fn point(at: LineColumn) -> Point {
-    (at.line as u32, at.column as u32 + 1)
-}
-
-fn extent(section: &Section) -> Range<Point> {
-    point(section.start)..point(section.end)
 }

@@ -1,12 +1,14 @@
 //! What the prompt shows of a stopped thread.
 
-use super::channel::Process;
-use super::sources::Sources;
 use crate::commands::agent::listing;
+use crate::commands::debug::channel::Process;
+use crate::commands::debug::sources::Sources;
+use crate::render::printable;
 use anyhow::{Context, Result, bail, ensure};
 use probe_agent::protocol::Spot;
 use probe_agent::protocol::debug::{Cause, Frame, Order, Report, Snapshot, Spec};
 use probe_tools::Captured;
+use std::sync::Arc;
 
 /// The lines that `list` shows on each side.
 const AROUND: u32 = 5;
@@ -127,22 +129,35 @@ impl View<'_> {
         Ok((1..).zip(spots.iter().zip(&places)).map(line).collect())
     }
 
-    pub fn arguments(&self, name: Option<&str>) -> Result<String> {
-        let frame = self.frame()?;
-        let function = frame.spot.site.function();
-        if frame.arguments.is_empty() {
-            return Ok(match self.sources.parameters(&frame.spot) {
-                Some(names) if names.is_empty() => format!("{function} has no arguments\n"),
-                _ => format!("The arguments of {function} were not captured\n"),
-            });
+    /// Those of all `processes` that are in a probed call, each with its innermost frame.
+    pub fn threads(&self, processes: &[Arc<Process>]) -> String {
+        let mut text = String::new();
+        for process in processes {
+            text += &format!("{}\n", process.name);
+            let stop = (process.name.id == self.process.name.id).then_some(self.stop);
+            for thread in process.threads(stop) {
+                let is_stopped = stop.is_some_and(|it| it.thread == thread.number);
+                let call = thread.frames.first().map(|it| format!(" in {}", self.call(it)));
+                let (number, name) = (thread.number, printable(&thread.name));
+                text += &format!(
+                    "{} {number:>3} `{name}`{}\n",
+                    mark(is_stopped),
+                    call.unwrap_or_default()
+                );
+            }
         }
-        let Some(name) = name else {
-            return Ok(frame.arguments.iter().map(|it| format!("{it}\n")).collect());
-        };
-        let found = frame.argument(name).map(|it| format!("{it}\n"));
-        found.with_context(|| {
-            format!("{function} has no argument `{name}`; only arguments are captured")
-        })
+        text
+    }
+
+    /// The stack of a thread of the stopped process.
+    pub fn stack_of(&self, number: u32) -> Result<String> {
+        let thread =
+            self.process.threads(Some(self.stop)).into_iter().find(|it| it.number == number);
+        let thread = thread.with_context(|| format!("no thread {number} is in a probed call"))?;
+        Ok((0..)
+            .zip(&thread.frames)
+            .map(|(at, it)| format!("  #{at:<2} {}\n", self.call(it)))
+            .collect())
     }
 
     pub fn error(&self) -> String {

@@ -1,8 +1,9 @@
 //! Reads a line as a command. Names are never guessed, so a slip cannot resume the program.
 
 use super::help;
+use crate::commands::debug::flags::{Wanted, catch};
 use anyhow::{Context, Error, Result, bail, ensure};
-use probe_agent::protocol::debug::{Condition, Motion, Target, Template};
+use probe_agent::protocol::debug::{Motion, Target, Template, is_path};
 use std::str::FromStr;
 
 #[derive(Debug, PartialEq)]
@@ -24,18 +25,12 @@ pub enum Command {
     Where,
     Probes,
     Arguments(Option<String>),
+    Locals,
+    Print(String),
+    Threads(Option<u32>),
     Error,
     Help(Option<String>),
     Quit,
-}
-
-/// What follows `break`.
-#[derive(Debug, PartialEq)]
-pub struct Wanted {
-    pub places: Vec<String>,
-    pub condition: Option<Condition>,
-    /// Whether to keep it for later processes if no present one has the place.
-    pub is_pending: bool,
 }
 
 impl FromStr for Command {
@@ -72,35 +67,14 @@ impl FromStr for Command {
             ("where", []) => Self::Where,
             ("probes", []) => Self::Probes,
             ("args", [] | [_]) => Self::Arguments(words.first().map(ToString::to_string)),
+            ("locals" | "print", []) => Self::Locals,
+            ("print", [path]) if is_path(path) => Self::Print((*path).to_owned()),
+            ("threads", [] | [_]) => Self::Threads(optional(&words).with_context(usage)?),
             ("error", []) => Self::Error,
             ("help", [] | [_]) => Self::Help(words.first().map(ToString::to_string)),
             ("quit", []) => Self::Quit,
             _ => bail!(usage()),
         })
-    }
-}
-
-impl FromStr for Wanted {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let text = format!(" {text} ");
-        let (place, condition) = match text.split_once(" if ") {
-            Some((place, condition)) => (place, Some(condition.parse().map_err(Error::msg)?)),
-            None => (&text[..], None),
-        };
-        let pending = place.trim().strip_prefix("--pending");
-        let place = pending.unwrap_or(place).trim();
-        ensure!(
-            !place.is_empty(),
-            "a breakpoint needs a place, such as `file.rs:12` or a function"
-        );
-        // Paths, and the names of trait methods, may have spaces.
-        let places = match place.split_whitespace().all(|it| it.parse::<u32>().is_ok()) {
-            true => place.split_whitespace().map(str::to_owned).collect(),
-            false => vec![place.to_owned()],
-        };
-        Ok(Self { places, condition, is_pending: pending.is_some() })
     }
 }
 
@@ -113,15 +87,6 @@ fn log(text: &str) -> Result<Command> {
     };
     ensure!(!place.contains(" if "), "the condition comes after the message");
     Ok(Command::Log(wanted.parse()?, message.parse().map_err(Error::msg)?))
-}
-
-pub fn catch(what: &str) -> Target {
-    match what {
-        "panic" => Target::Panic,
-        "error" => Target::Error,
-        "all" => Target::AllEvents,
-        name => Target::Event(name.trim_matches('"').to_owned()),
-    }
 }
 
 fn number<T: FromStr>(word: &str) -> Result<T> {

@@ -1,10 +1,12 @@
 //! Takes commands at a stop, until one lets the program go.
 
-use super::breakpoints::Breakpoints;
-use super::command::{Command, Wanted};
+use super::command::Command;
+use super::help;
 use super::input::Input;
 use super::view::View;
-use super::{help, say};
+use crate::commands::debug::breakpoints::Breakpoints;
+use crate::commands::debug::flags::Wanted;
+use crate::commands::debug::say;
 use crate::status;
 use anyhow::Result;
 use probe_agent::protocol::debug::{Motion, Spec, Target};
@@ -62,7 +64,7 @@ impl Prompt {
                 let spec = |target| Spec { message: Some(message.clone()), ..Spec::new(target) };
                 return set(&wanted, &spec, view, breakpoints).map(|()| None);
             }
-            Command::Catch(target) => breakpoints.add(Spec::new(target), false)?,
+            Command::Catch(target) => add(breakpoints, Spec::new(target), false)?,
             Command::Breakpoints => breakpoints.list(view.process),
             Command::Delete(numbers) => {
                 breakpoints.delete(&numbers)?;
@@ -85,6 +87,10 @@ impl Prompt {
             Command::Where => view.location(),
             Command::Probes => view.probes()?,
             Command::Arguments(name) => view.arguments(name.as_deref())?,
+            Command::Locals => view.locals()?,
+            Command::Print(path) => view.print(&path)?,
+            Command::Threads(None) => view.threads(breakpoints.processes()),
+            Command::Threads(Some(number)) => view.stack_of(number)?,
             Command::Error => view.error(),
             Command::Help(None) => help::overview(),
             Command::Help(Some(word)) => help::explain(&word)?,
@@ -111,12 +117,17 @@ fn set(
         };
         let condition = wanted.condition.clone();
         let spec = Spec { condition, ..spec_at(Target::Place(place)) };
-        match breakpoints.add(spec, wanted.is_pending) {
+        match add(breakpoints, spec, wanted.is_pending) {
             Ok(text) => say(text),
             Err(error) => status::error(format_args!("{error:#}")),
         }
     }
     Ok(())
+}
+
+fn add(breakpoints: &mut Breakpoints, spec: Spec, is_pending: bool) -> Result<String> {
+    let number = breakpoints.add(spec, is_pending)?;
+    Ok(format!("Breakpoint {number} {}\n", breakpoints.describe(number)))
 }
 
 fn done(verb: &str, numbers: &[u32]) -> String {

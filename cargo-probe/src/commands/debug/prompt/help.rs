@@ -25,8 +25,9 @@ const BREAK: &str = "Set a breakpoint; alone, list them
   break Parser::term      a function, by any unique end of its name
   break term#3            its third probe; see `probes`
   break 10 12             lines of the selected frame's file
-  break term if depth > 3 only when an argument compares so: == != < <= > >=
+  break term if depth > 3 only when a variable compares so: == != < <= > >=
   break term if depth > 3 && (sign == '-' || sign == '+')
+  break 12 if self.at >= end   with fields, and with a variable on the right
   break --pending PLACE   a place in a program that has not started yet
 Numbers compare as numbers, and the rest as `Debug` text, with or without quotes.";
 
@@ -65,8 +66,11 @@ const TOPICS: &[Topic] = &[
     topic("frame", &["f"], "[NUMBER]", "Select a frame by its number in `bt`"),
     topic("list", &["l"], "[LINE]", "Show the source around the current line, or another"),
     topic("where", &["w"], "", "Show the current probe, thread and process"),
+    topic("threads", &[], "[NUMBER]", "List the threads that are in probed code, or show one's stack"),
     topic("probes", &[], "", "Show the probes of the selected frame's function"),
-    topic("args", &["a", "print", "p"], "[NAME]", "Show the arguments, as they were at the call"),
+    topic("locals", &[], "", "Show the variables of the selected frame, as they are now"),
+    topic("print", &["p"], "NAME[.FIELD]...", "Show a variable or a field, as it is now"),
+    topic("args", &["a"], "[NAME]", "Show the arguments, as they were at the call"),
     topic("error", &["e"], "", "Show the last panic or `Err`"),
     topic("help", &["h", "?"], "[COMMAND]", "List the commands, or explain one"),
     topic("quit", &["q"], "", "Kill the program and leave\nCtrl-D instead lets it run on, without stops."),

@@ -21,7 +21,7 @@ pub enum Input {
 impl Input {
     /// Reads `file`, or else stdin.
     pub fn open(file: Option<&Path>, history: PathBuf) -> Result<Self> {
-        let file = file.map(super::open).transpose()?;
+        let file = file.map(crate::commands::debug::launch::open).transpose()?;
         if !file.as_ref().map_or_else(|| io::stdin().is_terminal(), File::is_terminal) {
             return Ok(Self::Script(match file {
                 Some(file) => Box::new(BufReader::new(file)),

@@ -1,0 +1,163 @@
+//! Shows a variable by as much as its type offers: `Debug`, fields, both or neither.
+//!
+//! Every variable of a workspace comes here, so each type costs the compiler as few functions as can be.
+
+use super::{Bare, Fields, Shown};
+use crate::Value;
+use crate::events::bytes;
+use std::any::TypeId;
+use std::fmt::{self, Debug, Formatter};
+use std::marker::PhantomData;
+use std::mem::transmute;
+use std::ops::Deref;
+
+/// Is given the name and the value of each field.
+pub type Visit<'a> = &'a mut dyn FnMut(&'static str, Variable<'_>);
+
+/// A reference to a value of any type. Without `Debug`, a struct reads as if it had derived that.
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    pub(super) at: *const (),
+    pub(super) shape: &'static Shape,
+    pub(super) borrow: PhantomData<&'a ()>,
+}
+
+/// The functions of one type, in which a pointer takes the place of a reference to it.
+pub(super) struct Shape {
+    pub(super) identify: Identify,
+    debug: Option<unsafe fn(*const (), &mut Formatter<'_>) -> fmt::Result>,
+    fields: Option<unsafe fn(*const (), Visit<'_>)>,
+}
+
+pub(super) type Identify = fn() -> (TypeId, &'static str);
+
+pub(super) fn identify<T>() -> (TypeId, &'static str) {
+    (bytes::id_without_lifetimes::<T>(), std::any::type_name::<T>())
+}
+
+impl Variable<'_> {
+    /// With its path.
+    pub fn type_name(self) -> &'static str {
+        (self.shape.identify)().1
+    }
+
+    /// Whether its type has [`Fields`].
+    pub fn has_fields(self) -> bool {
+        self.shape.fields.is_some()
+    }
+
+    /// Every call formats its arguments, so one without `Debug` gives only its type.
+    pub(super) fn as_argument(&self, name: &'static str) -> Value<'_> {
+        match self.shape.debug {
+            Some(_) => Value::new(name, self),
+            None => Value::of_type(name, self.type_name()),
+        }
+    }
+
+    /// Visits nothing unless it [has fields](Self::has_fields).
+    pub fn fields(self, visit: Visit<'_>) {
+        // SAFETY: the shape is that of the value, which is borrowed.
+        self.shape.fields.inspect(|fields| unsafe { fields(self.at, visit) });
+    }
+}
+
+impl Debug for Variable<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (id, name) = (self.shape.identify)();
+        // SAFETY: the shape is that of the value, which is borrowed.
+        match (unsafe { bytes::of_type(id, self.at) }, self.shape.debug) {
+            (Some(bytes), _) if bytes::are_text(bytes) => bytes::write_as_text(bytes, f),
+            // SAFETY: as above.
+            (_, Some(debug)) => unsafe { debug(self.at, f) },
+            _ if self.has_fields() => {
+                let own = name.split('<').next().and_then(|it| it.rsplit("::").next());
+                let mut fields = f.debug_struct(own.unwrap_or(name));
+                self.fields(&mut |name, field| _ = fields.field(name, &field));
+                fields.finish()
+            }
+            _ => write!(f, "<{name}>"),
+        }
+    }
+}
+
+/// Generated code writes `Look(&variable).__probe_variable()`. Method look-up passes over a method
+/// whose bounds fail, and tries them in the order of this file.
+#[repr(transparent)]
+pub struct Look<'a, T>(pub &'a T);
+
+/// See [`Look`].
+pub trait Choose<'a> {
+    /// Its name is one that no method of the user's has.
+    fn __probe_variable(self) -> Variable<'a>;
+}
+
+/// The last resort of a [`Look`].
+#[repr(transparent)]
+pub struct Opaque<'a, T>(pub &'a T);
+
+macro_rules! variable {
+    ($look:expr $(, debug: $debug:expr)? $(, fields: $parameters:ty)?) => {
+        Variable {
+            at: $look.0 as *const T as *const (),
+            // SAFETY: a thin reference and a pointer are passed alike.
+            #[allow(unused_unsafe, unused_mut, unused_assignments, clippy::missing_transmute_annotations)]
+            shape: &const {
+                let (mut debug, mut fields) = (None, None);
+                unsafe {
+                    $(debug = Some(transmute($debug as fn(&T, &mut Formatter<'_>) -> _));)?
+                    $(fields = Some(transmute(Fields::<$parameters>::__probe_fields as fn(&T, Visit<'_>)));)?
+                }
+                Shape { identify: identify::<T>, debug, fields }
+            },
+            borrow: PhantomData,
+        }
+    };
+}
+
+impl<'a, T: Debug + Fields<Shown>> Look<'a, T> {
+    /// See [`Choose`].
+    pub fn __probe_variable(self) -> Variable<'a> {
+        variable!(self, debug: T::fmt, fields: Shown)
+    }
+}
+
+impl<'a, T: Debug> Choose<'a> for Look<'a, T> {
+    fn __probe_variable(self) -> Variable<'a> {
+        variable!(self, debug: T::fmt)
+    }
+}
+
+impl<'a, T: Fields<Shown>> Choose<'a> for &Look<'a, T> {
+    fn __probe_variable(self) -> Variable<'a> {
+        variable!(self, fields: Shown)
+    }
+}
+
+impl<'a, T: Fields<Bare>> Choose<'a> for &mut Look<'a, T> {
+    fn __probe_variable(self) -> Variable<'a> {
+        variable!(self, fields: Bare)
+    }
+}
+
+impl<'a, T> Deref for Look<'a, T> {
+    type Target = Opaque<'a, T>;
+
+    fn deref(&self) -> &Self::Target {
+        // SAFETY: both are a reference.
+        unsafe { &*(self as *const Self as *const Self::Target) }
+    }
+}
+
+impl<'a, T> Opaque<'a, T> {
+    /// See [`Choose`].
+    pub fn __probe_variable(&self) -> Variable<'a> {
+        variable!(self)
+    }
+}
+
+impl<'a, T: Debug> Look<'a, T> {
+    /// For a type that is still being inferred, and so would seem to have fields.
+    pub fn __probe_debug(self) -> Variable<'a> {
+        variable!(self, debug: T::fmt)
+    }
+}
