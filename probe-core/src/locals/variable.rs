@@ -25,8 +25,22 @@ pub struct Variable<'a> {
 /// The functions of one type, in which a pointer takes the place of a reference to it.
 pub(super) struct Shape {
     pub(super) identify: Identify,
-    debug: Option<unsafe fn(*const (), &mut Formatter<'_>) -> fmt::Result>,
-    fields: Option<unsafe fn(*const (), Visit<'_>)>,
+    debug: Option<Format<*const ()>>,
+    fields: Option<List<*const ()>>,
+}
+
+type Format<Reference> = unsafe fn(Reference, &mut Formatter<'_>) -> fmt::Result;
+type List<Reference> = unsafe fn(Reference, Visit<'_>);
+
+impl Shape {
+    const fn of<T>(debug: Option<Format<&T>>, fields: Option<List<&T>>) -> Self {
+        // SAFETY: a thin reference and a pointer are passed alike.
+        unsafe {
+            let debug = transmute::<Option<Format<&T>>, Option<Format<*const ()>>>(debug);
+            let fields = transmute::<Option<List<&T>>, Option<List<*const ()>>>(fields);
+            Self { identify: identify::<T>, debug, fields }
+        }
+    }
 }
 
 pub(super) type Identify = fn() -> (TypeId, &'static str);
@@ -95,20 +109,12 @@ pub trait Choose<'a> {
 #[repr(transparent)]
 pub struct Opaque<'a, T>(pub &'a T);
 
+/// A macro, because a function would be one more for each type.
 macro_rules! variable {
-    ($look:expr $(, debug: $debug:expr)? $(, fields: $parameters:ty)?) => {
+    ($look:expr, $debug:expr, $fields:expr) => {
         Variable {
             at: $look.0 as *const T as *const (),
-            // SAFETY: a thin reference and a pointer are passed alike.
-            #[allow(unused_unsafe, unused_mut, unused_assignments, clippy::missing_transmute_annotations)]
-            shape: &const {
-                let (mut debug, mut fields) = (None, None);
-                unsafe {
-                    $(debug = Some(transmute($debug as fn(&T, &mut Formatter<'_>) -> _));)?
-                    $(fields = Some(transmute(Fields::<$parameters>::__probe_fields as fn(&T, Visit<'_>)));)?
-                }
-                Shape { identify: identify::<T>, debug, fields }
-            },
+            shape: &const { Shape::of::<T>($debug, $fields) },
             borrow: PhantomData,
         }
     };
@@ -117,25 +123,25 @@ macro_rules! variable {
 impl<'a, T: Debug + Fields<Shown>> Look<'a, T> {
     /// See [`Choose`].
     pub fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, debug: T::fmt, fields: Shown)
+        variable!(self, Some(T::fmt), Some(T::__probe_fields))
     }
 }
 
 impl<'a, T: Debug> Choose<'a> for Look<'a, T> {
     fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, debug: T::fmt)
+        variable!(self, Some(T::fmt), None)
     }
 }
 
 impl<'a, T: Fields<Shown>> Choose<'a> for &Look<'a, T> {
     fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, fields: Shown)
+        variable!(self, None, Some(T::__probe_fields))
     }
 }
 
 impl<'a, T: Fields<Bare>> Choose<'a> for &mut Look<'a, T> {
     fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, fields: Bare)
+        variable!(self, None, Some(T::__probe_fields))
     }
 }
 
@@ -151,13 +157,13 @@ impl<'a, T> Deref for Look<'a, T> {
 impl<'a, T> Opaque<'a, T> {
     /// See [`Choose`].
     pub fn __probe_variable(&self) -> Variable<'a> {
-        variable!(self)
+        variable!(self, None, None)
     }
 }
 
 impl<'a, T: Debug> Look<'a, T> {
     /// For a type that is still being inferred, and so would seem to have fields.
     pub fn __probe_debug(self) -> Variable<'a> {
-        variable!(self, debug: T::fmt)
+        variable!(self, Some(T::fmt), None)
     }
 }

@@ -8,6 +8,8 @@
 mod code;
 mod facts;
 pub mod fields;
+mod growing;
+mod names;
 mod plan;
 mod tree;
 
@@ -55,7 +57,7 @@ pub fn lend(
     lessons: &Lessons,
 ) -> Option<Opening> {
     let mut marked = body.clone();
-    let tree = tree::grow(&mut marked, function, options.captured_values()?)?;
+    let tree = growing::grow(&mut marked, function, options.captured_values()?)?;
     let facts = Facts::learn(&tree, section, lessons)?;
     let (plan, is_trial) = (plan::make(&tree, &facts), lessons.is_trial);
     let writer = code::Writer { tree: &tree, facts: &facts, plan, options, is_trial };
