@@ -125,6 +125,7 @@ fn programs_that_a_careless_rewrite_changes_do_not_notice_the_loans() {
     for (name, ..) in &programs {
         let plain = project.cargo(&format!("run -p {name}")).succeeds().stdout;
         let run = debug(&project, &format!("-p {name}"), "locals").succeeds().prints(&plain);
-        run.prints("main has no variables here").omits("Rebuilding");
+        // A function that has had to do without its variables would speak of its arguments.
+        run.omits("Rebuilding").omits("has no arguments").omits("When the call began");
     }
 }
