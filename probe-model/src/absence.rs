@@ -16,8 +16,10 @@ pub enum Absence {
     Unset = b'u',
     /// A mutable borrow of it is still in use.
     Borrowed = b'b',
-    /// The statement that is running assigns to it, or borrows it mutably.
-    Changing = b'c',
+    /// The statement that is running moves it, assigns to it, or borrows it mutably.
+    InUse = b'c',
+    /// The statement that is running may have another variable of its name.
+    Shadowed = b's',
     /// It holds a borrow, and is past its last use.
     Ended = b'e',
     /// The code did not compile with it.
@@ -33,7 +35,7 @@ impl Absence {
     /// `None` for those two.
     pub fn from_letter(letter: u8) -> Option<Self> {
         use Absence::*;
-        [Moved, Unset, Borrowed, Changing, Ended, Unknown]
+        [Moved, Unset, Borrowed, InUse, Shadowed, Ended, Unknown]
             .into_iter()
             .find(|it| *it as u8 == letter)
     }
@@ -45,7 +47,8 @@ impl fmt::Display for Absence {
             Self::Moved => "moved",
             Self::Unset => "uninitialised",
             Self::Borrowed => "mutably borrowed",
-            Self::Changing => "mutably borrowed or assigned by the running statement",
+            Self::InUse => "in use by the running statement",
+            Self::Shadowed => "may be shadowed in the running statement",
             Self::Ended => "its borrow has ended",
             Self::Unknown => "not captured",
         })

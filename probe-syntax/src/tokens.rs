@@ -1,6 +1,6 @@
 //! Small questions about token trees.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::BinOp;
 
 pub fn is_punct(token: &TokenTree, character: char) -> bool {
@@ -65,4 +65,17 @@ pub fn is_assignment(operator: BinOp) -> bool {
             | ShlAssign(_)
             | ShrAssign(_)
     )
+}
+
+/// `tokens`, each with the span that `new` gives for its own.
+pub fn relocated(tokens: TokenStream, new: &dyn Fn(Span) -> Span) -> TokenStream {
+    let relocate = |mut token: TokenTree| {
+        let span = new(token.span());
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), relocated(group.stream(), new)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(relocate).collect()
 }

@@ -20,7 +20,7 @@ pub struct Stored {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Error {
     code: Option<String>,
-    message: String,
+    pub message: String,
     /// Each is a file, a start, an end and a text.
     places: Vec<(String, Point, Point, String)>,
 }

@@ -3,8 +3,8 @@
 //! A trial only checks the crate, and after the first, only the functions that still had errors.
 
 use super::call::{Attempt, Call, Messages};
-use crate::files;
 use crate::relay::lessons::{Error, Stored, VARIABLE};
+use crate::{files, status};
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
 use std::path::{Path, PathBuf};
@@ -44,6 +44,16 @@ impl Lending {
             } else {
                 let attempt = self.apply(call)?.attempt(&mut *may_stand)?;
                 let errors = attempt.held.as_ref().map(Messages::errors).unwrap_or_default();
+                if let Some(error) = self.lessons.rounds.last().and_then(|it| it.first())
+                    && self.state == State::Abandoned
+                    && attempt.status.success()
+                {
+                    let name = call.invocation.value("--crate-name").unwrap_or_default();
+                    let why = &error.message;
+                    status::note(format_args!(
+                        "{name} is debugged without variables, as it does not compile with them: {why}"
+                    ));
+                }
                 if self.state == State::Abandoned || errors.iter().all(|it| it.spans.is_empty()) {
                     return Ok(attempt);
                 }

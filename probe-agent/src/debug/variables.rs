@@ -13,14 +13,16 @@ const OWN_LIMIT: usize = 100_000;
 
 /// The text at `path`, for a condition or a message.
 pub fn text_at(hit: &Hit<'_>, path: &str) -> Result<String, Missing> {
-    let at_the_call = || hit.argument(path).ok_or_else(|| Missing::Name(root(path).to_owned()));
-    let read = |locals: &[Local<'_>]| match find(locals, path)?.variable {
-        Ok(variable) => {
-            follow(variable, path, &mut |it| Captured::new(Value::new("", &it), LIMIT).text)
+    let at_the_call = || hit.argument(path).ok_or_else(|| Missing::Name(path.to_owned()));
+    let read = |locals: &[Local<'_>]| {
+        let local = find(locals, path)?;
+        match local.variable {
+            Ok(_) => follow(local, path, &mut |it| Captured::new(Value::new("", &it), LIMIT).text),
+            Err(absence @ (Absence::Moved | Absence::Ended | Absence::Unknown)) => {
+                at_the_call().map_err(|_| unreadable(local, absence))
+            }
+            Err(absence) => Err(unreadable(local, absence)),
         }
-        // A borrowed one may have changed since.
-        Err(absence @ (Absence::Borrowed | Absence::Changing)) => Err(unreadable(path, absence)),
-        Err(absence) => at_the_call().map_err(|_| unreadable(path, absence)),
     };
     hit.probe().and_then(|probe| locals::with_frame(probe, None, read)).unwrap_or_else(at_the_call)
 }
@@ -36,16 +38,19 @@ pub fn look(
         let (Subject::Value(path) | Subject::Fields(path)) = subject else {
             return Ok(locals.iter().map(|it| seen(it.name, it.variable, LIMIT)).collect());
         };
-        let local = find(locals, path)?;
-        match (local.variable, subject) {
-            (Err(_), Subject::Value(_)) if local.name == path => {
-                Ok(vec![seen("", local.variable, 0)])
+        let local = find(locals, path).map_err(|why| {
+            let names = Vec::from_iter(locals.iter().map(|it| it.name)).join(", ");
+            Missing::Value(format!(
+                "{why}; there are: {}",
+                if names.is_empty() { "none" } else { &names }
+            ))
+        })?;
+        match subject {
+            Subject::Value(_) if local.name == path => {
+                Ok(vec![seen("", local.variable, OWN_LIMIT)])
             }
-            (Err(absence), _) => Err(unreadable(path, absence)),
-            (Ok(variable), Subject::Value(_)) => {
-                follow(variable, path, &mut |it| vec![seen("", Ok(it), OWN_LIMIT)])
-            }
-            (Ok(variable), _) => follow(variable, path, &mut |it| {
+            Subject::Value(_) => follow(local, path, &mut |it| vec![seen("", Ok(it), OWN_LIMIT)]),
+            _ => follow(local, path, &mut |it| {
                 let mut fields = Vec::new();
                 it.fields(&mut |name, field| fields.push(seen(name, Ok(field), LIMIT)));
                 fields
@@ -60,16 +65,28 @@ fn root(path: &str) -> &str {
 }
 
 fn find<'a>(locals: &[Local<'a>], path: &str) -> Result<Local<'a>, Missing> {
-    let name = root(path);
-    locals.iter().find(|it| it.name == name).copied().ok_or_else(|| Missing::Name(name.to_owned()))
+    let starts =
+        |name| path.strip_prefix(name).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+    let found = locals.iter().find(|it| starts(it.name)).copied();
+    found.ok_or_else(|| Missing::Name(path.to_owned()))
 }
 
-fn unreadable(path: &str, absence: Absence) -> Missing {
-    Missing::Value(format!("`{}` cannot be read: {absence}", root(path)))
+fn unreadable(local: Local<'_>, absence: Absence) -> Missing {
+    Missing::Value(format!("`{}` cannot be read: {absence}", local.name))
 }
 
-/// Gives `read` the value at `path`, which starts with the name of `variable`.
+/// Gives `read` the value at `path`, which starts with the name of `local`.
 fn follow<R>(
+    local: Local<'_>,
+    path: &str,
+    read: &mut dyn FnMut(Variable<'_>) -> R,
+) -> Result<R, Missing> {
+    let variable = local.variable.map_err(|absence| unreadable(local, absence))?;
+    descend(variable, &path[local.name.rfind('.').map_or(0, |it| it + 1)..], read)
+}
+
+/// `path` starts with the last name of `variable`.
+fn descend<R>(
     variable: Variable<'_>,
     path: &str,
     read: &mut dyn FnMut(Variable<'_>) -> R,
@@ -78,7 +95,7 @@ fn follow<R>(
     let (wanted, mut found) = (root(rest), None);
     variable.fields(&mut |name, field| {
         if name == wanted {
-            found = Some(follow(field, rest, read));
+            found = Some(descend(field, rest, read));
         }
     });
     found.unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 const OPERATORS: [&str; 6] = ["==", "!=", "<=", ">=", "<", ">"];
 const FORM: &str = "a condition is NAME OP VALUE, with a variable or a field and one of \
-                    == != < <= > >=; join several with &&, || and parentheses";
+                    == != < <= > >=, as in `done == true`; join several with &&, || and parentheses";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
@@ -33,7 +33,16 @@ impl Condition {
                     None | Some(Err(Missing::Name(_))) => None,
                     Some(text) => Some(text?),
                 };
-                (compare(&text_of(path)?, other.as_ref().unwrap_or(value)), operator)
+                let (left, right) = (text_of(path)?, other.as_ref().unwrap_or(value));
+                // As text, a misspelt name would quietly compare in some way.
+                let is_number =
+                    left.ends_with(|it: char| it.is_ascii_digit()) && left.parse::<f64>().is_ok();
+                if is_number && digits(right).parse::<f64>().is_err() {
+                    return Err(Missing::Value(format!(
+                        "`{path}` is a number, and `{value}` is not"
+                    )));
+                }
+                (compare(&left, right), operator)
             }
         };
         Ok(match &operator[..] {
@@ -57,7 +66,7 @@ impl Condition {
 
 fn compare(left: &str, right: &str) -> Option<Ordering> {
     fn both<T: FromStr>(left: &str, right: &str) -> Option<(T, T)> {
-        Some((left.parse().ok()?, right.replace('_', "").parse().ok()?))
+        Some((left.parse().ok()?, digits(right).parse().ok()?))
     }
     // Large integers would lose digits as floats.
     if let Some((left, right)) = both::<i128>(left, right) {
@@ -72,6 +81,16 @@ fn compare(left: &str, right: &str) -> Option<Ordering> {
     } else {
         Some(unquoted(left).cmp(unquoted(right)))
     }
+}
+
+/// A number as Rust code writes it, in the form that `parse` takes.
+fn digits(number: &str) -> String {
+    const TYPES: &str = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64";
+    let number = number.replace('_', "");
+    if let Some(Ok(value)) = number.strip_prefix("0x").map(|it| u128::from_str_radix(it, 16)) {
+        return value.to_string();
+    }
+    TYPES.split(' ').find_map(|it| number.strip_suffix(it)).unwrap_or(&number).to_owned()
 }
 
 /// A list of bytes, as it would be shown if it were text.
@@ -194,6 +213,7 @@ mod tests {
     fn numbers_compare_as_numbers() {
         assert!(holds("10", "n > 9") && holds("-3", "n<=-3") && holds("1000", "n >= 1_000"));
         assert!(holds("2.0", "x == 2") && holds("0.5", "x < 1") && !holds("9", "n != 9"));
+        assert!(holds("10", "n > 9u64") && holds("255", "n == 0xff") && holds("1.5", "x < 2f32"));
         assert!(holds("9007199254740993", "n != 9007199254740992"));
         assert!(holds("NaN", "x == NaN") && !holds("NaN", "x > 1") && holds("NaN", "x != 1"));
     }
@@ -236,12 +256,24 @@ mod tests {
         let text_of = |path: &str| match path {
             "self.at" => Ok("9".to_owned()),
             "end" => Ok("10".to_owned()),
+            "word" => Ok("\"other\"".to_owned()),
             "gone" => Err(Missing::Value("moved".to_owned())),
             _ => Err(Missing::Name(path.to_owned())),
         };
         let judge = |text: &str| text.parse::<Condition>().unwrap().holds(&text_of).ok();
-        let texts = ["self.at < end", "end == end", "end == \"end\"", "end != word", "end != gone"];
-        assert_eq!(texts.map(judge), [Some(true), Some(true), Some(false), Some(true), None]);
+        let texts = [
+            "self.at < end",
+            "end == end",
+            "word == \"word\"",
+            "word == other",
+            "end != gone",
+            "end < limt",
+            "end == 1 + 1",
+        ];
+        assert_eq!(
+            texts.map(judge),
+            [Some(true), Some(true), Some(false), Some(true), None, None, None]
+        );
     }
 
     #[test]

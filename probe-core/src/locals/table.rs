@@ -236,7 +236,7 @@ impl<F: Future> Future for Lending<F> {
 /// A variable that is in scope.
 #[derive(Clone, Copy)]
 pub struct Local<'a> {
-    /// As the source has it, without an `r#`.
+    /// As the source has it, without an `r#`. What a closure captures may have fields after dots.
     pub name: &'static str,
     /// Its value, or why that cannot be read.
     pub variable: Result<Variable<'a>, Absence>,
@@ -252,24 +252,17 @@ pub fn with_frame<R>(
 ) -> Option<R> {
     // SAFETY: each is a local of a body that this thread is in the middle of.
     let follow = |link: Link| link.map(|table| unsafe { table.as_ref() });
-    let mut own = Vec::new();
-    for table in std::iter::successors(follow(INNERMOST.get()), |it| follow(it.outer.get())) {
-        let is_own = table.unit == probe.0.unit
-            && (table.owner == Owner::Closure
-                || call.is_none_or(|it| table.owner == Owner::Call(it)));
-        if is_own {
-            own.push(table);
-        } else if call.is_some() {
-            own.clear();
-        }
-        if is_own && table.owner != Owner::Closure || !is_own && call.is_none() {
-            break;
-        }
-    }
-    let mut locals = Vec::<Local<'_>>::new();
-    for local in own.iter().rev().flat_map(|table| table.locals()) {
-        locals.retain(|outer| outer.name != local.name);
-        locals.push(local);
-    }
-    (!own.is_empty()).then(|| look(&locals))
+    let mut tables = std::iter::successors(follow(INNERMOST.get()), |it| follow(it.outer.get()));
+    // A closure that the call itself has called takes over its frame.
+    let mut closure = None;
+    let own = match call {
+        None => tables.next().filter(|it| it.unit == probe.0.unit),
+        Some(call) => tables.find_map(|table| {
+            let is_closure = table.unit == probe.0.unit && table.owner == Owner::Closure;
+            let inner = closure.take();
+            closure = inner.or(Some(table)).filter(|_| is_closure);
+            (table.owner == Owner::Call(call)).then(|| inner.unwrap_or(table))
+        }),
+    };
+    Some(look(&Vec::from_iter(own?.locals())))
 }

@@ -40,6 +40,7 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
         ("absent", "kinds = <alloc::vec::Vec<states::Kind>>; number = 12; map = {}"),
         ("resumed", "n = 5; is_ready = true"),
         ("rebound", "small = <not captured>"),
+        ("captured", "span.end = 12; depth = 1"),
     ];
     let stops =
         expected.map(|(comment, _)| format!("tb {}; c; locals; ", place(&project, comment)));
@@ -51,11 +52,11 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
     // Callers, one of them suspended and resumed, and one in the middle of dropping its variables.
     let script = format!(
         "tb leaf; c; up; locals; up; locals; p pair.0; tb {}; c; up; locals; \
-         tb leaf if n == 99; c; up 2; locals; q",
+         tb leaf if n == 77; c; up; p found; tb leaf if n == 99; c; up 2; locals; q",
         place(&project, "resumed")
     );
     let run = debug(&project, "", &script).succeeds();
-    let changing = "<mutably borrowed or assigned by the running statement>";
+    let changing = "<in use by the running statement>";
     let expected = [
         format!("list = {changing}"),
         format!(
@@ -65,7 +66,10 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
         "states::dropping has no variables here".to_owned(),
     ];
     assert_eq!(answers(&run, "locals"), expected);
-    assert_eq!(answers(&run, "p"), ["pair.0 = 7"]);
+    assert_eq!(
+        answers(&run, "p"),
+        ["pair.0 = 7", "found = <may be shadowed in the running statement>"]
+    );
 
     // Fields, of a type without `Debug`.
     let advance = place(&project, "advance");
@@ -88,7 +92,7 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
     run.says("`self` has no field `ta`; it has text, at, last, hook, kind")
         .says("`at` is a usize, whose fields are not known")
         .says("no variable `nobody`")
-        .says("write `print NAME[.FIELD]...`")
+        .says("write `print NAME[.FIELD]`")
         .says("breakpoint 4 cannot test its condition: `list` cannot be read: mutably borrowed")
         .prints("list = <mutably borrowed>");
 
@@ -99,6 +103,14 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
     assert!(all.contains("; >   1 `main` in states::waiting() at src/main.rs:"), "{all}");
     assert!(all.contains(";     3 `waiter` in states::wait(gate = Barrier"), "{all}");
     assert!(other.starts_with("  #0  states::wait(gate = Barrier"), "{other}");
+
+    project.replace("Cargo.toml", "2021", "2015");
+    let source = project.read("src/main.rs");
+    project
+        .write("src/main.rs", "struct Old(u8);\nfn main() {\nlet old = Old(1);\ndrop(old.0);\n}");
+    debug(&project, "--break main.rs:4", "locals").succeeds().prints("old = Old { 0: 1 }");
+    project.replace("Cargo.toml", "2015", "2021");
+    project.write("src/main.rs", source);
 
     // The user's own error is shown as the plain build shows it.
     project.replace("src/main.rs", "later = 1; // given", "later = name.len();");
@@ -125,7 +137,6 @@ fn programs_that_a_careless_rewrite_changes_do_not_notice_the_loans() {
     for (name, ..) in &programs {
         let plain = project.cargo(&format!("run -p {name}")).succeeds().stdout;
         let run = debug(&project, &format!("-p {name}"), "locals").succeeds().prints(&plain);
-        // A function that has had to do without its variables would speak of its arguments.
-        run.omits("Rebuilding").omits("has no arguments").omits("When the call began");
+        run.omits("Rebuilding").omits("were not captured").omits("without variables");
     }
 }

@@ -3,12 +3,13 @@
 //! Both the marks and the code stand among the statements as items, which get no probes.
 
 use super::facts::{Demand, Facts};
+use super::names::member_name;
 use super::plan::Step;
 use super::tree::{Origin, Tree, Variable};
 use crate::emit::{self, UnitName, generated};
 use crate::options::Options;
 use crate::spans;
-use crate::tokens::is_word;
+use crate::tokens::{is_word, relocated};
 use probe_model::{Absence, MOST_ARGUMENTS};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -66,6 +67,8 @@ pub fn look(reference: TokenStream, demand: Demand, span: Span) -> TokenStream {
 
 /// What [`look`] needs.
 pub fn imports(runtime: &TokenStream, span: Span) -> TokenStream {
+    // In the user's edition, a `use` may start from the crate's root.
+    let runtime = relocated(runtime.clone(), &|_| span);
     quote_spanned!(span=> use #runtime::__private::locals::{self as __probe_locals, Choose as _, Lend as _};)
 }
 
@@ -116,8 +119,12 @@ impl Writer<'_> {
         if self.is_trial {
             return quote_spanned!(span=> let __probe_linked = __probe_locals::Linked::of_trial(););
         }
-        let names =
-            Vec::from_iter(variables.map(|it| self.tree.variables[it].name.unraw().to_string()));
+        let path = |Variable { name, fields, .. }: &Variable| {
+            fields
+                .iter()
+                .fold(name.unraw().to_string(), |path, it| format!("{path}.{}", member_name(it)))
+        };
+        let names = Vec::from_iter(variables.map(|it| path(&self.tree.variables[it])));
         let (count, names) = (emit::number(names.len()), names.join(" "));
         let unit = UnitName::new(self.options).constant(span);
         quote_spanned! {span=>
@@ -129,7 +136,7 @@ impl Writer<'_> {
 
     /// The empty span at the end of the variable's name.
     fn anchor(&self, variable: usize) -> Span {
-        spans::edge(self.tree.variables[variable].name.span(), true)
+        spans::edge(self.tree.variables[variable].last_token, true)
     }
 
     fn guard(&self, variable: usize) -> Ident {
@@ -137,13 +144,14 @@ impl Writer<'_> {
     }
 
     fn loan(&self, (variable, was_lent): (usize, bool), statement: Span) -> TokenStream {
-        let (anchor, mut name) =
-            (self.anchor(variable), self.tree.variables[variable].name.clone());
-        name.set_span(spans::blend(spans::edge(statement, false), name.span()));
+        let (anchor, Variable { name, fields, .. }) =
+            (self.anchor(variable), &self.tree.variables[variable]);
+        let place = spans::blend(spans::edge(statement, false), name.span());
+        let path = relocated(quote!(#name #(.#fields)*), &|_| place);
         let slot =
             self.variables_of(self.tree.body_of(variable)).take_while(|&it| it != variable).count();
         let (span, guard, slot) = (generated(anchor), self.guard(variable), emit::number(slot));
-        let reference = quote_spanned!(anchor=> &#name);
+        let reference = quote_spanned!(anchor=> &#path);
         if was_lent {
             return quote_spanned!(span=> let #guard = __probe_linked.again(#slot, #reference););
         }

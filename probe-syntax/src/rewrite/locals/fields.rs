@@ -3,13 +3,14 @@
 use super::Lessons;
 use super::code::{imports, look};
 use super::facts::Demand;
+use super::names::member_name;
 use crate::attributes;
 use crate::emit::generated;
 use crate::position::Section;
-use crate::tokens::{self, is_word};
+use crate::spans;
+use crate::tokens::{self, is_word, relocated};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
-use syn::ext::IdentExt;
 use syn::{ItemStruct, Member, parse_quote_spanned};
 
 /// What to add after `item`. A struct whose fields did not compile, as an unsized one, gets nothing.
@@ -30,21 +31,14 @@ pub fn implement(
     }
     let mut visits = TokenStream::new();
     let is_settled = lessons.is_trial && !lessons.rounds.is_empty();
-    for (field, mut member) in item.fields.iter().zip(item.fields.members()).filter(|_| !is_settled)
-    {
+    for (field, member) in item.fields.iter().zip(item.fields.members()).filter(|_| !is_settled) {
         let cfgs = attributes::cfg_predicates(&field.attrs);
-        let text = match &mut member {
-            Member::Named(name) => {
-                name.set_span(crate::spans::blend(span, name.span()));
-                name.unraw().to_string()
-            }
-            // The numbers of those after it are not known.
-            Member::Unnamed(_) if !cfgs.is_empty() => break,
-            Member::Unnamed(number) => {
-                number.span = span;
-                number.index.to_string()
-            }
-        };
+        // The numbers of those after it are not known.
+        if matches!(member, Member::Unnamed(_)) && !cfgs.is_empty() {
+            break;
+        }
+        let text = member_name(&member);
+        let member = relocated(member.into_token_stream(), &|own| spans::blend(span, own));
         let look = look(quote_spanned!(span=> &self.#member), Demand::All, span);
         visits.extend(quote_spanned!(span=> #(#[cfg(#cfgs)])* __probe_visit(#text, #look);));
     }

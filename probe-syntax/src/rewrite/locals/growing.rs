@@ -1,25 +1,27 @@
 //! Reads a function into a [`Tree`], and marks the places for the loans.
 
 use super::code::{body_marker, statement_marker};
-use super::names::Names;
+use super::names::{self, Names, member_name};
 use super::tree::{Block, End, Origin, Statement, Tree, Variable};
 use crate::census::Point;
 use crate::item::Item;
 use crate::position::{self, Section, first_token, last_span, point};
 use crate::signature::signature;
-use crate::tokens::{is_assignment, is_punct, is_word};
+use crate::tokens::{is_assignment, is_word};
 use crate::{attributes, emit, spans};
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use std::ops::Range;
 use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, Stmt};
+use syn::{Expr, Member, Pat, Stmt, Token};
 
 /// The macros that never return. Being wrong about one costs only another attempt.
 const LEAVING: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
 /// The macros that are sure to use a variable that they are given.
-const USING: [&str; 8] =
-    ["assert_eq", "assert_ne", "eprintln", "format", "print", "println", "write", "writeln"];
+const USING: [&str; 6] = ["eprintln", "format", "print", "println", "write", "writeln"];
 
 /// Reads `body`, and marks the places in it for the code. Arguments in `secrets` are not lent.
 pub fn grow(body: &mut syn::Block, function: &Item, secrets: &[String]) -> Option<Tree> {
@@ -127,6 +129,7 @@ impl Grower {
             may_skip_blocks: false,
             is_for_loop: false,
             assigns: None,
+            rebinds: Vec::new(),
         });
         index
     }
@@ -177,18 +180,17 @@ impl Grower {
     }
 
     fn add_variable(&mut self, name: Ident, origin: Origin, block: usize, first: usize) {
-        let (extent, statement) =
-            (Section::between(name.span(), name.span()).extent(), self.statement);
-        let (uses, changes) = Default::default();
         self.tree.variables.push(Variable {
+            extent: Section::between(name.span(), name.span()).extent(),
+            last_token: name.span(),
             name,
-            extent,
+            fields: Vec::new(),
             block,
             first,
-            statement,
+            statement: self.statement,
             origin,
-            uses,
-            changes,
+            uses: Vec::new(),
+            changes: Default::default(),
         });
     }
 
@@ -196,18 +198,40 @@ impl Grower {
         self.scope.iter().rfind(|&&it| self.tree.variables[it].name == *name).copied()
     }
 
-    fn note_use(&mut self, name: &Ident, is_whole: bool) {
+    fn note_use(&mut self, name: &Ident) {
+        let index = self.resolve(name);
+        index.inspect(|&it| self.tree.variables[it].uses.push(point(spans::start(name.span()))));
+    }
+
+    /// Notes a use of all of `name.fields`, which a closure must then capture.
+    fn note_capture(&mut self, name: &Ident, fields: Vec<Member>, is_quoted: bool) {
         let Some(index) = self.resolve(name) else { return };
-        self.tree.variables[index].uses.push(point(spans::start(name.span())));
         let (origin, body) = (Origin::Captured(index), self.body);
-        if is_whole
-            && !self.is_conditional
-            && self.tree.body_of(index) != body
-            && self.tree.variables[index].origin != Origin::Opaque
-            && !self.tree.variables.iter().any(|it| it.origin == origin && it.block == body)
-        {
-            self.add_variable(name.clone(), origin, body, 0);
+        let is_opaque = self.tree.variables[index].origin == Origin::Opaque;
+        if self.is_conditional || is_opaque || self.tree.body_of(index) == body {
+            return;
         }
+        let known = self.tree.variables.iter().position(|it| {
+            let own = fields.iter().map(member_name).take(it.fields.len());
+            it.origin == origin && it.block == body && own.eq(it.fields.iter().map(member_name))
+        });
+        let at = known.unwrap_or(self.tree.variables.len());
+        if known.is_none() {
+            self.add_variable(name.clone(), origin, body, 0);
+            self.tree.variables[at].fields.clone_from(&fields);
+        }
+        // The names in one text share a span, by which their errors could not be told apart.
+        if !is_quoted {
+            let own = &mut self.tree.variables[at];
+            let last = fields[..own.fields.len()].last();
+            own.last_token = last.map_or(name.span(), |it| Section::of_tokens(it).first_span());
+            own.extent = Section::between(own.last_token, own.last_token).extent();
+        }
+    }
+
+    /// `names` are in scope for more of the statement than the block that gets them.
+    fn note_rebinding(&mut self, names: &Names) {
+        self.current().rebinds.extend(names.0.iter().map(|(name, _)| name.clone()));
     }
 
     fn note_change(&mut self, mut place: &Expr) {
@@ -240,29 +264,28 @@ impl Grower {
         }
     }
 
+    /// Code that is not parsed. With `is_sure`, it is the arguments of a macro that uses each.
     fn tokens(&mut self, tokens: TokenStream, is_sure: bool) {
-        let tokens = Vec::from_iter(tokens);
-        for (at, token) in tokens.iter().enumerate() {
-            let is_comma = |it: Option<&TokenTree>| it.is_none_or(|it| is_punct(it, ','));
-            let is_alone = is_comma(tokens[..at].last()) && is_comma(tokens.get(at + 1));
-            match token {
-                TokenTree::Group(group) => self.tokens(group.stream(), false),
-                TokenTree::Ident(_)
-                    if tokens[..at].last().is_some_and(|it| is_punct(it, '.'))
-                        && !matches!(&tokens[..at], [.., dot, _] if is_punct(dot, '.')) => {}
-                TokenTree::Ident(name) => self.note_use(name, is_sure && is_alone),
-                TokenTree::Literal(text) => {
-                    for part in text.to_string().replace("{{", "").split('{').skip(1) {
-                        let name = part
-                            .split(['}', ':'])
-                            .next()
-                            .and_then(|it| syn::parse_str::<Ident>(it).ok());
-                        let name = name.map(|it| Ident::new(&it.unraw().to_string(), text.span()));
-                        name.inspect(|name| self.note_use(name, false));
-                    }
-                }
-                TokenTree::Punct(_) => {}
-            }
+        self.note_rebinding(&Names::perhaps_in(tokens.clone()));
+        let mut quoted = Vec::new();
+        for name in names::mentioned(tokens.clone(), &mut quoted).iter().chain(&quoted) {
+            self.note_use(name);
+        }
+        let arguments = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens);
+        for argument in arguments.iter().flatten().filter(|_| is_sure) {
+            place_in(argument)
+                .into_iter()
+                .for_each(|(name, fields)| self.note_capture(name, fields, false));
+        }
+        // Any other text may have braces by chance, and so may a format that names its arguments.
+        let is_format = |it: &Expr| matches!(it, Expr::Lit(_));
+        let has_names = arguments.iter().flatten().any(|it| matches!(it, Expr::Assign(_)));
+        if let Some(format) =
+            arguments.iter().flatten().find(|it| is_sure && !has_names && is_format(it))
+        {
+            quoted.clear();
+            names::mentioned(format.to_token_stream(), &mut quoted);
+            quoted.iter().for_each(|name| self.note_capture(name, Vec::new(), true));
         }
     }
 }
@@ -277,8 +300,11 @@ impl VisitMut for Grower {
             Expr::Reference(inner) if inner.mutability.is_some() => self.note_change(&inner.expr),
             _ => {}
         }
+        if let Some((name, fields)) = place_in(expr).filter(|_| !is_partial) {
+            self.note_capture(name, fields, false);
+        }
         match expr {
-            Expr::Path(_) => _ = name_in(expr).inspect(|name| self.note_use(name, !is_partial)),
+            Expr::Path(_) => _ = name_in(expr).inspect(|name| self.note_use(name)),
             Expr::Field(inner) => self.place(&mut inner.base),
             Expr::Paren(syn::ExprParen { expr: inner, .. })
             | Expr::Let(syn::ExprLet { expr: inner, .. })
@@ -287,6 +313,9 @@ impl VisitMut for Grower {
                 self.current().may_skip_blocks |= inner.else_branch.is_none();
                 self.visit_expr_mut(&mut inner.cond);
                 names.of_condition(&mut inner.cond);
+                if let Expr::Binary(_) = *inner.cond {
+                    self.note_rebinding(&names);
+                }
                 self.block(&mut inner.then_branch, Opening { names, ..Opening::default() });
                 inner.else_branch.iter_mut().for_each(|(_, it)| self.visit_expr_mut(it));
             }
@@ -294,6 +323,9 @@ impl VisitMut for Grower {
                 self.current().may_skip_blocks = true;
                 self.visit_expr_mut(&mut inner.cond);
                 names.of_condition(&mut inner.cond);
+                if let Expr::Binary(_) = *inner.cond {
+                    self.note_rebinding(&names);
+                }
                 self.block(
                     &mut inner.body,
                     Opening { names, takes_jumps: true, ..Opening::default() },
@@ -319,8 +351,9 @@ impl VisitMut for Grower {
                     let is_conditional = self.is_conditional;
                     self.is_conditional |= !arm.attrs.is_empty();
                     if let Pat::Guard(guarded) = &mut arm.pat {
-                        self.tokens(quote::ToTokens::to_token_stream(&guarded.guard), false);
+                        self.tokens(guarded.guard.to_token_stream(), false);
                         names.of_condition(&mut guarded.guard);
+                        self.note_rebinding(&names);
                     }
                     let start = Some(Section::of_tokens(&arm.pat).extent().start);
                     self.braced(&mut arm.body, Opening { names, start, ..Opening::default() });
@@ -328,7 +361,7 @@ impl VisitMut for Grower {
                 }
             }
             Expr::Closure(inner) if inner.asyncness.is_some() => {
-                self.tokens(quote::ToTokens::to_token_stream(&inner.body), false);
+                self.tokens(inner.body.to_token_stream(), false);
             }
             Expr::Closure(inner) => {
                 inner.inputs.iter_mut().for_each(|input| names.visit_pat_mut(input));
@@ -368,6 +401,14 @@ impl VisitMut for Grower {
 fn name_in(expr: &Expr) -> Option<&Ident> {
     let Expr::Path(inner) = expr else { return None };
     inner.path.get_ident().filter(|_| inner.qself.is_none())
+}
+
+/// The variable and the fields, if `expr` is nothing else.
+fn place_in(expr: &Expr) -> Option<(&Ident, Vec<Member>)> {
+    let Expr::Field(inner) = expr else { return Some((name_in(expr)?, Vec::new())) };
+    let (name, mut fields) = place_in(&inner.base)?;
+    fields.push(inner.member.clone());
+    Some((name, fields))
 }
 
 fn is_one_of(call: &syn::Macro, names: &[&str]) -> bool {

@@ -1,7 +1,7 @@
 //! Decides before which statements each variable is lent, and where its guard lets go.
 
 use super::facts::{Facts, Known, Reach};
-use super::tree::{Block, End, Origin, Statement, Tree};
+use super::tree::{Block, End, Origin, Statement, Tree, Variable};
 use crate::census::Point;
 use probe_model::Absence;
 use std::cell::OnceCell;
@@ -67,7 +67,9 @@ impl Walk<'_> {
             lack = lack.or(self.known.lost_before.contains(&at).then_some(Absence::Moved));
             let (obstacle, need) = (self.obstacle(at, lack), self.need(at));
             let (step, name) = (&mut self.steps[at], &tree.variables[self.index].name);
-            let is_hidden = step.absences.keys().any(|&it| tree.variables[it].name == *name);
+            let hides =
+                |it: &Variable| it.name == *name && !matches!(it.origin, Origin::Captured(_));
+            let is_hidden = step.absences.keys().any(|&it| hides(&tree.variables[it]));
             if !is_hidden {
                 step.absences.insert(self.index, obstacle.or(need));
             }
@@ -137,10 +139,10 @@ impl Walk<'_> {
         let (Known { moves, changes, conflicts, reach, .. }, statement) =
             (self.known, &self.tree.statements[at]);
         let has = |places| has_any(places, statement.extent.clone());
-        if moves.iter().any(|&it| self.tree.is_directly_in(statement, it)) {
-            Some(Absence::Moved)
+        if statement.rebinds.contains(&self.tree.variables[self.index].name) {
+            Some(Absence::Shadowed)
         } else if has(moves) || has(changes) || statement.assigns == Some(self.index) {
-            Some(Absence::Changing)
+            Some(Absence::InUse)
         } else if *reach >= Reach::Uses {
             Some(Absence::Unknown)
         } else {

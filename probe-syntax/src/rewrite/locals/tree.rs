@@ -4,6 +4,7 @@ use crate::census::Point;
 use proc_macro2::{Ident, Span};
 use std::collections::BTreeSet;
 use std::ops::Range;
+use syn::Member;
 
 #[derive(Default)]
 pub struct Tree {
@@ -17,7 +18,11 @@ pub struct Tree {
 
 pub struct Variable {
     pub name: Ident,
-    /// Of the name where it is bound, or of its first use if a closure captures it.
+    /// Those that lead to the part of it which a closure captures.
+    pub fields: Vec<Member>,
+    /// The last token of all that, where it is bound or where the closure uses it.
+    pub last_token: Span,
+    /// That token's.
     pub extent: Range<Point>,
     /// It is in scope in this block, from the statement at `first` on.
     pub block: usize,
@@ -35,7 +40,7 @@ pub enum Origin {
     Bound,
     /// By a `let` without a value.
     Declared,
-    /// The closure captures all of this variable anyway, so lending it changes nothing.
+    /// The closure captures this variable, or these fields of it, anyway, so lending it changes nothing.
     Captured(usize),
     /// It is a secret, or a `cfg` may remove it.
     Opaque,
@@ -70,6 +75,8 @@ pub struct Statement {
     pub is_for_loop: bool,
     /// The variable that it gives a whole new value.
     pub assigns: Option<usize>,
+    /// The names that may mean something else in a part of it that has no block, such as a guard.
+    pub rebinds: Vec<Ident>,
 }
 
 impl Tree {

@@ -8,7 +8,8 @@ use crate::commands::debug::channel::Process;
 use crate::commands::debug::session::{Happening, Session, Stop, TICK};
 use anyhow::{Context, Result, bail};
 use dapts::{
-    ContinueResponse, IRequest, Request, StoppedEvent, StoppedEventReason, event, request,
+    ContinueResponse, IRequest, Request, StoppedEvent, StoppedEventReason, ThreadEvent,
+    ThreadEventReason, event, request,
 };
 use probe_agent::protocol::debug::{Cause, Motion};
 use serde_json::{Value, json};
@@ -117,10 +118,17 @@ impl<'a> Adapter<'a> {
             Cause::Step | Cause::Returned => StoppedEventReason::Step,
             Cause::Breakpoint | Cause::Event => self.pause.clone(),
         };
+        let (thread_id, is_new) = self.inspection.begin(&stop);
+        if is_new {
+            self.editor.tell::<event::Thread>(ThreadEvent {
+                reason: ThreadEventReason::Started,
+                thread_id,
+            });
+        }
         self.editor.tell::<event::Stopped>(StoppedEvent {
             text: stop.snapshot.value.clone().filter(|_| reason == StoppedEventReason::Exception),
             reason,
-            thread_id: Some(self.inspection.begin(&stop)),
+            thread_id: Some(thread_id),
             all_threads_stopped: Some(false),
             hit_breakpoint_ids: Some(stop.hit.iter().map(|it| it.number.into()).collect()),
             ..StoppedEvent::default()

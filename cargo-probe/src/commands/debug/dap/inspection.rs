@@ -64,11 +64,13 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Forgets the last stop, and returns the number of this one's thread.
-    pub fn begin(&mut self, stop: &Stop) -> u64 {
+    /// Forgets the last stop, and returns the number of this one's thread and whether that is new.
+    pub fn begin(&mut self, stop: &Stop) -> (u64, bool) {
         self.frames.0.clear();
         self.lists.0.clear();
-        self.threads.number((stop.process.name.id, stop.snapshot.thread)).into()
+        let known = self.threads.0.len() as u64;
+        let number = self.threads.number((stop.process.name.id, stop.snapshot.thread)).into();
+        (number, number > known)
     }
 
     pub fn threads(&mut self, processes: &[Arc<Process>], stop: Option<&Stop>) -> ThreadsResponse {

@@ -124,7 +124,7 @@ fn run(
         Ok(Adapter::new(session, editor, origin).run(requests, stop_on_entry, no_debug))
     });
     IS_BUILDING.store(false, SeqCst);
-    ending?.context("the build failed; its errors are in the debug console")
+    ending?.context("the build failed; see the debug console, or run `cargo build`")
 }
 
 /// The requests, until the editor has gone. A build does not keep it waiting then.

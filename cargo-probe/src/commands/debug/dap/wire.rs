@@ -94,7 +94,12 @@ impl Editor {
             Ok(body) => {
                 Response::new(request.seq, true, None, Some(body).filter(|it| !it.is_null()))
             }
-            Err(error) => Response::error(request.seq, Some(format!("{error:#}")), None),
+            // Some editors show the message, and others the body.
+            Err(error) => {
+                let text = format!("{error:#}");
+                let body = json!({ "error": { "id": 1, "format": text } });
+                Response::new(request.seq, false, Some(text), Some(body))
+            }
         };
         let mut message = json!(response);
         message["command"] = json!(request.command);

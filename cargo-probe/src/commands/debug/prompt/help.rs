@@ -69,7 +69,7 @@ const TOPICS: &[Topic] = &[
     topic("threads", &[], "[NUMBER]", "List the threads that are in probed code, or show one's stack"),
     topic("probes", &[], "", "Show the probes of the selected frame's function"),
     topic("locals", &[], "", "Show the variables of the selected frame, as they are now"),
-    topic("print", &["p"], "NAME[.FIELD]...", "Show a variable or a field, as it is now"),
+    topic("print", &["p"], "NAME[.FIELD]", "Show a variable or a field, as it is now"),
     topic("args", &["a"], "[NAME]", "Show the arguments, as they were at the call"),
     topic("error", &["e"], "", "Show the last panic or `Err`"),
     topic("help", &["h", "?"], "[COMMAND]", "List the commands, or explain one"),

@@ -1,14 +1,14 @@
 //! What the prompt shows of the selected frame's arguments and variables.
 
 use super::view::View;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use probe_agent::protocol::debug::Subject;
 
 impl View<'_> {
     pub fn locals(&self) -> Result<String> {
         let frame = self.frame()?;
         let Some(variables) = self.process.look(self.selected, Subject::Locals)? else {
-            return Ok(self.arguments_instead(self.arguments(None)?));
+            return self.argument_instead(None);
         };
         if variables.is_empty() {
             return Ok(format!("{} has no variables here\n", frame.spot.site.function()));
@@ -20,17 +20,19 @@ impl View<'_> {
         self.frame()?;
         match self.process.look(self.selected, Subject::Value(path.to_owned()))? {
             Some(found) => Ok(found.iter().map(|it| format!("{path} = {}\n", it.shown)).collect()),
-            None => Ok(self.arguments_instead(self.arguments(Some(path))?)),
+            None => self.argument_instead(Some(path)),
         }
     }
 
-    fn arguments_instead(&self, arguments: String) -> String {
-        match self.frame() {
-            Ok(frame) if !frame.arguments.is_empty() => {
-                format!("No variables were captured here. When the call began:\n{arguments}")
-            }
-            _ => arguments,
-        }
+    /// For a function that has lent nothing.
+    fn argument_instead(&self, name: Option<&str>) -> Result<String> {
+        let frame = self.frame()?;
+        let lacking = format!("the variables of {} were not captured", frame.spot.site.function());
+        ensure!(
+            name.map_or(!frame.arguments.is_empty(), |it| frame.argument(it).is_some()),
+            lacking
+        );
+        Ok(format!("When the call began, since {lacking}:\n{}", self.arguments(name)?))
     }
 
     pub fn arguments(&self, name: Option<&str>) -> Result<String> {

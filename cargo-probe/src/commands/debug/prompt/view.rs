@@ -138,9 +138,11 @@ impl View<'_> {
             for thread in process.threads(stop) {
                 let is_stopped = stop.is_some_and(|it| it.thread == thread.number);
                 let call = thread.frames.first().map(|it| format!(" in {}", self.call(it)));
-                let (number, name) = (thread.number, printable(&thread.name));
+                let name =
+                    (!thread.name.is_empty()).then(|| format!(" `{}`", printable(&thread.name)));
+                let (number, name) = (thread.number, name.unwrap_or_default());
                 text += &format!(
-                    "{} {number:>3} `{name}`{}\n",
+                    "{} {number:>3}{name}{}\n",
                     mark(is_stopped),
                     call.unwrap_or_default()
                 );

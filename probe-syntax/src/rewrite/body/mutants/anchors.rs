@@ -6,7 +6,7 @@
 use crate::census::Point;
 use crate::position::point;
 use crate::spans;
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use std::collections::BTreeMap;
 
 pub struct Anchors {
@@ -45,17 +45,4 @@ impl Anchors {
         let (at, (span, is_end)) = self.last;
         (at, spans::edge(span, is_end))
     }
-}
-
-/// `tokens`, each with the span that `new` gives for its own.
-pub fn relocated(tokens: TokenStream, new: &dyn Fn(Span) -> Span) -> TokenStream {
-    let relocate = |mut token: TokenTree| {
-        let span = new(token.span());
-        if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), relocated(group.stream(), new)).into();
-        }
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(relocate).collect()
 }

@@ -27,6 +27,7 @@ use crate::census::{Census, Hazard, Member};
 use crate::emit::{self, generated};
 use crate::position::{Section, Token, point};
 use crate::table::Slot;
+use crate::tokens::relocated;
 use crate::{attributes, spans};
 use anchors::Anchors;
 use constants::Constants;
@@ -306,12 +307,12 @@ impl Site {
 impl Variant {
     /// `code` as this variant's own.
     fn claim(&self, code: impl ToTokens) -> TokenStream {
-        anchors::relocated(code.into_token_stream(), &|span| spans::blend(self.anchor, span))
+        relocated(code.into_token_stream(), &|span| spans::blend(self.anchor, span))
     }
 
     fn tokens(&self) -> TokenStream {
         let parsed = self.text.parse().expect("the rewriter has written it");
-        anchors::relocated(parsed, &|_| self.anchor)
+        relocated(parsed, &|_| self.anchor)
     }
 }
 
