@@ -119,8 +119,8 @@ session(
 
 session(
   "an example with fields",
-  { cargoArgs: ["--example", "basket"] },
-  (client) => lines(client, path.resolve("examples/basket.rs"), [{ line: 8 }]),
+  { cargoArgs: ["--example", "basket", "--break", "basket.rs:8 if basket.item.1 == 2"] },
+  () => {},
   async (client, start) => {
     const now = await stop(client, start);
     const list = async (parent) => (await client.variablesRequest(parent)).body.variables;
