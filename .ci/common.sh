@@ -26,6 +26,14 @@ runtime_tests=(
     --test tools_on_an_allocator --test tracer
 )
 
+# Cargo's flags that optimise the runtime and its tests, and not their dependencies.
+optimised_runtime=()
+for package in probe-core probe-tools probe-workspace; do
+    for setting in opt-level=3 debug-assertions=false overflow-checks=false; do
+        optimised_runtime+=(--config "profile.dev.package.$package.$setting")
+    done
+done
+
 fail() {
     echo "error: $*" >&2
     exit 1

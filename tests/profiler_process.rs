@@ -53,7 +53,13 @@ fn alone(case: fn()) -> Option<String> {
         case();
         return None;
     }
-    let mut child = Command::new(std::env::current_exe().unwrap());
+    // Under an emulator, the system cannot start the program by itself.
+    let runner = std::env::var("PROBE_TEST_RUNNER").unwrap_or_default();
+    let program = std::env::current_exe().unwrap();
+    let mut words =
+        runner.split_whitespace().map(std::ffi::OsStr::new).chain([program.as_os_str()]);
+    let mut child = Command::new(words.next().unwrap());
+    child.args(words);
     child.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]);
     let output = child.env("PROFILER_TEST_CHILD", "1").output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

@@ -6,6 +6,7 @@ mod counting;
 mod data_size;
 mod debug_builds;
 mod generated;
+mod instructions;
 mod mutants;
 mod profiles;
 mod programs;
@@ -18,8 +19,9 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 11] = [
+const ALL: [Benchmark; 12] = [
     ("counting", counting::report),
+    ("instructions", instructions::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
     ("breakpoints", || run_package("breakpoint-benchmark")),

@@ -80,7 +80,7 @@ pub(crate) const fn check_slots(slots: usize) {
 }
 
 /// The distance from a unit to its flags.
-const ARMED_OFFSET: usize = core::mem::offset_of!(Storage<1>, armed);
+pub(crate) const ARMED_OFFSET: usize = core::mem::offset_of!(Storage<1>, armed);
 
 impl<const SLOTS: usize> Storage<SLOTS> {
     /// `cfgs` are the values of the conditions that `table` refers to.

@@ -32,10 +32,10 @@ struct Segment {
 }
 
 /// The distance from the thread pointer to the thread-local at `address`, if that is one of the
-/// executable's. Those lie right below the thread pointer; a shared library's may lie anywhere.
+/// executable's. Those lie right beside the thread pointer; a shared library's may lie anywhere.
 #[cfg(all(
     debug_assertions,
-    target_arch = "x86_64",
+    any(target_arch = "x86_64", target_arch = "aarch64"),
     target_pointer_width = "64",
     not(any(probe_portable, miri))
 ))]
@@ -52,10 +52,19 @@ pub(crate) fn offset_in_every_thread(address: usize) -> Option<i32> {
     let segments = unsafe { NonNull::slice_from_raw_parts(first, getauxval(AT_PHNUM)).as_ref() };
     let own = segments.iter().find(|segment| segment.kind == PT_TLS)?;
     let pointer: usize;
+    #[cfg(target_arch = "x86_64")]
     // SAFETY: the first word of a thread's control block is its own address.
-    unsafe { std::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, readonly)) };
-    let distance = pointer.checked_sub(address)?;
-    (distance < own.memory_size + own.alignment).then_some(-i32::try_from(distance).ok()?)
+    let block = unsafe {
+        std::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, readonly));
+        pointer - (own.memory_size + own.alignment)..pointer
+    };
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: it only reads a register. The block follows a header of two words, or its alignment.
+    let block = unsafe {
+        std::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, nomem));
+        pointer..pointer + own.alignment.max(16) + own.memory_size
+    };
+    block.contains(&address).then(|| address.wrapping_sub(pointer).cast_signed().try_into().ok())?
 }
 
 /// Makes `dlclose` leave the shared library at `address` in memory, unless this code is in it too.

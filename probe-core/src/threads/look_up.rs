@@ -67,7 +67,7 @@ pub(crate) extern "C" fn in_first_page(unit: UnitRef) -> *const Word {
 #[cfg(all(
     debug_assertions,
     target_os = "linux",
-    target_arch = "x86_64",
+    any(target_arch = "x86_64", target_arch = "aarch64"),
     target_pointer_width = "64",
     not(any(probe_portable, miri))
 ))]
@@ -87,6 +87,26 @@ pub(crate) mod version {
     macro_rules! look_up {
         ($unit:expr) => {{
             let mut counters: *const $crate::counting::Word;
+            #[cfg(target_arch = "aarch64")]
+            // SAFETY: as for x86-64.
+            unsafe {
+                std::arch::asm!(
+                    "ldrsw {found}, [{unit}, #{page_offset}]",
+                    "cbz {found}, 2f",
+                    "mrs {thread}, tpidr_el0",
+                    "ldr {found}, [{thread}, {found}]",
+                    "ldrh {unit:w}, [{unit}, #{fast_index}]",
+                    "ldr {found}, [{found}, {unit}, lsl #3]",
+                    "2:",
+                    page_offset = const std::mem::offset_of!($crate::counting::unit::Unit, page_offset),
+                    fast_index = const std::mem::offset_of!($crate::counting::unit::Unit, fast_index),
+                    unit = inout(reg) $unit.0 => _,
+                    found = out(reg) counters,
+                    thread = out(reg) _,
+                    options(nostack),
+                );
+            }
+            #[cfg(target_arch = "x86_64")]
             // SAFETY: this is the start of `in_table`. It yields null if the page's place is unknown.
             unsafe {
                 std::arch::asm!(
@@ -116,7 +136,7 @@ pub(crate) mod version {
 #[cfg(not(all(
     debug_assertions,
     target_os = "linux",
-    target_arch = "x86_64",
+    any(target_arch = "x86_64", target_arch = "aarch64"),
     target_pointer_width = "64",
     not(any(probe_portable, miri))
 )))]

@@ -1,8 +1,9 @@
 //! The instructions that run at every probe.
 //!
-//! There are two versions with one meaning. The portable one increments with relaxed atomics and
-//! then reads the slot's flag. On x86-64 Linux one `inc` does both, because the counter's sign bit
-//! [mirrors the flag](super::arming). `--cfg probe_portable` picks the first.
+//! There are three versions with one meaning. The portable one increments with relaxed atomics and
+//! then reads the slot's flag, and that for AArch64 does so in assembly. On x86-64 Linux one `inc` does
+//! both, because the counter's sign bit [mirrors the flag](super::arming). `--cfg probe_portable`
+//! picks the first.
 //!
 //! They are macros, because an unoptimised build copies the arguments even of an inlined function:
 //!
@@ -24,9 +25,11 @@
 ))]
 #[path = "x86_64.rs"]
 mod version;
+#[cfg(all(target_arch = "aarch64", target_pointer_width = "64", not(any(probe_portable, miri))))]
+#[path = "aarch64.rs"]
+mod version;
 #[cfg(not(all(
-    target_os = "linux",
-    target_arch = "x86_64",
+    any(all(target_os = "linux", target_arch = "x86_64"), target_arch = "aarch64"),
     target_pointer_width = "64",
     not(any(probe_portable, miri))
 )))]
@@ -37,6 +40,13 @@ pub use version::Frame;
 pub(crate) use version::{TESTS_SIGN, frame, increment, increment_first, is_set};
 
 use core::sync::atomic::AtomicU64;
+
+/// True, and tells the optimiser that this is seldom reached.
+#[cold]
+#[inline(always)]
+pub(crate) fn seldom() -> bool {
+    true
+}
 
 /// A counter, or another word of a chunk. It is reached only through the methods of a version.
 #[repr(transparent)]

@@ -18,7 +18,7 @@ pub struct Frame {
 impl Frame {
     /// # Safety
     ///
-    /// Only the other version needs anything.
+    /// Only the version for x86-64 needs anything.
     #[inline(always)]
     pub(crate) unsafe fn unit(self) -> UnitRef {
         self.unit
@@ -96,7 +96,7 @@ macro_rules! increment_first {
 
 macro_rules! is_set {
     ($word:ident) => {
-        $word.is_set()
+        $word.is_set() && $crate::counting::machine::seldom()
     };
 }
 

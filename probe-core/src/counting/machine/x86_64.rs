@@ -151,15 +151,7 @@ macro_rules! is_set {
                 options(nomem, nostack, preserves_flags),
             );
         }
-        if value == 0 {
-            false
-        } else {
-            #[cold]
-            #[inline(always)]
-            fn seldom() {}
-            seldom();
-            true
-        }
+        value != 0 && $crate::counting::machine::seldom()
     }};
 }
 
