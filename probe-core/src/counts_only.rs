@@ -3,7 +3,11 @@
 //! `cargo probe` compiles it, with `--cfg probe_counts_only`, for the coverage of a workspace that
 //! has no tools of its own. Without listeners, no probe has a branch.
 
-#![cfg_attr(probe_const, feature(const_eval_select, const_type_name, core_intrinsics), allow(internal_features))]
+#![cfg_attr(
+    probe_const,
+    feature(const_eval_select, const_type_name, core_intrinsics),
+    allow(internal_features)
+)]
 #![cfg_attr(probe_inlinable, feature(thread_local))]
 #![allow(dead_code, unused_imports, unused_macros, reason = "the rest serves the other layers")]
 

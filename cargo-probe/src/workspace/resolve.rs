@@ -28,7 +28,7 @@ pub struct Resolved {
 impl Workspace {
     /// Writes the lock file as a build would, or fails as a build would under `--locked`.
     pub fn resolve(&self, args: &CargoArgs) -> Result<Resolved> {
-        Ok(Resolved { selected: packages_in_tree(&["--depth=0", "--edges=normal"], args)? })
+        Ok(Resolved { selected: packages_in_tree(self, &["--depth=0", "--edges=normal"], args)? })
     }
 
     /// Cargo's spelling of each dependency in `names`. Members need no mention, and are left out.
@@ -38,7 +38,8 @@ impl Workspace {
         args: &CargoArgs,
     ) -> Result<BTreeSet<String>> {
         let mut found = BTreeSet::new();
-        let known = if names.is_empty() { BTreeSet::new() } else { packages_in_tree(&[], args)? };
+        let known =
+            if names.is_empty() { BTreeSet::new() } else { packages_in_tree(self, &[], args)? };
         for name in names {
             let is_meant = |known: &&String| known.replace('-', "_") == name.replace('-', "_");
             let Some(name) = known.iter().find(is_meant) else {
@@ -76,9 +77,15 @@ impl Workspace {
 }
 
 /// Unlike `cargo metadata`, this downloads nothing that the build does not need.
-fn packages_in_tree(reach: &[&str], args: &CargoArgs) -> Result<BTreeSet<String>> {
+fn packages_in_tree(
+    workspace: &Workspace,
+    reach: &[&str],
+    args: &CargoArgs,
+) -> Result<BTreeSet<String>> {
     let mut tree = cargo::command(&["tree", "--prefix=none"]);
     tree.args(reach).args(args.only(CONTEXT_FLAGS));
+    // Cargo keeps the compiler's answers there for one set of wrappers, and the build has others.
+    tree.envs(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|it| (it, &workspace.folder)));
     // To `cargo tree`, `--all` once meant something else.
     let flags = args.only(SELECTION_FLAGS);
     tree.args(flags.map(|word| if word == "--all" { "--workspace".into() } else { word }));
