@@ -11,6 +11,8 @@ pub mod fields;
 mod growing;
 mod names;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use code::{Opening, is_preparation, is_release};
