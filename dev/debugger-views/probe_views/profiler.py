@@ -142,7 +142,7 @@ def store(value: Value) -> View:
     return View(f"zones={len(zones)}, notes={len(notes)}", children)
 
 
-@shows(RECORD + "thread::Thread")
+@shows("probe_tools::threads::Thread")
 def thread(value: Value) -> View:
     name = bytes(value["name"].elements()).partition(b"\0")[0]
     return View(f'thread {value["number"].number()} "{name.decode(errors="replace")}"')
