@@ -179,3 +179,20 @@ fn a_dylib_shares_the_registry_of_its_program() {
     let printed = silently(folder.program("main").env("LD_LIBRARY_PATH", path));
     assert_eq!(printed, COUNTED.replace('}', r#", "main::main": [1]}"#));
 }
+
+#[test]
+fn an_optimised_call_of_the_function_itself_takes_no_stack() {
+    let main = "
+        #[probe_core::probe(only(functions))]
+        fn sum(n: u64, so_far: u64) -> u64 {
+            if n == 0 { so_far } else { sum(n - 1, so_far + n) }
+        }
+        fn main() {
+            let small = std::thread::Builder::new().stack_size(64 << 10);
+            print!(\"{} \", small.spawn(|| sum(1_000_000, 0)).unwrap().join().unwrap());
+            report()
+        }";
+    let folder = Folder::new();
+    silently(folder.rustc("main", "2024", &format!("{main} {REPORT}")).arg("-O"));
+    assert_eq!(silently(&mut folder.program("main")), r#"500000500000 {"main::sum": [1000001]} 0"#);
+}

@@ -81,6 +81,15 @@ pub fn call_at(
     quote_spanned!(place=> #method #(::<#slot>)* (#arguments))
 }
 
+/// The guard of a plain function. Left unset, it costs a flag test on the way out rather than a call.
+pub fn guard(frame: &TokenStream, is_armed: TokenStream, place: Span) -> TokenStream {
+    let announce = call_at(place, "announce_entry", None, TokenStream::new());
+    quote_spanned! {generated(place)=>
+        let __probe_call;
+        if #is_armed { __probe_call = #frame.#announce; }
+    }
+}
+
 /// Whether these statements have been rewritten before, by a `#[probe]` under another name.
 pub fn declares_unit(statements: TokenStream) -> bool {
     let tokens: Vec<TokenTree> = statements.into_iter().collect();

@@ -1,6 +1,6 @@
 //! Counts, and tells listeners when a probe has found its slot armed.
 
-use crate::counting::machine::{increment, increment_first};
+use crate::counting::machine::{call_seldom, increment, increment_first};
 use crate::counting::{Frame, UnitRef, arming};
 use crate::events::{self, Announced, Call};
 
@@ -22,7 +22,7 @@ impl Frame {
     #[inline(always)]
     pub extern "C" fn hit<const SLOT: usize>(self) {
         // SAFETY: whoever got the frame vouches for the slot.
-        unsafe { increment!(self, const SLOT, self.announce(SLOT)) }
+        unsafe { increment!(self, const SLOT, call_seldom!(Self::announce, self, const SLOT)) }
     }
 
     #[inline(always)]

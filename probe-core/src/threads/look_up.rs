@@ -33,7 +33,11 @@ pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
 #[inline(always)]
 pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
     let counters = in_first_page(unit);
-    if counters.is_null() { counters_of(unit) } else { counters }
+    if counters.is_null() {
+        crate::counting::machine::call_seldom!(counters_of, unit)
+    } else {
+        counters
+    }
 }
 
 #[cfg(probe_inlinable)]

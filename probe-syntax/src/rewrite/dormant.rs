@@ -2,6 +2,7 @@
 //!
 //! Skipping each probe would save little, because their cost is the optimisation that they prevent.
 
+use super::recursion;
 use crate::emit::{self, UnitName, generated};
 use crate::item::Item;
 use crate::known_macros::declares_nothing;
@@ -42,8 +43,7 @@ fn in_closure(body: &Block, function: &Item, span: Span) -> Option<TokenStream> 
         return None;
     }
     // It could not be inlined anyway, and `unconditional_recursion` does not see into a closure.
-    let name = function.head.iter().skip_while(|token| !is_word(token, &["fn"])).nth(1)?;
-    if calls(&name.to_string(), function.body.as_ref()?.stream()) {
+    if recursion::calls_itself(function) {
         return None;
     }
     let mut bindings = Vec::new();
@@ -67,21 +67,6 @@ fn in_closure(body: &Block, function: &Item, span: Span) -> Option<TokenStream> 
     Some(
         quote_spanned!(span=> (#(#names,)*), #[inline(never)] move |(#(#bindings,)*)| -> #output #body),
     )
-}
-
-/// Whether `code` has `name(..)`, `self.name(..)` or `Self::name(..)`.
-fn calls(name: &str, code: TokenStream) -> bool {
-    let tokens = Vec::from_iter(code);
-    tokens.iter().enumerate().any(|(at, token)| {
-        let TokenTree::Group(group) = token else { return false };
-        let is_call = match &tokens[..at] {
-            [.., last] if !is_word(last, &[name]) => false,
-            [.., owner, dot, _] if is_punct(dot, '.') => is_word(owner, &["self"]),
-            [.., owner, _, colon, _] if is_punct(colon, ':') => is_word(owner, &["Self"]),
-            before => !before.is_empty(),
-        };
-        is_call || calls(name, group.stream())
-    })
 }
 
 /// Whether two copies of `body` mean the same as one. An item in it would exist twice, and a

@@ -11,6 +11,7 @@ pub mod expansion;
 mod function;
 mod inlining;
 pub mod locals;
+mod recursion;
 pub mod wrappers;
 
 use crate::item::{self, Item, ItemKind, OuterAttribute};

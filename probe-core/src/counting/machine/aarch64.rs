@@ -4,30 +4,14 @@
 //! its slot's flag, because Apple's systems cannot fence other threads as a sign bit would need.
 //! Only the instructions of ARMv8.0 are used.
 
-use super::super::UnitRef;
 use super::Word;
 use core::arch::asm;
 
-pub(crate) const TESTS_SIGN: bool = false;
+#[path = "flagged.rs"]
+mod flagged;
 
-/// The current thread's counters for one function. It must not leave the thread, so a closure
-/// makes its own and async code makes one for each probe.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Frame {
-    pub(crate) counters: *const Word,
-    pub(crate) unit: UnitRef,
-}
-
-impl Frame {
-    /// # Safety
-    ///
-    /// Only the version for x86-64 needs anything.
-    #[inline(always)]
-    pub(crate) unsafe fn unit(self) -> UnitRef {
-        self.unit
-    }
-}
+pub use flagged::Frame;
+pub(crate) use flagged::{TESTS_SIGN, call_seldom, frame};
 
 macro_rules! update {
     ($word:expr, $instruction:literal, $operand:expr) => {
@@ -74,12 +58,6 @@ impl Word {
     pub(crate) fn clear_bits(&self, bits: u64) {
         update!(self, "bic", bits);
     }
-}
-
-macro_rules! frame {
-    ($unit:expr, $counters:expr) => {
-        $crate::counting::Frame { counters: $counters, unit: $unit }
-    };
 }
 
 // An instruction has room for an offset of 12 bits, so a large function's slots take one more.
@@ -178,4 +156,4 @@ macro_rules! is_set {
     }};
 }
 
-pub(crate) use {frame, increment, increment_first, is_set};
+pub(crate) use {increment, increment_first, is_set};

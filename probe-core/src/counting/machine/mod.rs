@@ -14,6 +14,7 @@
 //!   evaluate `cold` if it may be armed. That is the only way out of this layer.
 //! - `increment_first!(frame)` counts slot 0, and gives whether it may be armed.
 //! - `is_set!(STATIC)` gives whether a word is other than 0, which it seldom is.
+//! - `call_seldom!(function, unit)` and `call_seldom!(function, frame, const SLOT)` call a cold function.
 //!
 //! To increment is unsafe: the frame must be this thread's, and its unit must have the slot.
 
@@ -24,7 +25,7 @@
     not(any(probe_portable, miri))
 ))]
 #[path = "x86_64.rs"]
-mod version;
+pub(crate) mod version;
 #[cfg(all(target_arch = "aarch64", target_pointer_width = "64", not(any(probe_portable, miri))))]
 #[path = "aarch64.rs"]
 mod version;
@@ -37,7 +38,7 @@ mod version;
 mod version;
 
 pub use version::Frame;
-pub(crate) use version::{TESTS_SIGN, frame, increment, increment_first, is_set};
+pub(crate) use version::{TESTS_SIGN, call_seldom, frame, increment, increment_first, is_set};
 
 use core::sync::atomic::AtomicU64;
 

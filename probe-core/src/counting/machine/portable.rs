@@ -1,29 +1,15 @@
 //! The version for any processor.
 
-use super::super::UnitRef;
 use super::Word;
 use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
-pub(crate) const TESTS_SIGN: bool = false;
+#[path = "flagged.rs"]
+mod flagged;
 
-/// The current thread's counters for one function. It must not leave the thread, so a closure
-/// makes its own and async code makes one for each probe.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Frame {
-    pub(crate) counters: *const Word,
-    pub(crate) unit: UnitRef,
-}
+pub use flagged::Frame;
+pub(crate) use flagged::{TESTS_SIGN, call_seldom, frame};
 
 impl Frame {
-    /// # Safety
-    ///
-    /// Only the version for x86-64 needs anything.
-    #[inline(always)]
-    pub(crate) unsafe fn unit(self) -> UnitRef {
-        self.unit
-    }
-
     /// # Safety
     ///
     /// The unit must have the slot.
@@ -65,12 +51,6 @@ impl Word {
     }
 }
 
-macro_rules! frame {
-    ($unit:expr, $counters:expr) => {
-        $crate::counting::Frame { counters: $counters, unit: $unit }
-    };
-}
-
 macro_rules! increment {
     ($frame:expr, $slot:ident) => {
         _ = $frame.count_and_test($slot)
@@ -100,4 +80,4 @@ macro_rules! is_set {
     };
 }
 
-pub(crate) use {frame, increment, increment_first, is_set};
+pub(crate) use {increment, increment_first, is_set};

@@ -108,11 +108,20 @@ macro_rules! increment {
     };
 }
 
+/// Starts the function on a cache line, for at most one byte of padding inside it. A small one
+/// then spans as few lines as it can, which wins back much of what its probes cost.
+macro_rules! align_function {
+    () => {
+        ".p2align 6,,1"
+    };
+}
+
 #[cfg(not(debug_assertions))]
 macro_rules! increment_first {
     ($frame:expr) => {
         'counted: {
             core::arch::asm!(
+                $crate::counting::machine::version::align_function!(),
                 "inc qword ptr [{counters}]",
                 "js {armed}",
                 counters = in(reg) $frame.counters as usize,
@@ -145,8 +154,11 @@ macro_rules! is_set {
         // SAFETY: as in `Word::get`. Unlike an atomic load, this lets the optimiser move memory past.
         unsafe {
             core::arch::asm!(
-                "mov {value}, [{word}]",
-                word = in(reg) &raw const $word as usize,
+                $crate::counting::machine::version::align_function!(),
+                // An address in an operand would be kept in a register that the function must save.
+                "mov {value}, [rip + {word}@GOTPCREL]",
+                "mov {value}, [{value}]",
+                word = sym $word,
                 value = lateout(reg) value,
                 options(nomem, nostack, preserves_flags),
             );
@@ -155,4 +167,47 @@ macro_rules! is_set {
     }};
 }
 
-pub(crate) use {frame, increment, increment_first, is_set};
+// The compiler would load the function's address ahead of a loop, into a register that it must save.
+#[cfg(not(debug_assertions))]
+macro_rules! call_seldom {
+    ($function:path, $unit:expr) => {{
+        let _: extern "C" fn(UnitRef) -> *const Word = $function;
+        let counters: *const Word;
+        $crate::counting::machine::seldom();
+        // SAFETY: this is a call by the function's own convention.
+        unsafe {
+            core::arch::asm!(
+                "call {function}",
+                function = sym $function,
+                in("rdi") $unit.0,
+                lateout("rax") counters,
+                clobber_abi("C"),
+            );
+        }
+        counters
+    }};
+    ($function:path, $frame:expr, const $slot:ident) => {{
+        let _: extern "C" fn(Frame, usize) = $function;
+        $crate::counting::machine::seldom();
+        // SAFETY: as above.
+        unsafe {
+            core::arch::asm!(
+                "mov esi, {slot}",
+                "call {function}",
+                slot = const $slot,
+                function = sym $function,
+                in("rdi") $frame.counters,
+                clobber_abi("C"),
+            );
+        }
+    }};
+}
+
+#[cfg(debug_assertions)]
+macro_rules! call_seldom {
+    ($function:path, $handle:expr $(, const $slot:ident)?) => {
+        $function($handle $(, $slot)?)
+    };
+}
+
+pub(crate) use {align_function, call_seldom, frame, increment, increment_first, is_set};

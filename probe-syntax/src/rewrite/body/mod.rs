@@ -19,7 +19,7 @@ mod suspensions;
 pub mod values;
 
 use super::constants::Constant;
-use super::locals;
+use super::{locals, recursion};
 use crate::attributes;
 use crate::emit::{self, UnitName, call_at, generated};
 use crate::item::Item;
@@ -124,7 +124,8 @@ impl<'a> Rewriter<'a> {
             capture.loans = locals::lend(body, section, function, options, lessons);
         }
         let mut rewriter = Rewriter::new(options, Context::new(is_async), is_const);
-        let entry = rewriter.entry(section, body.brace_token.span.open());
+        let is_split = rewriter.has_plain_guard() && recursion::gains_by_split(function, options);
+        let entry = rewriter.entry(section, body.brace_token.span.open(), is_split);
         // What a macro's rule has produced has no one text that a mutant could change.
         let has_mutants = options.mutates && options.template.is_none();
         rewriter.mutator = has_mutants.then(|| Mutator::new(section, function.unchanged()));
@@ -141,6 +142,9 @@ impl<'a> Rewriter<'a> {
             rewriter.hides_suspensions &=
                 !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
         }
+        if is_split {
+            recursion::split(body, &rewriter.frame(body.brace_token.span.open()));
+        }
         if !rewriter.has_entry_frame {
             let declaration = rewriter.frame_declaration(body.brace_token.span.open());
             body.stmts.insert(0, emit::statements(declaration));
@@ -154,8 +158,16 @@ impl<'a> Rewriter<'a> {
         rewriter.obstacle.map_or(Ok(rewriter.table), Err)
     }
 
+    /// Whether the function's guard only has to announce its entry and its exit.
+    fn has_plain_guard(&self) -> bool {
+        self.options.inserts(Kind::Functions)
+            && !self.options.recorded
+            && self.options.captured_values().is_none()
+            && matches!(self.context, Context::Sync { .. })
+    }
+
     /// The function's own probe. Its guard is the first local, so it is dropped last.
-    fn entry(&mut self, section: &Section, place: Span) -> Arrival {
+    fn entry(&mut self, section: &Section, place: Span, is_split: bool) -> Arrival {
         if !self.options.inserts(Kind::Functions) {
             return Arrival::default();
         }
@@ -177,14 +189,11 @@ impl<'a> Rewriter<'a> {
             *has_call = true;
             let enter = self.unit.trusted(call_at(place, "enter", None, quote!()), place);
             quote_spanned!(generated(place)=> let __probe_call = #enter;)
+        } else if is_split {
+            TokenStream::new()
         } else {
-            // Left unset, the guard costs a flag test on the way out rather than a call.
             let frame = self.frame(place);
-            let announce = call_at(place, "announce_entry", None, quote!());
-            quote_spanned! {generated(place)=>
-                let __probe_call;
-                if #frame.count_entry() { __probe_call = #frame.#announce; }
-            }
+            emit::guard(&frame, quote_spanned!(generated(place)=> #frame.count_entry()), place)
         };
         Arrival { code, slot: Some(slot) }
     }
