@@ -134,10 +134,12 @@ impl Options {
         self.compilation.lessons.as_deref().filter(|_| self.template.is_none())
     }
 
-    /// Whether `cargo probe` wants a function's entry and exit, and nothing else.
-    pub fn only_times_calls(&self) -> bool {
+    /// Whether `cargo probe` wants a function's entry and exit, and nothing else, in an optimised build.
+    pub fn profiles_optimised_code(&self) -> bool {
         let kinds = self.only.as_deref().filter(|_| self.watched.is_some());
-        kinds == Some(&[Kind::Functions]) && self.captured_values().is_none()
+        kinds == Some(&[Kind::Functions])
+            && self.captured_values().is_none()
+            && self.compilation.is_optimised
     }
 
     /// Whether a function may skip its probes. Under `cargo probe` a tool is always at work.

@@ -25,3 +25,8 @@ pub fn signature(head: &[TokenTree]) -> Option<(Vec<FnArg>, ReturnType)> {
         output.parse2(fragments::protect_shallow(&head[at + 1..])).ok()?;
     Some((parameters.into_iter().flatten().collect(), output))
 }
+
+/// Whether a type may hold `impl Trait`, for which a macro can stand too.
+pub fn may_be_opaque(written: impl IntoIterator<Item = TokenTree>) -> bool {
+    tokens::contains(written, |token| is_word(token, &["impl"]) || is_punct(token, '!'))
+}

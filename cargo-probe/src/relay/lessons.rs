@@ -4,20 +4,17 @@ use crate::files;
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use probe_syntax::census::Point;
-use probe_syntax::lessons::{Clue, Label, Lessons};
+use probe_syntax::lessons::{Clue, Label, Lessons, Share};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// Has the path of the file. Without it, no variable is lent.
 pub const VARIABLE: &str = "PROBE_LESSONS";
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Stored {
-    pub rounds: Vec<Vec<Error>>,
-    pub is_trial: bool,
-}
+/// The errors of each attempt, and for a trial the index of this compiler and how many share it.
+pub type Stored<Rounds = Vec<Vec<Error>>> = (Rounds, Option<(u64, u64)>);
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Eq, Ord, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Error {
     code: Option<String>,
     pub message: String,
@@ -54,10 +51,10 @@ impl From<&Diagnostic> for Error {
 
 /// Those that the wrapper has left for this compilation.
 pub fn read() -> Result<Option<Lessons>> {
-    let Some(file) = std::env::var_os(VARIABLE).filter(|it| !it.is_empty()) else {
+    let Some(file) = std::env::var_os(VARIABLE) else {
         return Ok(None);
     };
-    let Stored { rounds, is_trial } = files::read_json(Path::new(&file))?;
+    let (rounds, share): Stored = files::read_json(Path::new(&file))?;
     let label = |(file, start, end, text)| Label { file, extent: start..end, text };
     let clue = |Error { code, message, places }| Clue {
         code,
@@ -65,5 +62,8 @@ pub fn read() -> Result<Option<Lessons>> {
         places: places.into_iter().map(label).collect(),
     };
     let rounds = rounds.into_iter().map(|round| round.into_iter().map(clue).collect());
-    Ok(Some(Lessons { rounds: rounds.collect(), is_trial }))
+    Ok(Some(Lessons {
+        rounds: rounds.collect(),
+        trial: share.map(|(index, of)| Share { index, of }),
+    }))
 }

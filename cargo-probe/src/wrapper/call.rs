@@ -8,7 +8,7 @@ use serde::Deserialize;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use tempfile::NamedTempFile;
 
 #[derive(Clone)]
@@ -19,6 +19,12 @@ pub struct Call {
     pub variables: Vec<(String, String)>,
     /// For the file that holds a long command line.
     pub folder: PathBuf,
+}
+
+/// A compiler at work. Dropping it stops it.
+pub struct Started {
+    child: Child,
+    _file: Option<NamedTempFile>,
 }
 
 pub struct Attempt {
@@ -37,24 +43,21 @@ impl Call {
         command.status().with_context(|| cargo::cannot_start(&command))
     }
 
-    /// Cargo starts on the crate's dependents once it hears of an output. `may_stand` is asked then,
-    /// and may edit the messages so far.
+    /// See [`Started::finish`].
     pub fn attempt(&self, may_stand: impl FnOnce(&mut Messages) -> bool) -> Result<Attempt> {
+        self.start()?.finish(may_stand)
+    }
+
+    pub fn start(&self) -> Result<Started> {
         let (mut command, _file) = self.command()?;
         let child = command.stderr(Stdio::piped()).spawn();
-        let mut child = child.with_context(|| cargo::cannot_start(&command))?;
-        let mut printed = BufReader::new(child.stderr.take().expect("it is piped"));
-        let (mut messages, mut may_stand) = (Messages::default(), Some(may_stand));
-        while let Some(line) = (&mut printed).split(b'\n').next().transpose()? {
-            let is_output = announces_output(&line);
-            messages.0.push(line);
-            if may_stand.take_if(|_| is_output).is_some_and(|ask| ask(&mut messages)) {
-                messages.print()?;
-                io::copy(&mut printed, &mut io::stderr())?;
-                return Ok(Attempt { status: child.wait()?, held: None });
-            }
-        }
-        Ok(Attempt { status: child.wait()?, held: Some(messages) })
+        Ok(Started { child: child.with_context(|| cargo::cannot_start(&command))?, _file })
+    }
+
+    /// Generated code may leave an `#[expect]` unmet, or trip a lint.
+    pub fn silence_lints(&mut self) {
+        self.invocation.remove("--cap-lints", |_| true);
+        self.invocation.add("--cap-lints", "allow");
     }
 
     /// The errors that the compiler finds as it expands `source` with this call's flags.
@@ -102,6 +105,32 @@ impl Call {
         self.invocation.words().try_for_each(|word| writeln!(file, "{word}"))?;
         command.arg(format!("@{}", files::utf8(file.path())?));
         Ok((command, Some(file)))
+    }
+}
+
+impl Started {
+    /// Cargo starts on the crate's dependents once it hears of an output. `may_stand` is asked then,
+    /// and may edit the messages so far.
+    pub fn finish(mut self, may_stand: impl FnOnce(&mut Messages) -> bool) -> Result<Attempt> {
+        let child = &mut self.child;
+        let mut printed = BufReader::new(child.stderr.take().expect("it is piped"));
+        let (mut messages, mut may_stand) = (Messages::default(), Some(may_stand));
+        while let Some(line) = (&mut printed).split(b'\n').next().transpose()? {
+            let is_output = announces_output(&line);
+            messages.0.push(line);
+            if may_stand.take_if(|_| is_output).is_some_and(|ask| ask(&mut messages)) {
+                messages.print()?;
+                io::copy(&mut printed, &mut io::stderr())?;
+                return Ok(Attempt { status: child.wait()?, held: None });
+            }
+        }
+        Ok(Attempt { status: child.wait()?, held: Some(messages) })
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 

@@ -49,8 +49,7 @@ impl Culling {
     }
 
     fn apply(&self, mut call: Call) -> Call {
-        call.invocation.remove("--cap-lints", |_| true);
-        call.invocation.add("--cap-lints", "allow");
+        call.silence_lints();
         LINTS.iter().for_each(|lint| call.invocation.add("--force-warn", *lint));
         for presence in [Presence::Suspected, Presence::Refused] {
             let keys =

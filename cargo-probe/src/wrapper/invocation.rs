@@ -204,13 +204,18 @@ impl Invocation {
 
     /// Makes the compiler stop once it has this kind of `output`, and write only to `folder`.
     pub fn only_emit(&mut self, output: &str, folder: &str) {
-        for name in ["--emit", "--out-dir", "--error-format", "--color"] {
+        for name in ["--emit", "--out-dir", "--error-format", "--color", "--json"] {
             self.remove(name, |_| true);
         }
-        self.remove("-C", |option| option.starts_with("incremental"));
+        self.forgo_incremental();
         self.add("--emit", output);
         self.add("--out-dir", folder);
         self.add("--error-format", "json");
+        self.add("--json", "diagnostic-short");
+    }
+
+    pub fn forgo_incremental(&mut self) {
+        self.remove("-C", |option| option.starts_with("incremental"));
     }
 
     /// The path given for this kind of output, which is empty if it has none.

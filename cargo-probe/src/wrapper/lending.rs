@@ -1,100 +1,116 @@
 //! Finds out from the compiler where a crate's variables can be lent to the debugger.
 //!
 //! A trial only checks the crate, and after the first, only the functions that still had errors.
+//! Processors that Cargo has to spare share a trial, or begin the real build beside one.
 
 use super::call::{Attempt, Call, Messages};
 use crate::relay::lessons::{Error, Stored, VARIABLE};
 use crate::{files, status};
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::thread;
 
 /// By then each function with errors has given up its variables, so the cause is elsewhere.
 const ROUNDS: usize = 12;
+/// Each compiler still reads all of the crate, so more would gain little.
+const MOST_HELPERS: usize = 3;
+/// After fewer errors, there is too little left to share.
+const MANY: usize = 100;
+/// After so few, the next trial is likely to be the last.
+const FEW: usize = 12;
 
-pub struct Lending {
-    file: PathBuf,
-    lessons: Stored,
-    state: State,
+/// Like [`Call::attempt`], and tries again for as long as loans may be to blame. The rewriter reads
+/// the errors so far from files beside `shadow`.
+pub fn attempt(
+    call: &Call,
+    shadow: &Path,
+    may_stand: &mut dyn FnMut(&mut Messages) -> bool,
+) -> Result<Attempt> {
+    // SAFETY: nothing else in this process owns the descriptors that Cargo has named.
+    let jobs = unsafe { jobserver::Client::from_env() };
+    let mut plain = call.clone();
+    plain.silence_lints();
+    // It slows a first build by a tenth, and cannot spare a later one its trials.
+    plain.invocation.forgo_incremental();
+    let (mut course, mut builds_plain) =
+        (Course { plain: &plain, shadow, rounds: Vec::new() }, false);
+    loop {
+        let mut spare = jobs.iter().cycle().map_while(|jobs| jobs.try_acquire().ok()?);
+        let left = course.rounds.last().map_or(MANY, BTreeSet::len);
+        let helpers =
+            Vec::from_iter(spare.by_ref().take(if left < MANY { 0 } else { MOST_HELPERS }));
+        // To stop a wrapper of the user's may leave its compiler running.
+        let early = (left <= FEW && plain.programs.len() == 1).then(|| spare.next()).flatten();
+        let started = early.as_ref().map(|_| course.call(None)?.start()).transpose()?;
+        let mut errors = course.trial(1 + helpers.len() as u64)?;
+        drop((helpers, early));
+        if errors.is_empty() {
+            let started = started.map_or_else(|| course.call(None)?.start(), Ok)?;
+            let attempt = started.finish(&mut *may_stand)?;
+            errors = placed(attempt.held.iter().flat_map(Messages::errors));
+            if errors.is_empty() {
+                return Ok(attempt);
+            }
+        } else {
+            drop(started);
+        }
+        // An error that is just as it was last time may be the user's own.
+        let last = course.rounds.last();
+        let is_suspect = !builds_plain && last.is_some_and(|last| !last.is_disjoint(&errors));
+        builds_plain |= is_suspect && plain.errors_in_checking()?.is_empty();
+        if is_suspect && !builds_plain || course.rounds.len() == ROUNDS {
+            return without_variables(&plain, &errors, may_stand);
+        }
+        course.rounds.push(errors);
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Learning,
-    Learnt,
-    /// The crate is built without variables.
-    Abandoned,
+fn without_variables(
+    plain: &Call,
+    errors: &BTreeSet<Error>,
+    may_stand: &mut dyn FnMut(&mut Messages) -> bool,
+) -> Result<Attempt> {
+    let attempt = plain.attempt(may_stand)?;
+    if let Some(Error { message, .. }) = errors.first().filter(|_| attempt.status.success()) {
+        let name = plain.invocation.value("--crate-name").unwrap_or_default();
+        status::note(format_args!(
+            "{name} is debugged without variables, as it does not compile with them: {message}"
+        ));
+    }
+    Ok(attempt)
 }
 
-impl Lending {
-    pub fn new(file: &Path) -> Self {
-        Self { file: file.to_owned(), lessons: Stored::default(), state: State::Learning }
+fn placed(errors: impl IntoIterator<Item = Diagnostic>) -> BTreeSet<Error> {
+    errors.into_iter().filter(|it| !it.spans.is_empty()).map(|it| Error::from(&it)).collect()
+}
+
+/// The attempts on one crate so far.
+struct Course<'a> {
+    plain: &'a Call,
+    shadow: &'a Path,
+    rounds: Vec<BTreeSet<Error>>,
+}
+
+impl Course<'_> {
+    fn trial(&self, compilers: u64) -> Result<BTreeSet<Error>> {
+        let check = |index| self.call(Some((index, compilers)))?.errors_in_checking();
+        thread::scope(|scope| {
+            let shares = Vec::from_iter((0..compilers).map(|it| scope.spawn(move || check(it))));
+            let errors = shares.into_iter().map(|it| it.join().expect("it does not panic"));
+            Ok(placed(errors.collect::<Result<Vec<_>>>()?.concat()))
+        })
     }
 
-    /// Like [`Call::attempt`], and tries again for as long as loans may be to blame.
-    pub fn attempt(
-        &mut self,
-        call: &Call,
-        may_stand: &mut dyn FnMut(&mut Messages) -> bool,
-    ) -> Result<Attempt> {
-        let mut builds_without = false;
-        loop {
-            let errors = if self.state == State::Learning {
-                self.apply(call)?.errors_in_checking()?
-            } else {
-                let attempt = self.apply(call)?.attempt(&mut *may_stand)?;
-                let errors = attempt.held.as_ref().map(Messages::errors).unwrap_or_default();
-                if let Some(error) = self.lessons.rounds.last().and_then(|it| it.first())
-                    && self.state == State::Abandoned
-                    && attempt.status.success()
-                {
-                    let name = call.invocation.value("--crate-name").unwrap_or_default();
-                    let why = &error.message;
-                    status::note(format_args!(
-                        "{name} is debugged without variables, as it does not compile with them: {why}"
-                    ));
-                }
-                if self.state == State::Abandoned || errors.iter().all(|it| it.spans.is_empty()) {
-                    return Ok(attempt);
-                }
-                errors
-            };
-            let has_repeated = self.learn(&errors);
-            if has_repeated && !builds_without {
-                builds_without = without_loans(call).errors_in_checking()?.is_empty();
-            }
-            if has_repeated && !builds_without || self.lessons.rounds.len() > ROUNDS {
-                self.state = State::Abandoned;
-            }
-        }
-    }
-
-    /// Returns whether an error is just as it was last time, and so may be the user's own.
-    fn learn(&mut self, errors: &[Diagnostic]) -> bool {
-        let round =
-            Vec::from_iter(errors.iter().filter(|it| !it.spans.is_empty()).map(Error::from));
-        self.state = if round.is_empty() { State::Learnt } else { State::Learning };
-        let last = self.lessons.rounds.last();
-        let has_repeated = last.is_some_and(|last| round.iter().any(|it| last.contains(it)));
-        self.lessons.rounds.extend((!round.is_empty()).then_some(round));
-        has_repeated
-    }
-
-    fn apply(&mut self, call: &Call) -> Result<Call> {
-        let mut call = without_loans(call);
-        if self.state != State::Abandoned {
-            self.lessons.is_trial = self.state == State::Learning;
-            files::replace(&self.file, &serde_json::to_vec(&self.lessons)?)?;
-            call.variables.push((VARIABLE.into(), files::utf8(&self.file)?.into()));
-        }
+    /// One share of a trial, or else the real build.
+    fn call(&self, share: Option<(u64, u64)>) -> Result<Call> {
+        let index = share.map(|(index, _)| index.to_string()).unwrap_or_default();
+        let (file, mut call) =
+            (self.shadow.with_extension(format!("lessons{index}")), self.plain.clone());
+        let stored: Stored<_> = (&self.rounds, share);
+        files::replace(&file, &serde_json::to_vec(&stored)?)?;
+        call.variables.push((VARIABLE.into(), files::utf8(&file)?.into()));
         Ok(call)
     }
-}
-
-/// A loan uses its variable, which would leave an `#[expect(unused)]` unmet.
-fn without_loans(call: &Call) -> Call {
-    let mut call = call.clone();
-    call.invocation.remove("--cap-lints", |_| true);
-    call.invocation.add("--cap-lints", "allow");
-    call
 }

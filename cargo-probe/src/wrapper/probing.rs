@@ -3,11 +3,10 @@
 use super::call::Call;
 use super::culling::Culling;
 use super::dep_info::DepInfo;
-use super::lending::Lending;
 use super::orders::{Desk, Order, Subject};
 use super::shadow::Shadow;
 use super::view::View;
-use super::{hidden_modules, sparing, variable};
+use super::{hidden_modules, lending, sparing, variable};
 use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
@@ -88,8 +87,7 @@ impl Compilation<'_> {
     fn compile_facade(mut self, runtime: &Runtime) -> Result<ExitStatus> {
         self.set_extern(BEHIND_FACADE, &runtime.core)?;
         self.call.invocation.replace_source(files::utf8(&runtime.facade)?);
-        self.call.invocation.remove("--cap-lints", |_| true);
-        self.call.invocation.add("--cap-lints", "allow");
+        self.call.silence_lints();
         self.call.run()
     }
 
@@ -141,7 +139,7 @@ impl Compilation<'_> {
         view.layout.open(&start.join(&source));
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
 
-        let lessons = order.wanted.purpose.lends().then(|| top.with_extension("lessons"));
+        let lending = order.wanted.purpose.lends().then(|| top.clone());
         let shadow = Shadow::at(top);
         self.call.invocation.replace_source(files::utf8(&shadow.path_of(&source))?);
         self.call.invocation.add("--cfg", WRAPPED_CFG);
@@ -153,9 +151,9 @@ impl Compilation<'_> {
             let mut call = self.call.clone();
             spared.apply(&mut call);
             imprint.expansions.iter().try_for_each(|folder| record_macros(&mut call, folder))?;
-            match (&mut culling, &lessons) {
+            match (&mut culling, &lending) {
                 (Some(culling), _) => culling.attempt(&call, may_stand),
-                (_, Some(file)) => Lending::new(file).attempt(&call, may_stand),
+                (_, Some(top)) => lending::attempt(&call, top, may_stand),
                 _ => call.attempt(may_stand),
             }
         })

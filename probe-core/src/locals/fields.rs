@@ -1,6 +1,6 @@
 //! The fields of the workspace's structs, and of what points to them.
 
-use super::{Look, Visit};
+use super::{ByDebug, Visit};
 use std::cell::{Ref, RefMut};
 use std::fmt::Debug;
 use std::ops::{Deref, Range};
@@ -42,7 +42,7 @@ macro_rules! parts {
     ($(<$($parameter:ident),*> $whole:ty: [$($field:tt)*];)*) => {$(
         impl<$($parameter: Debug),*> Fields<Shown> for $whole {
             fn __probe_fields(&self, visit: Visit<'_>) {
-                $(visit(stringify!($field), Look(&self.$field).__probe_debug());)*
+                $(visit(stringify!($field), ByDebug(&self.$field).__probe_variable());)*
             }
         }
     )*};

@@ -10,4 +10,4 @@ mod variable;
 pub use fields::{Bare, Fields, Shown};
 pub(crate) use table::with_arguments;
 pub use table::{Lend, Lending, Lent, Linked, Local, Owner, Table, with_frame};
-pub use variable::{Choose, Look, Opaque, Variable, Visit};
+pub use variable::{ByDebug, Choose, Look, Opaque, Variable, Visit};

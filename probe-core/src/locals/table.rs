@@ -8,7 +8,7 @@ use probe_model::{Absence, MOST_ARGUMENTS};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::ptr::NonNull;
+use std::ptr::{NonNull, null};
 use std::task::{Context, Poll};
 
 type Link = Option<NonNull<Table<[Slot]>>>;
@@ -22,12 +22,18 @@ pub struct Slot {
     shape: Cell<Option<&'static Shape>>,
     /// If it was lent again, the type that its name had then. A macro may have bound that anew.
     again_as: Cell<Option<Identify>>,
+    /// While it is glimpsed, the slot that was glimpsed before it.
+    earlier_glimpse: Cell<*const Slot>,
 }
 
 impl Slot {
     #[expect(clippy::declare_interior_mutable_const, reason = "it is meant to be copied")]
-    const EMPTY: Self =
-        Self { at: Cell::new(std::ptr::null()), shape: Cell::new(None), again_as: Cell::new(None) };
+    const EMPTY: Self = Self {
+        at: Cell::new(null()),
+        shape: Cell::new(None),
+        again_as: Cell::new(None),
+        earlier_glimpse: Cell::new(null()),
+    };
 
     /// `None` unless it is lent.
     fn variable(&self) -> Option<Result<Variable<'_>, Absence>> {
@@ -60,6 +66,7 @@ pub struct Table<Slots: ?Sized> {
     absences: Cell<&'static str>,
     outer: Cell<Link>,
     is_linked: Cell<bool>,
+    last_glimpse: Cell<*const Slot>,
     slots: Slots,
 }
 
@@ -72,7 +79,8 @@ impl<const SLOTS: usize> Table<[Slot; SLOTS]> {
     /// A table with no variable in scope.
     pub fn new(unit: UnitRef, owner: Owner, names: &'static str) -> Self {
         let (absences, outer, is_linked) = (Cell::new(""), Cell::new(None), Cell::new(false));
-        Self { unit, owner, names, absences, outer, is_linked, slots: [Slot::EMPTY; SLOTS] }
+        let (last_glimpse, slots) = (Cell::new(null()), [Slot::EMPTY; SLOTS]);
+        Self { unit, owner, names, absences, outer, is_linked, last_glimpse, slots }
     }
 }
 
@@ -108,6 +116,7 @@ impl<'a> Linked<'a> {
     /// # Safety
     ///
     /// This and each [`Lent`] must be locals that are not forgotten, and async code must be [`Lending`].
+    /// Nothing but probes may come between a [`glimpse`](Self::glimpse) and its end.
     pub unsafe fn new(table: &'a Table<[Slot]>) -> Self {
         table.link();
         Self(table)
@@ -119,20 +128,25 @@ impl<'a> Linked<'a> {
     }
 
     /// Says which variables the next statement has, and why each may be absent.
-    pub extern "C" fn at(&self, absences: &'static str) {
+    pub extern "C" fn at(&self, absences: &&'static str) {
         self.0.absences.set(absences);
     }
 
-    /// Shows `variable` for as long as the guard lives.
-    pub extern "C" fn lend<'b>(&'b self, slot: usize, variable: Variable<'b>) -> Lent<'b> {
+    /// `at` must stay borrowed for as long as the guard lives.
+    pub(super) extern "C" fn lend(
+        &self,
+        slot: usize,
+        at: *const (),
+        shape: &'static Shape,
+    ) -> Lent<'_> {
         let slot = &self.0.slots[slot];
-        slot.shape.set(Some(variable.shape));
+        slot.shape.set(Some(shape));
         slot.again_as.set(None);
-        slot.at.set(variable.at);
+        slot.at.set(at);
         Lent(slot)
     }
 
-    /// Like [`lend`](Self::lend) for one that has been lent before, and cheaper to compile.
+    /// Shows a variable that has been lent before, which is cheaper to compile than a [`Look`](super::Look).
     pub extern "C" fn again<'b, T>(&'b self, slot: usize, variable: &'b T) -> Lent<'b> {
         self.point(slot, variable as *const T as *const (), identify::<T>)
     }
@@ -146,6 +160,26 @@ impl<'a> Linked<'a> {
 
     /// Ends a loan before a statement that needs the variable to itself.
     pub extern "C" fn release(&self, _: Lent<'_>) {}
+
+    /// Makes a loan last until [`end_glimpses`](Self::end_glimpses), without its guard.
+    pub extern "C" fn glimpse(&self, lent: Lent<'_>) {
+        lent.0.earlier_glimpse.set(self.0.last_glimpse.replace(lent.0));
+        std::mem::forget(lent);
+    }
+
+    /// [`again`](Self::again) and [`glimpse`](Self::glimpse) in one call.
+    pub extern "C" fn glimpse_again<T>(&self, slot: usize, variable: &T) {
+        self.glimpse(self.point(slot, variable as *const T as *const (), identify::<T>));
+    }
+
+    /// Ends them all.
+    pub extern "C" fn end_glimpses(&self) {
+        // SAFETY: each is a slot of this table.
+        while let Some(slot) = unsafe { self.0.last_glimpse.get().as_ref() } {
+            slot.at.set(null());
+            self.0.last_glimpse.set(slot.earlier_glimpse.get());
+        }
+    }
 }
 
 impl Drop for Linked<'_> {
@@ -188,7 +222,7 @@ unsafe impl Sync for Lent<'_> {}
 
 impl Drop for Lent<'_> {
     fn drop(&mut self) {
-        self.0.at.set(std::ptr::null());
+        self.0.at.set(null());
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Every variable of a workspace comes here, so each type costs the compiler as few functions as can be.
 
-use super::{Bare, Fields, Shown};
+use super::{Bare, Fields, Lent, Linked, Shown};
 use crate::Value;
 use crate::events::bytes;
 use std::any::TypeId;
@@ -94,55 +94,59 @@ impl Debug for Variable<'_> {
     }
 }
 
-/// Generated code writes `Look(&variable).__probe_variable()`. Method look-up passes over a method
-/// whose bounds fail, and tries them in the order of this file.
+/// Generated code writes `Look(&variable).__probe_variable()`, or calls `__probe_lend`. Method look-up
+/// passes over a method whose bounds fail, and tries them in the order of this file.
 #[repr(transparent)]
 pub struct Look<'a, T>(pub &'a T);
 
-/// See [`Look`].
+/// See [`Look`]. These names are ones that no method of the user's has.
 pub trait Choose<'a> {
-    /// Its name is one that no method of the user's has.
+    /// The variable, with all that its type offers.
     fn __probe_variable(self) -> Variable<'a>;
+    /// Shows it in a table for as long as the guard lives.
+    extern "C" fn __probe_lend(self, table: &'a Linked<'a>, slot: usize) -> Lent<'a>;
 }
 
 /// The last resort of a [`Look`].
 #[repr(transparent)]
 pub struct Opaque<'a, T>(pub &'a T);
 
-/// A macro, because a function would be one more for each type.
-macro_rules! variable {
-    ($look:expr, $debug:expr, $fields:expr) => {
-        Variable {
-            at: $look.0 as *const T as *const (),
-            shape: &const { Shape::of::<T>($debug, $fields) },
-            borrow: PhantomData,
+/// A [`Look`] for a type that is still being inferred, and so would seem to have fields.
+#[repr(transparent)]
+pub struct ByDebug<'a, T>(pub &'a T);
+
+/// Neither method calls the other, which would be one more function for each type. Unoptimised code
+/// compiles far faster if a call cannot unwind, and passes only single words.
+macro_rules! methods {
+    ($visibility:vis $receiver:ty, $debug:expr, $fields:expr) => {
+        /// See [`Choose`].
+        $visibility fn __probe_variable(self: $receiver) -> Variable<'a> {
+            let shape = &const { Shape::of::<T>($debug, $fields) };
+            Variable { at: self.0 as *const T as *const (), shape, borrow: PhantomData }
+        }
+
+        /// See [`Choose`].
+        $visibility extern "C" fn __probe_lend(self: $receiver, table: &'a Linked<'a>, slot: usize) -> Lent<'a> {
+            let shape = &const { Shape::of::<T>($debug, $fields) };
+            table.lend(slot, self.0 as *const T as *const (), shape)
         }
     };
 }
 
 impl<'a, T: Debug + Fields<Shown>> Look<'a, T> {
-    /// See [`Choose`].
-    pub fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, Some(T::fmt), Some(T::__probe_fields))
-    }
+    methods!(pub Self, Some(T::fmt), Some(T::__probe_fields));
 }
 
 impl<'a, T: Debug> Choose<'a> for Look<'a, T> {
-    fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, Some(T::fmt), None)
-    }
+    methods!(Self, Some(T::fmt), None);
 }
 
 impl<'a, T: Fields<Shown>> Choose<'a> for &Look<'a, T> {
-    fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, None, Some(T::__probe_fields))
-    }
+    methods!(Self, None, Some(T::__probe_fields));
 }
 
 impl<'a, T: Fields<Bare>> Choose<'a> for &mut Look<'a, T> {
-    fn __probe_variable(self) -> Variable<'a> {
-        variable!(self, None, Some(T::__probe_fields))
-    }
+    methods!(Self, None, Some(T::__probe_fields));
 }
 
 impl<'a, T> Deref for Look<'a, T> {
@@ -155,15 +159,9 @@ impl<'a, T> Deref for Look<'a, T> {
 }
 
 impl<'a, T> Opaque<'a, T> {
-    /// See [`Choose`].
-    pub fn __probe_variable(&self) -> Variable<'a> {
-        variable!(self, None, None)
-    }
+    methods!(pub &Self, None, None);
 }
 
-impl<'a, T: Debug> Look<'a, T> {
-    /// For a type that is still being inferred, and so would seem to have fields.
-    pub fn __probe_debug(self) -> Variable<'a> {
-        variable!(self, Some(T::fmt), None)
-    }
+impl<'a, T: Debug> ByDebug<'a, T> {
+    methods!(pub Self, Some(T::fmt), None);
 }

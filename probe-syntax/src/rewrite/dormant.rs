@@ -2,126 +2,19 @@
 //!
 //! Skipping each probe would save little, because their cost is the optimisation that they prevent.
 
-use super::recursion;
+use super::copies;
 use crate::emit::{self, UnitName, generated};
 use crate::item::Item;
-use crate::known_macros::declares_nothing;
 use crate::options::Options;
-use crate::signature::signature;
-use crate::tokens::{self, is_punct, is_word};
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
-use syn::{Block, FnArg, Pat, PatIdent, PatType, Receiver, ReceiverKind, ReturnType};
+use quote::quote_spanned;
+use syn::Block;
 
 /// Turns `probed` into `{ if awake { probed } else { plain } }`. Both keep the user's braces, and
 /// with them the edition that says when the temporaries of their tails are dropped.
 pub fn choose_between(probed: &mut Block, plain: &Block, function: &Item, options: &Options) {
     let span = generated(probed.brace_token.span.open());
     let unit = UnitName::new(options).constant(span);
-    let awake = match in_closure(probed, function, span) {
-        // Only the compiler knows whether a trait has made the function `#[track_caller]`, which a
-        // closure cannot be. The optimiser keeps one arm; without it, a closure only takes more stack.
-        Some(arguments) => quote_spanned!(span=> {
-            match () {
-                #[cfg(not(debug_assertions))]
-                () if !#unit.may_track_caller(const { #unit.here() }) => #unit.apart(#arguments),
-                () => #probed,
-            }
-        }),
-        None => probed.to_token_stream(),
-    };
+    let awake = copies::apart(probed, function, options);
     let choice = quote_spanned!(span=> if #unit.is_awake() #awake else #plain);
     probed.stmts = vec![emit::statements(choice)];
-}
-
-/// The function's arguments, and `body` as a closure that takes them, if that drops them in the same order.
-/// The function is then left as small as the plain one, so it needs as few registers and is inlined as often.
-fn in_closure(body: &Block, function: &Item, span: Span) -> Option<TokenStream> {
-    let (parameters, output) = signature(&function.head)?;
-    let is_unnamable = |token: &_| is_word(token, &["impl"]) || is_punct(token, '!');
-    if function.has_qualifier("async") || tokens::contains(output.to_token_stream(), is_unnamable) {
-        return None;
-    }
-    // It could not be inlined anyway, and `unconditional_recursion` does not see into a closure.
-    if recursion::calls_itself(function) {
-        return None;
-    }
-    let mut bindings = Vec::new();
-    for parameter in &parameters {
-        match parameter {
-            FnArg::Receiver(Receiver { kind: ReceiverKind::Reference(..), .. }) => {}
-            FnArg::Typed(PatType { attrs, pat, .. }) if attrs.is_empty() => match &**pat {
-                Pat::Ident(binding @ PatIdent { by_ref: None, subpat: None, .. }) => {
-                    bindings.push(binding);
-                }
-                _ => return None,
-            },
-            _ => return None,
-        }
-    }
-    let names = bindings.iter().map(|binding| &binding.ident);
-    let output = match output {
-        ReturnType::Default => quote_spanned!(span=> ()),
-        ReturnType::Type(_, written) => written.into_token_stream(),
-    };
-    Some(
-        quote_spanned!(span=> (#(#names,)*), #[inline(never)] move |(#(#bindings,)*)| -> #output #body),
-    )
-}
-
-/// Whether two copies of `body` mean the same as one. An item in it would exist twice, and a
-/// closure would have two types, of which only one can be returned.
-pub fn can_copy(function: &Item, body: TokenStream, options: &Options) -> bool {
-    let is_arrow = |pair: &[TokenTree]| is_punct(&pair[0], '-') && is_punct(&pair[1], '>');
-    let output =
-        function.head.windows(2).position(is_arrow).map_or(&[][..], |at| &function.head[at..]);
-    // A macro in a type may stand for `impl Trait` too.
-    let hides_type =
-        tokens::contains(output.iter().cloned(), |it| is_word(it, &["impl"]) || is_punct(it, '!'));
-    let makes_type =
-        tokens::contains(body.clone(), |it| is_word(it, &["async"]) || is_punct(it, '|'));
-    !(hides_type && makes_type || may_declare(body, options))
-}
-
-/// Whether `code` may hold an item, of which a copy would be another.
-pub fn may_declare(code: TokenStream, options: &Options) -> bool {
-    let tokens = Vec::from_iter(code);
-    tokens.iter().enumerate().any(|(at, token)| {
-        let (before, next) = (&tokens[..at], tokens.get(at + 1));
-        match token {
-            TokenTree::Group(group) => {
-                calls_unknown_macro(before, options) || may_declare(group.stream(), options)
-            }
-            _ if before.last().is_some_and(|last| is_punct(last, '\'')) => false,
-            // These are also a type and a name.
-            _ if is_word(token, &["fn", "union"]) => {
-                !matches!(next, None | Some(TokenTree::Punct(_)))
-                    && next
-                        .and_then(|it| tokens::group(it, proc_macro2::Delimiter::Parenthesis))
-                        .is_none()
-            }
-            _ => is_word(
-                token,
-                &["enum", "extern", "impl", "macro_rules", "mod", "static", "struct", "trait"],
-            ),
-        }
-    })
-}
-
-/// Whether a group that follows `before` holds the arguments of a macro that may declare something.
-fn calls_unknown_macro(before: &[TokenTree], options: &Options) -> bool {
-    let [path @ .., bang] = before else { return false };
-    let is_attribute = !is_punct(bang, '!') || path.last().is_some_and(|it| is_punct(it, '#'));
-    if is_attribute || !tokens::opens_opaque_group(before) {
-        return false;
-    }
-    let mut start = path.len() - 1;
-    while let [.., TokenTree::Ident(_), first, second] = &path[..start]
-        && is_punct(first, ':')
-        && is_punct(second, ':')
-    {
-        start -= 3;
-    }
-    let path = syn::parse2(path[start..].iter().cloned().collect());
-    !path.is_ok_and(|path| declares_nothing(&path, options))
 }

@@ -2,7 +2,7 @@
 
 use super::body::{Obstacle, Rewriter};
 use super::constants::Constant;
-use super::{dormant, locals};
+use super::{copies, dormant, locals};
 use crate::item::{self, Item};
 use crate::options::Options;
 use crate::position::Section;
@@ -22,7 +22,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         return None;
     }
     let (section, is_const) = (section_of(function, body, options)?, may_be_const(function));
-    if options.lessons().is_some_and(|it| locals::is_settled(function, &section, it)) {
+    if options.lessons().is_some_and(|it| locals::is_left_out(function, &section, options, it)) {
         return Some(quote!(loop {}));
     }
     // The user's own tools cannot see into a `const fn`, but `cargo probe` can.
@@ -43,7 +43,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
         return Some(prepend(unmeasured(UnmeasuredReason::UnknownSyntax), body));
     };
     let block = &mut parsed.block;
-    let trial = options.lessons().filter(|it| it.is_trial && !is_const);
+    let trial = options.lessons().filter(|it| it.trial.is_some() && !is_const);
     let declaration = if let Some(lessons) = trial {
         // Probes change nothing that a trial asks about.
         let loans = locals::lend(block, &section, function, options, lessons);
@@ -55,7 +55,7 @@ pub fn rewrite(function: &Item, body: &Group, options: &Options) -> Option<Token
     } else {
         let declared_before = options.declared.borrow().len();
         let has_two_bodies =
-            options.is_dormant() && dormant::can_copy(function, body.stream(), options);
+            options.is_dormant() && copies::can_copy(function, body.stream(), options);
         let plain = has_two_bodies.then(|| block.clone());
         let table = Rewriter::function(block, &section, function, is_const, options);
         let mut table =

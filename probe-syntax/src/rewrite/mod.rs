@@ -6,12 +6,13 @@
 
 pub mod body;
 mod constants;
+mod copies;
 mod dormant;
 pub mod expansion;
 mod function;
 mod inlining;
 pub mod locals;
-mod recursion;
+mod unguarded;
 pub mod wrappers;
 
 use crate::item::{self, Item, ItemKind, OuterAttribute};

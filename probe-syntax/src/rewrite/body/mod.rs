@@ -19,7 +19,7 @@ mod suspensions;
 pub mod values;
 
 use super::constants::Constant;
-use super::{locals, recursion};
+use super::{locals, unguarded};
 use crate::attributes;
 use crate::emit::{self, UnitName, call_at, generated};
 use crate::item::Item;
@@ -124,7 +124,7 @@ impl<'a> Rewriter<'a> {
             capture.loans = locals::lend(body, section, function, options, lessons);
         }
         let mut rewriter = Rewriter::new(options, Context::new(is_async), is_const);
-        let is_split = rewriter.has_plain_guard() && recursion::gains_by_split(function, options);
+        let is_split = rewriter.has_plain_guard() && unguarded::is_worthwhile(function, options);
         let entry = rewriter.entry(section, body.brace_token.span.open(), is_split);
         // What a macro's rule has produced has no one text that a mutant could change.
         let has_mutants = options.mutates && options.template.is_none();
@@ -143,7 +143,8 @@ impl<'a> Rewriter<'a> {
                 !capture.wrap(body, &frame, is_async, rewriter.hides_suspensions);
         }
         if is_split {
-            recursion::split(body, &rewriter.frame(body.brace_token.span.open()));
+            let frame = rewriter.frame(body.brace_token.span.open());
+            unguarded::split(body, &frame, function, options);
         }
         if !rewriter.has_entry_frame {
             let declaration = rewriter.frame_declaration(body.brace_token.span.open());

@@ -46,7 +46,7 @@ fn start_of(statement: &Stmt) -> Vec<TokenTree> {
 
 /// Whether this must stand between the next statement's probe and that statement.
 pub fn is_release(statement: &Stmt) -> bool {
-    matches!(&start_of(statement)[..], [_, _, method] if is_word(method, &["release"]))
+    matches!(&start_of(statement)[..], [_, _, method] if is_word(method, &["release", "end_glimpses"]))
 }
 
 /// Whether this must stand before the next probe. An item of the user's may too.
@@ -56,12 +56,15 @@ pub fn is_preparation(statement: &Stmt) -> bool {
 
 /// An expression for the `Variable` at `reference`.
 pub fn look(reference: TokenStream, demand: Demand, span: Span) -> TokenStream {
+    let chooser = chooser(reference, demand, span);
+    quote_spanned!(span=> #chooser.__probe_variable())
+}
+
+fn chooser(reference: TokenStream, demand: Demand, span: Span) -> TokenStream {
     match demand {
-        Demand::All => quote_spanned!(span=> __probe_locals::Look(#reference).__probe_variable()),
-        Demand::Debug => quote_spanned!(span=> __probe_locals::Look(#reference).__probe_debug()),
-        Demand::Nothing => {
-            quote_spanned!(span=> __probe_locals::Opaque(#reference).__probe_variable())
-        }
+        Demand::All => quote_spanned!(span=> __probe_locals::Look(#reference)),
+        Demand::Debug => quote_spanned!(span=> __probe_locals::ByDebug(#reference)),
+        Demand::Nothing => quote_spanned!(span=> __probe_locals::Opaque(#reference)),
     }
 }
 
@@ -143,7 +146,13 @@ impl Writer<'_> {
         Ident::new(&format!("{GUARD}{variable}"), generated(self.anchor(variable)))
     }
 
-    fn loan(&self, (variable, was_lent): (usize, bool), statement: Span) -> TokenStream {
+    /// A variable that only the statement's probe may see gets no guard, which compiles far faster.
+    fn loan(
+        &self,
+        (variable, was_lent): (usize, bool),
+        is_glimpse: bool,
+        statement: Span,
+    ) -> TokenStream {
         let (anchor, Variable { name, fields, .. }) =
             (self.anchor(variable), &self.tree.variables[variable]);
         let place = spans::blend(spans::edge(statement, false), name.span());
@@ -152,11 +161,22 @@ impl Writer<'_> {
             self.variables_of(self.tree.body_of(variable)).take_while(|&it| it != variable).count();
         let (span, guard, slot) = (generated(anchor), self.guard(variable), emit::number(slot));
         let reference = quote_spanned!(anchor=> &#path);
-        if was_lent {
-            return quote_spanned!(span=> let #guard = __probe_linked.again(#slot, #reference););
+        let lent = match (was_lent, is_glimpse) {
+            (true, true) if self.is_trial => return quote_spanned!(span=> _ = #reference;),
+            (true, true) => {
+                return quote_spanned!(span=> __probe_linked.glimpse_again(#slot, #reference););
+            }
+            (true, false) => quote_spanned!(span=> __probe_linked.again(#slot, #reference)),
+            (false, _) => {
+                let chooser = chooser(reference, self.facts.0[variable].demand, span);
+                quote_spanned!(span=> #chooser.__probe_lend(&__probe_linked, #slot))
+            }
+        };
+        if is_glimpse {
+            quote_spanned!(span=> __probe_linked.glimpse(#lent);)
+        } else {
+            quote_spanned!(span=> let #guard = #lent;)
         }
-        let look = look(reference, self.facts.0[variable].demand, span);
-        quote_spanned!(span=> let #guard = __probe_linked.lend(#slot, #look);)
     }
 
     fn releases(&self, variables: &[usize]) -> TokenStream {
@@ -180,15 +200,23 @@ impl Writer<'_> {
         let span = generated(statement.first_token);
         let mut before = TokenStream::new();
         if last.as_ref() != Some(&absences) && !absences.is_empty() && !self.is_trial {
-            before.extend(quote_spanned!(span=> __probe_linked.at(#absences);));
+            before.extend(quote_spanned!(span=> __probe_linked.at(&#absences);));
         }
         *last = statement.blocks.is_empty().then_some(absences);
         if !step.ended.is_empty() {
             let ended = self.releases(&step.ended);
             before.extend(quote_spanned!(span=> { #ended }));
         }
-        before.extend(step.lent.iter().map(|&it| self.loan(it, statement.first_token)));
-        [before, self.releases(&step.released)]
+        let (glimpsed, released): (Vec<_>, Vec<_>) =
+            step.released.iter().partition(|&&it| step.lent.iter().any(|lent| lent.0 == it));
+        let loan =
+            |&lent: &(_, _)| self.loan(lent, glimpsed.contains(&lent.0), statement.first_token);
+        before.extend(step.lent.iter().map(loan));
+        let mut after = self.releases(&released);
+        if !glimpsed.is_empty() && !self.is_trial {
+            after.extend(quote_spanned!(span=> __probe_linked.end_glimpses();));
+        }
+        [before, after]
     }
 }
 

@@ -11,7 +11,7 @@ use crate::position::Section;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// After so many attempts with errors, each further one halves what a function tries to show.
+/// After so many attempts with errors, each further one shortens the [`Reach`] of all of a function's variables.
 const PATIENCE: usize = 6;
 
 /// Where a variable is lent. A reference that is kept past its last use keeps its borrow alive.

@@ -30,7 +30,8 @@ pub fn implement(
         return None;
     }
     let mut visits = TokenStream::new();
-    let is_settled = lessons.is_trial && !lessons.rounds.is_empty();
+    let is_settled =
+        lessons.trial.is_some_and(|share| share.index > 0 || !lessons.rounds.is_empty());
     for (field, member) in item.fields.iter().zip(item.fields.members()).filter(|_| !is_settled) {
         let cfgs = attributes::cfg_predicates(&field.attrs);
         // The numbers of those after it are not known.

@@ -21,7 +21,8 @@ use crate::item::Item;
 use crate::lessons::{Clue, Label, Lessons};
 use crate::options::Options;
 use crate::position::Section;
-use crate::tokens::{self, is_punct, is_word};
+use crate::signature::{may_be_opaque, signature};
+use crate::tokens::{self, is_word};
 use facts::Facts;
 use syn::Block;
 
@@ -37,16 +38,24 @@ impl Clue {
     }
 }
 
-/// Whether a trial can do without the body of `function`, because that had no error last time and
-/// nothing else depends on it.
-pub fn is_settled(function: &Item, section: &Section, lessons: &Lessons) -> bool {
+/// Whether a trial can do without the body of `function`. Nothing else may depend on it, and it must
+/// be another compiler's to check, or have had no error last time.
+pub fn is_left_out(
+    function: &Item,
+    section: &Section,
+    options: &Options,
+    lessons: &Lessons,
+) -> bool {
+    let Some(share) = lessons.trial else { return false };
+    // A function inside another is seen only by the compiler that has that one.
+    let is_outermost = options.functions.len() == 1 && options.template.is_none();
+    let is_foreign = is_outermost && !share.has((&section.file, section.extent().start));
+    let is_settled =
+        lessons.rounds.last().is_some_and(|last| !last.iter().any(|it| it.touches(section)));
     let may_matter = |token: &_| is_word(token, &["impl", "const", "macro_export"]);
-    let output = crate::signature::signature(&function.head).map(|(_, it)| quote::quote!(#it));
-    let hides_type = |token: &_| is_word(token, &["impl"]) || is_punct(token, '!');
-    lessons.is_trial
-        && lessons.rounds.last().is_some_and(|last| !last.iter().any(|it| it.touches(section)))
+    (is_foreign || is_settled)
         && !function.has_qualifier("const")
-        && output.is_some_and(|output| !tokens::contains(output, hides_type))
+        && signature(&function.head).is_some_and(|(_, it)| !may_be_opaque(quote::quote!(#it)))
         && !tokens::contains(function.body.iter().flat_map(|it| it.stream()), may_matter)
 }
 
@@ -61,7 +70,7 @@ pub fn lend(
     let mut marked = body.clone();
     let tree = growing::grow(&mut marked, function, options.captured_values()?)?;
     let facts = Facts::learn(&tree, section, lessons)?;
-    let (plan, is_trial) = (plan::make(&tree, &facts), lessons.is_trial);
+    let (plan, is_trial) = (plan::make(&tree, &facts), lessons.trial.is_some());
     let writer = code::Writer { tree: &tree, facts: &facts, plan, options, is_trial };
     *body = marked;
     Some(writer.fill(body))

@@ -50,7 +50,7 @@ fn states(source: &str, mut rounds: Vec<Vec<Clue>>) -> Option<Vec<String>> {
     let labels = rounds.iter_mut().flatten().flat_map(|clue| &mut clue.places);
     labels.for_each(|label| label.file.clone_from(&section.file));
     let tree = growing::grow(&mut syn::parse2(quote!(#braces)).unwrap(), &function, &[]).unwrap();
-    let facts = Facts::learn(&tree, &section, &Lessons { rounds, is_trial: true })?;
+    let facts = Facts::learn(&tree, &section, &Lessons { rounds, trial: None })?;
     let describe = |step: plan::Step| {
         let variables = step.absences.iter().map(|(&index, absence)| {
             let variable = &tree.variables[index];

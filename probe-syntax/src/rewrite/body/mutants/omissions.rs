@@ -8,7 +8,7 @@ use crate::position::{Section, first_token, last_span, path_start};
 use crate::rewrite::body::Context;
 use crate::rewrite::body::matches::is_drop;
 use crate::rewrite::body::statements::kind_of;
-use crate::rewrite::dormant::may_declare;
+use crate::rewrite::copies::may_declare;
 use crate::spans;
 use crate::tokens::is_punct;
 use probe_model::{MutantKind, NodeKind};

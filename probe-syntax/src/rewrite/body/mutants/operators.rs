@@ -9,7 +9,7 @@ use crate::census::Hazard;
 use crate::emit::{self, generated};
 use crate::position::{Section, Token, first_token, last_span};
 use crate::rewrite::body::decisions::is_lazy;
-use crate::rewrite::dormant::may_declare;
+use crate::rewrite::copies::may_declare;
 use probe_model::MutantKind;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
