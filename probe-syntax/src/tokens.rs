@@ -79,10 +79,3 @@ pub fn relocated(tokens: TokenStream, new: &dyn Fn(Span) -> Span) -> TokenStream
     };
     tokens.into_iter().map(relocate).collect()
 }
-
-/// How many there are, with those inside groups.
-pub fn length(tokens: TokenStream) -> usize {
-    let own =
-        |token| if let TokenTree::Group(group) = token { 1 + length(group.stream()) } else { 1 };
-    tokens.into_iter().map(own).sum()
-}

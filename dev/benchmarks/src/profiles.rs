@@ -44,15 +44,15 @@ pub fn report() -> Result<()> {
             let printed = succeed(command.args(words).args(["--config", STOPWATCH, "input.md"]))?;
             Ok((fs::read_to_string(root.join("seconds"))?.trim().parse()?, printed))
         };
-        let (mut plain, mut best) = (f64::INFINITY, (f64::INFINITY, String::new()));
+        let (mut plain, mut seconds, mut tables) = (f64::INFINITY, f64::INFINITY, String::new());
         for _ in 0..ROUNDS {
             plain = plain.min(run(cargo, &["run", "--release"])?.0);
-            let profiled = run(&probe, &["probe", "profile", "--top=all"])?;
-            best = if profiled.0 < best.0 { profiled } else { best };
+            let (time, table) = run(&probe, &["probe", "profile", "--top=all"])?;
+            seconds = seconds.min(time);
+            tables += &table;
         }
         let (full, _) = run(&probe, &["probe", "profile", "--time-all"])?;
-        let ((seconds, table), program) = (best, format!("target/release/{name}"));
-        let (ours, timed) = read_table(&table)?;
+        let ((ours, timed), program) = (read_tables(&tables)?, format!("target/release/{name}"));
         let perfs = sample(root, &program, &timed)?;
         let is_ours = |it: &&(String, f64)| ours.iter().take(COMPARED).any(|own| own.0 == it.0);
         let shared = perfs.iter().take(COMPARED).filter(is_ours).count();
@@ -77,19 +77,27 @@ pub fn report() -> Result<()> {
     Ok(())
 }
 
-/// The table's ranking, and the functions of which it timed every call.
-fn read_table(table: &str) -> Result<(Ranking, Vec<String>)> {
-    let (mut ranking, mut timed) = (Vec::new(), Vec::new());
-    for row in table.lines().skip_while(|line| !line.ends_with("  Function")).skip(1) {
+/// The ranking over all rounds, as perf's is, and the functions of which every call was timed.
+fn read_tables(tables: &str) -> Result<(Ranking, Vec<String>)> {
+    let (mut shares, mut skipped) = (BTreeMap::<String, f64>::new(), Vec::new());
+    for row in tables.lines() {
         let cells = Vec::from_iter(row.split("  ").map(str::trim).filter(|it| !it.is_empty()));
         let [_, _, _, _, share, .., function] = cells[..] else { continue };
-        let Some(share) = share.strip_suffix('%') else { continue };
+        let Some(Ok(share)) = share.strip_suffix('%').map(str::parse::<f64>) else { continue };
         let name = without_generics(function.split(" (").next().unwrap_or(function));
-        timed.extend((!function.contains("too short to time")).then(|| name.clone()));
-        ranking.push((name, share.parse()?));
+        skipped.extend(function.contains("too short to time").then(|| name.clone()));
+        *shares.entry(name).or_default() += share;
     }
-    ensure!(!ranking.is_empty(), "the table has no rows:\n{table}");
-    Ok((ranking, timed))
+    ensure!(!shares.is_empty(), "the tables have no rows:\n{tables}");
+    let timed = shares.keys().filter(|name| !skipped.contains(name)).cloned().collect();
+    Ok((rank(shares), timed))
+}
+
+fn rank(weights: BTreeMap<String, f64>) -> Ranking {
+    let all: f64 = weights.values().sum();
+    let mut ranking = Vec::from_iter(weights.into_iter().map(|it| (it.0, 100.0 * it.1 / all)));
+    ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranking
 }
 
 /// Samples the plain program, and gives each sample to the innermost of its frames, inlined or not,
@@ -113,10 +121,7 @@ fn sample(root: &Path, program: &str, timed: &[String]) -> Result<Ranking> {
             }
         }
     }
-    let all: f64 = samples.values().sum();
-    let mut ranking = Vec::from_iter(samples.into_iter().map(|it| (it.0, 100.0 * it.1 / all)));
-    ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Ok(ranking)
+    Ok(rank(samples))
 }
 
 /// The two tools spell generic arguments differently.

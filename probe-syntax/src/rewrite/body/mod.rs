@@ -144,7 +144,7 @@ impl<'a> Rewriter<'a> {
         }
         if is_split {
             let frame = rewriter.frame(body.brace_token.span.open());
-            unguarded::split(body, &frame, function, options);
+            unguarded::split(body, &frame);
         }
         if !rewriter.has_entry_frame {
             let declaration = rewriter.frame_declaration(body.brace_token.span.open());

@@ -114,12 +114,22 @@ fn an_error_that_no_loan_explains_costs_a_function_its_variables_in_the_end() {
 fn a_guard_lets_go_between_a_statement_s_probe_and_the_statement() {
     let mut compiler = Compiler::new(std::iter::empty());
     compiler.lessons = Some(Lessons::default().into());
-    let function = "fn f(mut n: u8) { g(async { 1 }); n += 1; h(); }".parse().unwrap();
+    let function = "fn f(mut n: u8) { g(async { 1 }); n += 1; n += 2; h(); }".parse().unwrap();
     let code = crate::expand("probe", quote!(__watched(0)), function, &compiler).to_string();
-    let wanted =
-        ["announce_lending", "lend", "hit_by_call", "release", "+=", "again", "__probe_lending"];
+    let wanted = [
+        "announce_lending",
+        "__probe_lend",
+        "hit_by_call",
+        "release",
+        "+=",
+        "glimpse_again",
+        "end_glimpses",
+        "again",
+        "__probe_lending",
+    ];
     let words = code.split([' ', '(', ')']).filter(|word| wanted.contains(word));
-    let expected = "announce_lending lend hit_by_call __probe_lending hit_by_call release += again hit_by_call";
+    let expected = "announce_lending __probe_lend hit_by_call __probe_lending hit_by_call release += \
+ glimpse_again hit_by_call end_glimpses += again hit_by_call";
     assert_eq!(Vec::from_iter(words).join(" "), expected);
 }
 
