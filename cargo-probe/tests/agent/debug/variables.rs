@@ -121,7 +121,7 @@ fn each_variable_has_its_present_value_or_the_reason_why_not() {
 fn programs_that_a_careless_rewrite_changes_do_not_notice_the_loans() {
     // These see that `values` runs a body as a closure, or have no stack to spare.
     let changed = "arguments async_drop_order caller_locations deep_recursion operand_locations \
-                   question_mark tail_temporaries_2021 tail_temporaries_2024";
+                   question_mark self_calls tail_temporaries_2021 tail_temporaries_2024";
     let mut programs = unannotated_programs();
     programs.retain(|(name, ..)| !changed.split(' ').any(|it| it == name));
     let mut fixture = "//- Cargo.toml\nworkspace.members = ['each/*']\n".to_owned();
