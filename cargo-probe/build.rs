@@ -4,6 +4,8 @@
 
 #[path = "src/runtime/agent.rs"]
 mod agent;
+#[path = "src/runtime/platform.rs"]
+mod platform;
 #[path = "src/runtime/workshop.rs"]
 mod workshop;
 

@@ -29,7 +29,7 @@ macro_rules! export {
     };
 }
 
-export!(probe probe_const fields; event event_span expansion expansion_const);
+export!(probe probe_const fields; event event_span event_off event_span_off expansion expansion_const);
 
 /// It ends when the compiler does, and its input with that.
 type Rewriter = (ChildStdin, ChildStdout);
@@ -53,9 +53,13 @@ fn start() -> io::Result<Rewriter> {
     let child = command.arg(wire::FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut rewriter = child.stdin.zip(child.stdout).expect("both are piped");
     let mut message = Writer::default();
-    message.number(std::env::args_os().len() as u32);
-    for word in std::env::args_os() {
-        message.text(&word.to_string_lossy());
+    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    // No flag tells a crate that is not measured which runtime it has.
+    let platform = option_env!("PROBE_PLATFORM").map(|it| format!("--cfg=probe_platform={it}"));
+    let words = Vec::from_iter(words.chain(platform));
+    message.number(words.len() as u32);
+    for word in &words {
+        message.text(word);
     }
     message.send(&mut rewriter.0)?;
     Ok(rewriter)

@@ -28,6 +28,8 @@ mod generated {
     mod operands;
     mod replaced;
     mod stand_in;
+
+    use std::thread::panicking as is_panicking;
 }
 
 #[cfg(not(probe_const))]

@@ -35,7 +35,11 @@
 //! | When functions start and end | [`Scope::add_tape_listener`] | a read of the clock |
 //!
 //! [`Tool`] gives it the life cycle that all tools share.
+//!
+//! On a target without an operating system, or with `--cfg probe_no_std`, this crate needs no `std`.
+//! It then has only the macros, which do nothing, and `write_counts` for `cargo probe build`.
 
+#![cfg_attr(any(target_os = "none", probe_no_std), no_std)]
 #![cfg_attr(
     probe_const,
     feature(const_eval_select, const_type_name, core_intrinsics),
@@ -45,67 +49,101 @@
 
 // From the bottom up. Each group uses only those before it.
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 #[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
 mod counting;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod leaked;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod sys;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
+#[doc(hidden)]
+#[path = "standalone/format.rs"]
+pub mod __dump;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod recording;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 #[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
 mod threads;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod binding;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod era;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod guarded;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod mute;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod wake;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod counts;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod decision;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod probe;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod registry;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod event_kind;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod scope;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod tape;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod events;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod locals;
 
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod generated;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod guest;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod tally;
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 mod tool;
 
-pub use binding::Binding;
-pub use counts::Counts;
-pub use decision::Decision;
-pub use event_kind::EventKind;
-pub use events::{Call, CallId, Event, ExecutionListener, Skipper, Value};
-pub use mute::{events_are_off, without_events};
-pub use probe::{Probe, ProbeId};
-pub use probe_model::{
-    DecisionSite, EvaluationPath, LineLocation, NodeKind, Outcome, Site, SourceSection, SyntaxTag,
-    Unmeasured, UnmeasuredReason,
-};
-pub use registry::{
-    ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured,
-};
-pub use scope::{Scope, Scoped};
-pub use tally::Tally;
-pub use tape::{Mark, Tape};
-pub use tool::{Hooks, LifeCycle, Tool, ToolError, ToolState};
+#[cfg(any(target_os = "none", probe_no_std))]
+mod without_std;
+#[cfg(any(target_os = "none", probe_no_std))]
+pub use without_std::*;
 
-#[cfg(not(any(probe_off, probe_const)))]
+#[cfg(not(any(target_os = "none", probe_no_std)))]
+pub use {
+    binding::Binding,
+    counts::Counts,
+    decision::Decision,
+    event_kind::EventKind,
+    events::{Call, CallId, Event, ExecutionListener, Skipper, Value},
+    mute::{events_are_off, without_events},
+    probe::{Probe, ProbeId},
+    probe_model::{
+        DecisionSite, EvaluationPath, LineLocation, NodeKind, Outcome, Site, SourceSection,
+        SyntaxTag, Unmeasured, UnmeasuredReason,
+    },
+    registry::{ProbeListener, add_probe_listener, decisions, insert_probe, probes, unmeasured},
+    scope::{Scope, Scoped},
+    tally::Tally,
+    tape::{Mark, Tape},
+    tool::{Hooks, LifeCycle, Tool, ToolError, ToolState},
+};
+
+#[cfg(not(any(probe_off, probe_const, target_os = "none", probe_no_std)))]
 pub use probe_macros::{event, event_span, probe};
 #[cfg(probe_const)]
 pub use probe_macros::{event, event_span, probe_const as probe};
-#[cfg(probe_off)]
+#[cfg(any(probe_off, target_os = "none", probe_no_std))]
 pub use probe_macros::{event_off as event, event_span_off as event_span, probe_off as probe};
 
 /// What generated code and `cargo probe` call. It changes without notice.
+#[cfg(not(any(target_os = "none", probe_no_std)))]
 #[doc(hidden)]
 pub mod __private {
     pub use crate::generated::names::*;

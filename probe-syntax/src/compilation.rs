@@ -62,6 +62,10 @@ pub struct Compilation {
     /// Whether it has [`WRAPPED_CFG`].
     pub is_wrapped: bool,
     pub is_optimised: bool,
+    /// Whether the runtime is that for a program without an operating system, which has no events.
+    pub is_standalone: bool,
+    /// Whether it is also no WebAssembly.
+    pub is_firmware: bool,
     /// As in [`Compiler`](crate::Compiler).
     pub recordings: Option<String>,
     /// Likewise.

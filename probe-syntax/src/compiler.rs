@@ -70,6 +70,9 @@ impl Compiler {
             unbuilt: self.unbuilt.clone(),
             is_wrapped: self.has_cfg(WRAPPED_CFG),
             is_optimised: self.is_optimised,
+            is_standalone: self.has_cfg("probe_platform=Firmware")
+                || self.has_cfg("probe_platform=Wasm"),
+            is_firmware: self.has_cfg("probe_platform=Firmware"),
             recordings: self.recordings.clone(),
             lessons: self.lessons.clone(),
         }

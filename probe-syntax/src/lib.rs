@@ -13,6 +13,7 @@ mod compilation;
 mod compiler;
 mod emit;
 mod event;
+pub mod firmware;
 mod fragments;
 pub mod item;
 mod keywords;

@@ -3,7 +3,7 @@
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::{Section, Template};
-use crate::spans;
+use crate::{firmware, spans};
 use probe_model::table::{self, Entry, Mutant, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, TokenStream};
@@ -142,13 +142,19 @@ impl Table {
         let (runtime, text, cfgs) = (options.runtime(), table.to_string(), &self.cfgs);
         let slots = Literal::usize_unsuffixed(self.slots);
         let recordings = options.compilation.recordings.as_deref().unwrap_or_default();
+        let description = if options.compilation.is_firmware {
+            let (text, key) = (firmware::for_assembler(&text), firmware::new_key());
+            quote!(#text #key)
+        } else {
+            quote!(#text #recordings)
+        };
         let functions = options.functions.clone();
         options.declared.borrow_mut().push(Declared { functions, table });
         let (name, span) = (UnitName::new(options), spans::mixed_site());
         let (unit, constructor) = (name.constant(span), name.constructor(span));
         let stand_in = self.has_stand_in.then(|| name.stand_in(span)).into_iter();
         quote_spanned! {span=>
-            #runtime::__private::unit!(#unit #constructor #slots #text #recordings #(#cfgs),*);
+            #runtime::__private::unit!(#unit #constructor #slots #description #(#cfgs),*);
             #(use #runtime::__private::stand_in as #stand_in;)*
         }
     }

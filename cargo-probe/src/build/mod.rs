@@ -1,5 +1,6 @@
 //! Sets Cargo up to build the user's own workspace with probes.
 
+mod destination;
 mod environment;
 mod products;
 
@@ -9,7 +10,7 @@ pub use products::{Products, put_back, restore_if_called};
 use crate::cargo_args::CargoArgs;
 use crate::cli::{Cfgs, Reach};
 use crate::data::Store;
-use crate::runtime::{Compiler, Recipe, Supply, platform};
+use crate::runtime::{Compiler, Platform, Recipe, Supply};
 use crate::source::{self, Inventory, Purpose, Target, Treatment, Wanted};
 use crate::workspace::{Compilers, RUNTIME_PACKAGE, Resolved, Workspace};
 use crate::wrapper::{Desk, Order, Settings, Subject, WRAPPER_NAMES};
@@ -33,6 +34,7 @@ pub struct Build<'a> {
     targets: Vec<Target>,
     pub dependencies: BTreeSet<String>,
     pub cfgs: Vec<String>,
+    pub platform: Platform,
     recipe: Recipe,
     measures_macros: bool,
     workspace_wrapper: Option<PathBuf>,
@@ -59,8 +61,8 @@ impl<'a> Build<'a> {
     ) -> Result<Self> {
         let read_compilers = || {
             let compilers = Compilers::read(args)?;
-            platform::check(&compilers.rustc, args)?;
-            anyhow::Ok((Compiler::new(&compilers.rustc, None, Vec::new())?, compilers))
+            let platform = destination::platform(&compilers, args, purpose)?;
+            anyhow::Ok((Compiler::new(&compilers.rustc, None, Vec::new())?, compilers, platform))
         };
         // Both mostly wait for a program to start.
         let (compilers, uses_runtime) = std::thread::scope(|threads| {
@@ -68,7 +70,7 @@ impl<'a> Build<'a> {
             let uses_runtime = workspace.uses_runtime(args);
             (compilers.join().expect("it does not panic"), uses_runtime)
         });
-        let ((compiler, compilers), uses_runtime) = (compilers?, uses_runtime?);
+        let ((compiler, compilers, platform), uses_runtime) = (compilers?, uses_runtime?);
         let dependencies = workspace.find_dependencies(&reach.dependencies(), args)?;
         let name = match purpose {
             Purpose::Counts => "counts",
@@ -82,6 +84,9 @@ impl<'a> Build<'a> {
         let records = !matches!(purpose, Purpose::Events { .. });
         let counts_macros = matches!(purpose, Purpose::Counts) && !reach.coverage_target_only;
         for target in &mut targets {
+            if platform != Platform::Hosted {
+                target.stand_alone();
+            }
             if target.is_proc_macro && !counts_macros {
                 target.unchanged_because =
                     Some("a procedural macro runs inside the compiler".into());
@@ -112,9 +117,13 @@ impl<'a> Build<'a> {
                 .into_iter()
                 .find_map(|(name, is_optimised)| (name == profile).then_some(is_optimised));
             let (recipe, supply) = (recipe.clone(), supply.clone());
-            prefetching = is_optimised.filter(|_| !args.has("--target")).map(|is_optimised| {
-                std::thread::spawn(move || recipe.kit(&compiler, is_optimised).prefetch(&supply))
-            });
+            prefetching = is_optimised
+                .filter(|_| !args.has("--target") && compilers.targets.is_empty())
+                .map(|is_optimised| {
+                    std::thread::spawn(move || {
+                        recipe.kit(&compiler, is_optimised).prefetch(&supply)
+                    })
+                });
         }
 
         // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
@@ -149,6 +158,7 @@ impl<'a> Build<'a> {
             measures_macros,
             dependencies,
             cfgs,
+            platform,
             recipe,
             prefetching,
             workspace_wrapper: compilers.workspace_wrapper,

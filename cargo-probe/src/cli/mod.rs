@@ -43,6 +43,9 @@ pub enum Command {
     /// Run `cargo run` and report what it covered
     #[command(after_help = PASSED_ON)]
     Run(Measure),
+    /// Build firmware or a WebAssembly module with probes, and print its path
+    #[command(after_help = PASSED_ON)]
+    Build(Measure),
     /// Make small changes to the code, and report those that no test notices
     #[command(after_help = mutants::ABOUT)]
     Mutants(Mutants),
@@ -175,11 +178,17 @@ impl Reporting {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct Source {
     /// Read this saved file, or this folder of them, instead of the stored runs; several add up
     #[arg(long, value_name = "PATH")]
     pub data: Vec<PathBuf>,
+    /// Read the counts that a program from `cargo probe build` has written; they add up likewise
+    #[arg(long, value_name = "FILE")]
+    pub dump: Vec<PathBuf>,
+    /// The ELF file of the firmware that wrote the dumps
+    #[arg(long, value_name = "FILE", requires = "dump")]
+    pub program: Option<PathBuf>,
 }
 
 #[derive(Args)]

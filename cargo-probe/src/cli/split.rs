@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser};
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 
-const RUNNERS: &[&str] = &["test", "nextest", "nextest-archive", "run", "mutants"];
+const RUNNERS: &[&str] = &["test", "nextest", "nextest-archive", "run", "build", "mutants"];
 const WITH_AGENT: &[&str] = &["trace", "profile", "debug"];
 
 /// A command line, taken apart.
@@ -51,10 +51,11 @@ pub fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
     let given =
         |belongs: fn(&OsStr) -> bool| ours.iter().find(|it| belongs(it)).map(|it| name_of(it));
     let (gate, report_flag) = (given(is_among::<Gates>), given(is_among::<Reporting>));
-    let only_builds = matches!(command, Command::NextestArchive(_));
+    let only_builds = matches!(command, Command::NextestArchive(_) | Command::Build(_));
     if let Command::Test(options)
     | Command::Nextest(options)
     | Command::NextestArchive(options)
+    | Command::Build(options)
     | Command::Run(options) = &mut command
     {
         if options.no_report || only_builds {
@@ -79,7 +80,7 @@ pub fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
     if theirs.has("--no-run") && report_flag.is_some() {
         command = match command {
             Command::Test(options) | Command::Nextest(options) if !options.no_report => {
-                let (source, reporting) = (Source { data: Vec::new() }, options.reporting);
+                let (source, reporting) = (Source::default(), options.reporting);
                 Command::Report(Report { files: Vec::new(), source, reporting })
             }
             other => other,

@@ -4,12 +4,13 @@ use super::diagnosis;
 use super::runner::Runner;
 use crate::build::{Build, Products};
 use crate::cargo_args::CargoArgs;
-use crate::cli::Measure;
+use crate::cli::{Measure, Source};
 use crate::data::{self, Store};
+use crate::runtime::Platform;
 use crate::source::{Inventory, Wanted};
 use crate::workspace::{Resolved, Workspace};
 use crate::{cargo, parallel, status};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::process::Command;
 
 /// A build whose orders are given. It needs the workspace's lock.
@@ -48,8 +49,7 @@ impl<'a> Plan<'a> {
 
     /// Runs `command`, and returns its code and whether it got as far as running the user's code.
     pub fn carry_out(&self, command: &mut Command) -> Result<(i32, bool)> {
-        let Self { runner, workspace, resolved, build, args, .. } = self;
-        let products = Products::keep(workspace)?;
+        let products = Products::keep(self.workspace)?;
         let status = cargo::status_despite_interrupts(command)?;
         let code = cargo::exit_code(status);
         if cargo::was_interrupted(status) {
@@ -57,10 +57,13 @@ impl<'a> Plan<'a> {
             cargo::follow_signal(status);
             std::process::exit(code);
         }
-        Ok((
-            code,
-            code == 0 || diagnosis::code_ran(*runner, code, workspace, resolved, build, args)?,
-        ))
+        Ok((code, code == 0 || self.diagnose(code)?))
+    }
+
+    /// See [`diagnosis::code_ran`].
+    pub fn diagnose(&self, code: i32) -> Result<bool> {
+        let Self { runner, workspace, resolved, build, args, .. } = self;
+        diagnosis::code_ran(*runner, code, workspace, resolved, build, args)
     }
 
     /// The source after the build, if a build script may have written some.
@@ -78,6 +81,11 @@ pub fn measure(
     let _lock = workspace.lock()?;
     options.reporting.check(&workspace.root)?;
     let (plan, inventory) = Plan::make(runner, workspace, options, args)?;
+    ensure!(
+        plan.build.platform != Platform::Firmware,
+        "firmware cannot record its counts here: use `cargo probe build`, and give what \
+         `probe_core::write_counts` writes to `cargo probe report --dump`"
+    );
     let has_all_packages = inventory.crates.iter().all(|own| own.is_selected);
 
     let mut command = plan.command(options.ignore_run_fail);
@@ -94,6 +102,15 @@ pub fn measure(
     if !ran || only_builds {
         store.abandon_run()?;
         return Ok(code);
+    }
+
+    if plan.build.platform == Platform::Wasm && !store.has_dumps() {
+        store.abandon_run()?;
+        anyhow::bail!(
+            "no module has left its counts in {}: let a WASI runner write there, or have another \
+             save what `probe_dump` gives as \"$PROBE_RUN.NUMBER.dump\"",
+            store.recordings().display()
+        );
     }
 
     let is_whole_suite = code == 0 && has_all_packages && runner.runs_every_test(&plan.args);
@@ -135,7 +152,11 @@ pub fn conclude(
     store: impl FnOnce() -> Result<()>,
 ) -> Result<i32> {
     let reported = store().and_then(|()| {
-        if options.no_report { Ok(0) } else { super::emit(workspace, &options.reporting, &[]) }
+        if options.no_report {
+            Ok(0)
+        } else {
+            super::emit(workspace, &options.reporting, &Source::default())
+        }
     });
     if code == 0 {
         reported

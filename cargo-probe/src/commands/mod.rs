@@ -11,13 +11,14 @@ mod measure;
 #[cfg(unix)]
 pub mod mutants;
 mod profile;
+mod programs;
 mod queries;
 mod runner;
 mod show_env;
 mod trace;
 
 use crate::cargo_args::CargoArgs;
-use crate::cli::{Clean, Command, List, Report, Reporting};
+use crate::cli::{Clean, Command, List, Report, Reporting, Source};
 use crate::data::{Data, Store};
 use crate::report::LOST;
 use crate::source::Treatment;
@@ -26,7 +27,6 @@ use crate::{build, data, files, runtime, source, status};
 use anyhow::{Context, Result};
 use runner::Runner;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
 
 /// Runs `command`, and returns the code to exit with.
 pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
@@ -49,6 +49,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         },
         Command::NextestArchive(options) => archive::make(&workspace, &options, &args),
         Command::Run(options) => measure::measure(Runner::Run, &workspace, &options, &args),
+        Command::Build(options) => programs::build(&workspace, &options, &args),
         Command::Trace(options) => trace::trace(&workspace, &options, &args),
         Command::Profile(options) => profile::profile(&workspace, &options, args),
         #[cfg(unix)]
@@ -59,7 +60,7 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Dap => unreachable!("it needs no workspace"),
         #[cfg(not(unix))]
         Command::Debug(_) | Command::Dap | Command::Mutants(_) => {
-            Err(runtime::platform::refusal(std::env::consts::OS))
+            anyhow::bail!("this command needs Linux or another Unix")
         }
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options),
@@ -76,12 +77,13 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
 
 fn report(workspace: &Workspace, options: &Report) -> Result<i32> {
     let _lock = workspace.lock()?;
-    emit(workspace, &options.reporting, &[&options.files[..], &options.source.data].concat())
+    let data = [&options.files[..], &options.source.data].concat();
+    emit(workspace, &options.reporting, &Source { data, ..options.source.clone() })
 }
 
-/// Reports on `shards`, or without any on the stored runs. The code is 1 if a gate was missed.
-fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Result<i32> {
-    let data = load(workspace, shards)?;
+/// The code is 1 if a gate was missed.
+fn emit(workspace: &Workspace, options: &Reporting, source: &Source) -> Result<i32> {
+    let data = load(workspace, source)?;
     let mut report = data.report(&workspace.root, &options.selection)?;
     if options.output.is_for_review() {
         data.add_context(&mut report, &options.selection, options.output.baseline())?;
@@ -89,12 +91,19 @@ fn emit(workspace: &Workspace, options: &Reporting, shards: &[PathBuf]) -> Resul
     Ok(if options.output.emit(&report, &workspace.folder)? { 0 } else { 1 })
 }
 
-/// The sum of `shards`, or without any of the stored runs. The caller holds the workspace's lock.
-fn load(workspace: &Workspace, shards: &[PathBuf]) -> Result<Data> {
-    if shards.is_empty() {
+/// The sum of what `source` names, or else of the stored runs. The caller holds the workspace's lock.
+fn load(workspace: &Workspace, source: &Source) -> Result<Data> {
+    let Source { data: shards, dump: dumps, program } = source;
+    if shards.is_empty() && dumps.is_empty() {
         refresh_shell(workspace)?;
     }
-    Store::of(workspace).load(shards)
+    let mut data = if shards.is_empty() && !dumps.is_empty() {
+        Data::default()
+    } else {
+        Store::of(workspace).load(shards)?
+    };
+    dumps.iter().try_for_each(|dump| data.add_dumps(workspace, dump, program.as_deref()))?;
+    Ok(data)
 }
 
 /// The source may have changed in any way since `show-env` surveyed it.

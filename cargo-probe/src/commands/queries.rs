@@ -10,7 +10,7 @@ use anyhow::Result;
 
 fn load(workspace: &Workspace, source: &Source) -> Result<Data> {
     let _lock = workspace.lock()?;
-    super::load(workspace, &source.data)
+    super::load(workspace, source)
 }
 
 pub fn who(workspace: &Workspace, options: &Who) -> Result<i32> {

@@ -72,6 +72,7 @@ pub enum Runner {
     Nextest,
     NextestArchive,
     Run,
+    Build,
 }
 
 impl Runner {
@@ -81,6 +82,7 @@ impl Runner {
             Self::Nextest => &["nextest", "run"],
             Self::NextestArchive => &["nextest", "archive"],
             Self::Run => &["run"],
+            Self::Build => &["build"],
         })
     }
 
@@ -133,7 +135,7 @@ impl Runner {
     /// Builds what [`Self::run`] does and runs nothing: with probes, or else as written.
     pub fn build(self, probed: Option<&Environment>, args: &CargoArgs) -> Command {
         // `--doc` cannot be combined with `--no-run`, and needs only the library.
-        let builds_tests = self != Self::Run && !args.has("--doc");
+        let builds_tests = !matches!(self, Self::Run | Self::Build) && !args.has("--doc");
         let mut command =
             cargo::command(if builds_tests { &["test", "--no-run"] } else { &["build"] });
         aim(&mut command, probed, args);

@@ -4,7 +4,7 @@ use super::run::{Counts, Run};
 use super::run_file::REMEDY;
 use super::unit::Unit;
 use crate::report::Runner;
-use crate::source::{Inventory, SourceFile, Treatment};
+use crate::source::{Inventory, NEEDS_STD, SourceFile, Treatment};
 use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -113,7 +113,7 @@ impl Sum {
 /// Makes one account of a file from two that do not conflict, the same whichever came first.
 fn join(old: &mut SourceFile, mut new: SourceFile) {
     fn rank(file: &SourceFile) -> impl Ord {
-        (&file.treatment, !file.is_conditional, &file.module)
+        (file.treatment == Treatment::Probed, &file.treatment, !file.is_conditional, &file.module)
     }
     if rank(&new) > rank(old) {
         std::mem::swap(old, &mut new);
@@ -129,10 +129,15 @@ fn join(old: &mut SourceFile, mut new: SourceFile) {
 
 /// Why the counts of two runs cannot be added for this file.
 fn conflict(a: &SourceFile, b: &SourceFile) -> Option<&'static str> {
+    let needs_std =
+        |it: &SourceFile| matches!(&it.treatment, Treatment::Unchanged(why) if why == NEEDS_STD);
     if a.treatment != Treatment::Probed && b.treatment != Treatment::Probed {
         None
     } else if a.hash != b.hash {
         Some("on different versions of")
+    } else if needs_std(a) || needs_std(b) {
+        // Firmware cannot have run on the host.
+        None
     } else {
         let is_alike =
             a.treatment == b.treatment && a.shifts == b.shifts && a.exclusions == b.exclusions;

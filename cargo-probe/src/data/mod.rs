@@ -8,6 +8,7 @@ mod attribution;
 mod baseline;
 mod compiled;
 mod diff;
+mod dumps;
 mod format_1;
 mod list;
 mod merge;
@@ -38,12 +39,14 @@ pub use unseen::read_ahead;
 use crate::git::Changes;
 use crate::report::Report;
 use crate::source::{Inventory, Survey};
+use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use merge::Sum;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The counts of one or more runs.
+#[derive(Default)]
 pub struct Data(Sum);
 
 impl Data {
@@ -52,6 +55,16 @@ impl Data {
         let mut sum = Sum::default();
         sum.add(run::Run::new(inventory), "the survey".as_ref())?;
         Ok(Self(sum))
+    }
+
+    /// Adds the dumps in `file`. Those of firmware need its `program`.
+    pub fn add_dumps(
+        &mut self,
+        workspace: &Workspace,
+        file: &Path,
+        program: Option<&Path>,
+    ) -> Result<()> {
+        self.0.add(dumps::run_of(workspace, file, program)?, file)
     }
 
     pub fn report(&self, root: &Path, selection: &Selection) -> Result<Report> {

@@ -1,6 +1,7 @@
 //! Reads the files that probed processes leave behind.
 
 use super::compiled::{self, Placer};
+use super::dumps;
 use super::merge::Sum;
 use super::parcel;
 use super::process::{Process, Slots, damaged, read_map, read_words};
@@ -51,7 +52,8 @@ impl Recordings {
 
     /// Whether no process has recorded, or tried to.
     pub fn are_absent(&self) -> bool {
-        self.is_intact() && super::files_in(&self.folder, "counts").is_ok_and(|it| it.is_empty())
+        let found = [super::files_in(&self.folder, "counts"), dumps::files_in(&self.folder)];
+        self.is_intact() && found.into_iter().all(|files| files.is_ok_and(|it| it.is_empty()))
     }
 
     /// Fills `run` with the counts of each of its processes. `root` is the workspace's.
@@ -62,6 +64,15 @@ impl Recordings {
         }
         let (mut maps, mut runners) =
             (Maps { root: root.to_owned(), ..Maps::default() }, Runners::default());
+        let (mut dumps, mut of_dumps) = (Vec::new(), Vec::new());
+        for path in dumps::files_in(&self.folder)? {
+            for dump in dumps::read(&path, None)? {
+                for table in dump.imprints() {
+                    of_dumps.push(maps.index_of(table, &path)?);
+                }
+                dumps.push((path.clone(), dump));
+            }
+        }
         let (mut processes, mut known) = (self.introduce(&mut maps, &mut runners)?, 0);
         // A macro's crate may have been compiled with the help of another.
         while let new @ [_, ..] = &maps.imprints[known..] {
@@ -76,8 +87,11 @@ impl Recordings {
             }
         }
         let names: BTreeSet<u64> = processes.values().flat_map(|it| &it.maps).copied().collect();
-        let imprints =
-            names.iter().flat_map(|name| &maps.imprints_of[name]).collect::<BTreeSet<_>>();
+        let imprints = names
+            .iter()
+            .flat_map(|name| &maps.imprints_of[name])
+            .chain(&of_dumps)
+            .collect::<BTreeSet<_>>();
         let imprints: Vec<Imprint> =
             imprints.iter().map(|&&at| maps.imprints[at].clone()).collect();
         run.linked = compiled::amend(&mut run.inventory, &imprints)?;
@@ -100,6 +114,7 @@ impl Recordings {
                 }
             }
         }
+        dumps.into_iter().try_for_each(|(path, dump)| dump.add_to(&mut sum, &mut placer, &path))?;
         runners.listed().for_each(|test| sum.add_counts(test, Vec::new()));
         (run.units, run.counts) = (sum.run.units, sum.run.counts);
         Ok(())
@@ -209,19 +224,22 @@ struct Maps {
 impl Maps {
     fn load(&mut self, name: u64, path: &Path) -> Result<impl Iterator<Item = &Imprint> + use<'_>> {
         if !self.imprints_of.contains_key(&name) {
-            let mut own = Vec::new();
             let tables = read_map(path)?.into_iter().map(|(_, unit)| unit.table);
-            for table in tables.filter(|table| Imprint::is_table(table)) {
-                if !self.indices.contains_key(&table) {
-                    self.indices.insert(table.clone(), self.imprints.len());
-                    let mut imprint = Imprint::from_table(&table).ok_or_else(|| damaged(path))?;
-                    parcel::adopt(&mut imprint, path.parent().unwrap_or(path), &self.root)?;
-                    self.imprints.push(imprint);
-                }
-                own.push(self.indices[&table]);
-            }
+            let tables = tables.filter(|table| Imprint::is_table(table));
+            let own = tables.map(|table| self.index_of(&table, path)).collect::<Result<_>>()?;
             self.imprints_of.insert(name, own);
         }
         Ok(self.imprints_of[&name].iter().map(|&index| &self.imprints[index]))
+    }
+
+    /// `table` is that of an imprint in the file at `path`.
+    fn index_of(&mut self, table: &str, path: &Path) -> Result<usize> {
+        if !self.indices.contains_key(table) {
+            self.indices.insert(table.to_owned(), self.imprints.len());
+            let mut imprint = Imprint::from_table(table).ok_or_else(|| damaged(path))?;
+            parcel::adopt(&mut imprint, path.parent().unwrap_or(path), &self.root)?;
+            self.imprints.push(imprint);
+        }
+        Ok(self.indices[table])
     }
 }

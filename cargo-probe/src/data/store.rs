@@ -46,6 +46,11 @@ impl Store {
         self.folder.join("recordings")
     }
 
+    /// Whether a WebAssembly module of the run that has begun has left its counts, or tried to.
+    pub fn has_dumps(&self) -> bool {
+        super::dumps::files_in(&self.recordings()).is_ok_and(|files| !files.is_empty())
+    }
+
     /// A file that is written anew whenever recording starts afresh.
     pub fn renewed_for_each_run(&self) -> PathBuf {
         self.recordings().join(COMMON_SEAL)

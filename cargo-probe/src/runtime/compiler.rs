@@ -1,5 +1,6 @@
 //! The compiler for which a runtime is built.
 
+use super::Platform;
 use crate::cargo;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -51,6 +52,11 @@ impl Compiler {
     /// Whether its target has the configuration `option`, such as `unix`.
     pub fn has_cfg(&self, option: &str) -> Result<bool> {
         Ok(self.cfgs()?.lines().any(|line| line == option))
+    }
+
+    /// `None` for a target that no runtime serves.
+    pub fn platform(&self) -> Result<Option<Platform>> {
+        Ok(Platform::of(&self.cfgs()?))
     }
 
     /// The configuration of its target, with an option on each line.

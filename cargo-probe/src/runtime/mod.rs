@@ -4,7 +4,7 @@
 pub mod agent;
 mod compiler;
 mod kit;
-pub mod platform;
+mod platform;
 mod supply;
 mod workshop;
 
@@ -15,6 +15,7 @@ mod embedded {
 
 pub use compiler::Compiler;
 pub use kit::Kit;
+pub use platform::Platform;
 pub use supply::Supply;
 pub use workshop::LISTER;
 
@@ -79,8 +80,7 @@ impl Runtime {
         let _lock = files::lock(&folder)?;
         let description = folder.join("runtime.json");
         if !description.exists() {
-            // Elsewhere programs can neither record nor talk to the command.
-            let built = compiler.has_cfg("unix")?.then(|| {
+            let built = compiler.platform()?.map(|_| {
                 Self::set_up(folder.join("built"), &recipe.kit(compiler, is_optimised), supply)
                     .context("cannot build the probes' runtime")
             });
@@ -104,7 +104,7 @@ impl Runtime {
         let dylib = Some(core.with_extension(DLL_EXTENSION)).filter(|file| file.exists());
 
         let facade = folder.join(format!("facade-{}.rs", files::key(SystemTime::now())));
-        files::write_if_changed(&facade, &format!("pub use {BEHIND_FACADE}::*;\n"))?;
+        files::write_if_changed(&facade, &format!("#![no_std]\npub use {BEHIND_FACADE}::*;\n"))?;
         // Cargo would take a source that is newer than its own start for an edit.
         let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30);
         File::options().write(true).open(&facade)?.set_modified(long_ago)?;

@@ -2,6 +2,7 @@
 //!
 //! The build script includes this file too, so it uses nothing of this crate.
 
+use super::platform::Platform;
 use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::ffi::OsString;
 use std::io;
@@ -82,6 +83,7 @@ impl Workshop {
     pub fn build_attribute(&self, package: &Path) -> io::Result<()> {
         let mut rustc = self.command(ATTRIBUTE, &package.join("attribute/lib.rs"));
         rustc.args(["--crate-type=proc-macro", "--edition=2021", "-Cstrip=debuginfo"]);
+        rustc.env("PROBE_PLATFORM", format!("{:?}", self.platform()?));
         run(rustc.arg(if self.is_optimised { "-Copt-level=2" } else { "-Cdebug-assertions=off" }))
             .map(drop)
     }
@@ -89,6 +91,9 @@ impl Workshop {
     /// `sources` has `core` and `model`. The attribute must be built.
     pub fn build_core(&self, sources: &Path, form: Form) -> io::Result<()> {
         let mut externs = vec![(ATTRIBUTE, self.attribute())];
+        if self.platform()? != Platform::Hosted {
+            return self.build_standalone(&sources.join("core/standalone/lib.rs"), &externs, form);
+        }
         if form.has_tools {
             self.build("probe_model", &sources.join("model/lib.rs"), &[], |_| ())?;
             externs.push(("probe_model", self.library("probe_model")));
@@ -122,6 +127,29 @@ impl Workshop {
         }
     }
 
+    /// It is always optimised, since even a build for debugging must fit a small memory.
+    fn build_standalone(
+        &self,
+        root: &Path,
+        externs: &[(&str, PathBuf)],
+        form: Form,
+    ) -> io::Result<()> {
+        let build = |counts_const: bool| {
+            self.build(CORE, root, externs, |rustc| {
+                rustc.args(["-Copt-level=s", "-Cdebug-assertions=off"]);
+                if counts_const {
+                    rustc.arg("--cfg=probe_const").env("RUSTC_BOOTSTRAP", CORE);
+                }
+            })
+        };
+        build(form.counts_const).or_else(|_| build(false))
+    }
+
+    fn platform(&self) -> io::Result<Platform> {
+        let platform = Platform::of(&self.ask("--print=cfg")?);
+        platform.ok_or_else(|| io::Error::other("there is no runtime for this target"))
+    }
+
     fn ask(&self, question: &str) -> io::Result<String> {
         run(Command::new(&self.rustc).args(&self.flags).arg(question))
     }
@@ -135,6 +163,9 @@ impl Workshop {
     }
 
     pub fn build_lister(&self) -> io::Result<()> {
+        if self.platform()? != Platform::Hosted {
+            return Ok(());
+        }
         let root = self.folder.join("lister.rs");
         std::fs::write(&root, LISTER_SOURCE)?;
         self.build(LISTER, &root, &[(CORE, self.library(CORE))], |_| ())

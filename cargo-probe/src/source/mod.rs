@@ -73,7 +73,16 @@ pub struct Target {
     pub hidden_modules: Vec<PathBuf>,
 }
 
+/// Why a crate stays unchanged on a target that has an operating system.
+pub const NEEDS_STD: &str =
+    "its crate has a #[panic_handler], and the runtime needs the one in std";
+
 impl Target {
+    /// Takes it to be built for a platform whose runtime does without std.
+    pub fn stand_alone(&mut self) {
+        self.unchanged_because.take_if(|why| why == NEEDS_STD);
+    }
+
     pub fn is_example(&self) -> bool {
         self.binary_id.is_none() && !self.is_build_script
     }

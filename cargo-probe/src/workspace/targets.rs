@@ -1,7 +1,7 @@
 //! The workspace's crates, and which of them can take probes.
 
 use super::{Resolved, Workspace, folder_of};
-use crate::source::Target;
+use crate::source::{NEEDS_STD, Target};
 use cargo_metadata::{CrateType, Dependency, DependencyKind, Edition, Package, TargetKind};
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -113,7 +113,7 @@ fn obstacle(package: &Package, target: &cargo_metadata::Target) -> Option<&'stat
     if package.name.as_str() == RUNTIME_PACKAGE {
         Some("it is the probes' own runtime")
     } else if has_panic_handler(package, target) {
-        Some("its crate has a #[panic_handler], and the runtime needs the one in std")
+        Some(NEEDS_STD)
     } else {
         None
     }

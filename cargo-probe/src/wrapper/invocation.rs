@@ -166,7 +166,28 @@ impl Invocation {
             "--cfg" => value == "probe_portable",
             name => name == "--sysroot",
         };
-        self.arguments.iter().filter(is_binding).flat_map(|it| it.words.clone()).collect()
+        let own = self.arguments.iter().filter(is_binding).flat_map(|it| it.words.clone());
+        own.chain(self.standard_crates()).collect()
+    }
+
+    /// The flags that find those that `-Zbuild-std` has built. They name the metadata, which is all
+    /// that a library needs, so they are the same for each crate of a program.
+    fn standard_crates(&self) -> Vec<String> {
+        let (mut flags, mut folders) = (Vec::new(), Vec::new());
+        for (options, rest) in self.values("--extern").filter_map(|it| it.split_once(':')) {
+            if let Some((name @ ("alloc" | "compiler_builtins" | "core" | "std"), file)) =
+                rest.split_once('=')
+                && options.split(',').any(|it| it == "noprelude")
+            {
+                let file = Path::new(file).with_extension("rmeta");
+                flags.push(format!("--extern={options}:{name}={}", file.display()));
+                folders.extend(file.parent().map(|it| format!("-Ldependency={}", it.display())));
+            }
+        }
+        flags.dedup();
+        folders.dedup();
+        let unstable = (!flags.is_empty()).then(|| "-Zunstable-options".to_owned());
+        flags.into_iter().chain(folders).chain(unstable).collect()
     }
 
     pub fn add(&mut self, name: &str, value: impl Into<String>) {

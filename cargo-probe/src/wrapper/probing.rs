@@ -10,11 +10,11 @@ use super::{hidden_modules, lending, sparing, variable};
 use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
-use crate::runtime::{BEHIND_FACADE, Compiler, LISTER, Runtime, Supply, agent};
+use crate::runtime::{BEHIND_FACADE, Compiler, LISTER, Platform, Runtime, Supply, agent};
 use crate::source::{self, Purpose, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
 use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
-use probe_syntax::WRAPPED_CFG;
+use probe_syntax::{WRAPPED_CFG, firmware};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::SystemTime;
@@ -39,9 +39,9 @@ impl Compilation<'_> {
         let is_left_alone = target.as_ref().is_some_and(|it| it.unchanged_because.is_some())
             && !self.call.invocation.has_libtest();
         let runtime = if is_left_alone { None } else { self.runtime(order)? };
-        let Some(runtime) = runtime else { return self.call.run() };
+        let Some((runtime, platform)) = runtime else { return self.call.run() };
         match target {
-            Some(target) => self.compile_with_probes(order, target, &runtime),
+            Some(target) => self.compile_with_probes(order, target, &runtime, platform),
             None => self.compile_facade(&runtime),
         }
     }
@@ -62,7 +62,7 @@ impl Compilation<'_> {
     }
 
     /// Provides the runtime, and lets the compiler find it.
-    fn runtime(&mut self, order: &Order) -> Result<Option<Runtime>> {
+    fn runtime(&mut self, order: &Order) -> Result<Option<(Runtime, Platform)>> {
         let target = self.call.invocation.value("--target").map(Into::into);
         let flags = self.call.invocation.binding_flags(order.recipe.has_dylib);
         let compiler = Compiler::new(&self.rustc, target, flags)?;
@@ -80,7 +80,7 @@ impl Compilation<'_> {
         for file in runtime.libraries()? {
             files::duplicate(&file, &out_dir.join(file.file_name().unwrap_or_default()))?;
         }
-        Ok(Some(runtime))
+        Ok(Some(runtime).zip(compiler.platform()?))
     }
 
     /// Whatever depends on the workspace's own probe-core then shares one registry with our probes.
@@ -96,7 +96,12 @@ impl Compilation<'_> {
         order: &Order,
         mut target: Target,
         runtime: &Runtime,
+        platform: Platform,
     ) -> Result<ExitStatus> {
+        if platform == Platform::Wasm {
+            // The linker passes over an object that nothing calls, and so over its constructors.
+            self.call.invocation.add("-C", "codegen-units=1");
+        }
         if order.follows_variables {
             let variables = std::env::vars_os()
                 .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
@@ -134,7 +139,8 @@ impl Compilation<'_> {
         let imprint = Imprint { role, has_libtest, inventory, spelling, expansions };
 
         let mut view = View::new(&survey, &order.root, &target, &imprint.spelling)?;
-        view.ending = self.ending(order, &target, &imprint, view.root_text(), runtime)?;
+        view.ending =
+            self.ending(order, &target, &imprint, view.root_text(), (runtime, platform))?;
         view.can_export = imprint.role != Role::ProcMacro;
         view.layout.open(&start.join(&source));
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
@@ -166,13 +172,16 @@ impl Compilation<'_> {
         target: &Target,
         imprint: &Imprint,
         root_text: &[u8],
-        runtime: &Runtime,
+        (runtime, platform): (&Runtime, Platform),
     ) -> Result<String> {
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
         let folder = order.recipe.recordings.as_deref().unwrap_or_default();
-        let unit =
-            format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {table:?} {folder:?});");
+        let description = match platform {
+            Platform::Firmware => format!("{:?} 0", firmware::for_assembler(&table)),
+            _ => format!("{table:?} {folder:?}"),
+        };
+        let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {description});");
         let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
         let at_start = |call: &str| format!("{private}::before_constructors! {{ {call}; }}\n");
         let path_start = if private.starts_with("::") { "::" } else { "" };
@@ -180,6 +189,7 @@ impl Compilation<'_> {
         let start_program = at_start(&format!("{private}::start_program()"));
         match order.recipe.recordings {
             _ if matches!(imprint.role, Role::Library | Role::ProcMacro) => {}
+            _ if platform != Platform::Hosted => {}
             None => {
                 self.set_extern(agent::CRATE, companion)?;
                 let (name, exchange) = (agent::CRATE, files::utf8(&order.exchange)?);

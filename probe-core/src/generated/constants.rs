@@ -4,8 +4,8 @@
 //! crate use an unstable intrinsic, and goes without it if it does not compile.
 
 use crate::counting::{Frame, UnitRef};
-use std::intrinsics::const_eval_select;
-use std::mem::MaybeUninit;
+use core::intrinsics::const_eval_select;
+use core::mem::MaybeUninit;
 
 /// A [`Frame`] at run time, and nothing at compile time.
 #[derive(Clone, Copy)]

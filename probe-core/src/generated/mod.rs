@@ -21,6 +21,8 @@ mod stand_in;
 mod suspensions;
 mod values;
 
+use std::thread::panicking as is_panicking;
+
 /// The guard of a span that is compiled out.
 #[inline]
 pub fn no_span() -> crate::Call {

@@ -16,4 +16,3 @@ pub use crate::threads::recorded::{start_program, start_tests};
 pub use probe_macros::expansion;
 #[cfg(probe_const)]
 pub use probe_macros::expansion_const as expansion;
-pub use std;

@@ -4,8 +4,8 @@
 //! span, which keeps panic locations where they were.
 
 use crate::counting::{Frame, UnitRef};
-use std::ops::ControlFlow;
-use std::task::Poll;
+use core::ops::ControlFlow;
+use core::task::Poll;
 
 impl UnitRef {
     /// Hits `slot` if `?` will go on with `value`, and the next slot if it will return.

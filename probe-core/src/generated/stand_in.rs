@@ -1,5 +1,6 @@
 //! What takes the place of `dbg!` and `ensure!`, which quote their arguments and must not quote probes.
 
+use super::is_panicking;
 use crate::counting::Frame;
 
 /// Each rule gets the user's arguments as they were written.
@@ -9,7 +10,9 @@ macro_rules! __probe_stand_in {
     (dbg ($probed:expr $(,)?) ($written:expr $(,)?)) => {
         match $probed {
             value => {
-                $crate::__private::std::eprintln!(
+                // The runtime may lack std, but whoever calls `dbg!` has it.
+                extern crate std as __probe_std;
+                __probe_std::eprintln!(
                     "[{}:{}:{}] {} = {:#?}",
                     ::core::file!(),
                     ::core::line!(),
@@ -38,7 +41,7 @@ impl Frame {
     /// Starts an `ensure!`, which hits `slot` if it goes on and the next slot if it returns.
     #[inline(always)]
     pub fn check(self, slot: usize) -> Check {
-        Check { frame: self, slot, was_panicking: std::thread::panicking() }
+        Check { frame: self, slot, was_panicking: is_panicking() }
     }
 }
 
@@ -52,14 +55,14 @@ pub struct Check {
 impl Check {
     #[inline(always)]
     pub fn pass(self) {
-        let check = std::mem::ManuallyDrop::new(self);
+        let check = core::mem::ManuallyDrop::new(self);
         check.frame.hit_slot(check.slot);
     }
 }
 
 impl Drop for Check {
     fn drop(&mut self) {
-        if std::thread::panicking() == self.was_panicking {
+        if is_panicking() == self.was_panicking {
             self.frame.hit_slot(self.slot + 1);
         }
     }

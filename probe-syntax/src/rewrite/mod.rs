@@ -37,6 +37,10 @@ pub fn annotated_item(
         return Ok(Walk { options: &options, mode }.inner_item(&mut item, true));
     }
     let took_others = take_other_probe_attributes(&mut item, &mut options)?;
+    // Without events, the user's own attribute has only the probes that `cargo probe` wants.
+    options.recorded = options.compilation.is_standalone && options.replaces_recorded;
+    let mode =
+        if options.compilation.is_standalone && !options.recorded { Mode::Off } else { mode };
     let rewritten = if options.skip {
         None
     } else {
