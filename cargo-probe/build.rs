@@ -25,15 +25,19 @@ fn main() -> io::Result<()> {
     let mut sources = Vec::new();
     for folder in ["attribute", "embedded", "src/relay"] {
         println!("cargo::rerun-if-changed={folder}");
-        list(&package, folder, &mut sources)?;
+        list(folder, &package.join(folder), &mut sources)?;
     }
     sources.sort();
     let (mut code, mut key) =
         ("pub static SOURCES: &[(&str, &str)] = &[\n".to_owned(), DefaultHasher::new());
     [include_str!("src/runtime/agent.rs"), include_str!("src/runtime/workshop.rs")].hash(&mut key);
-    for source in sources {
-        let path = package.join(&source);
-        (&source, fs::read(&path)?).hash(&mut key);
+    let staged = Path::new(&out).join("sources");
+    let _ = fs::remove_dir_all(&staged);
+    for (source, path) in sources {
+        let (text, copy) = (fs::read(&path)?, staged.join(&source));
+        (&source, &text).hash(&mut key);
+        fs::create_dir_all(copy.parent().unwrap_or(&staged))
+            .and_then(|()| fs::write(copy, text))?;
         // A cache of compilations knows the runtime but not the rewriter, so that is in the key.
         if !source.starts_with("embedded/syntax/") {
             code += &format!("    ({source:?}, include_str!({path:?})),\n");
@@ -59,7 +63,7 @@ fn main() -> io::Result<()> {
         let rustc = variable("RUSTC").into();
         let workshop = Workshop { folder, key, rustc, flags: Vec::new(), is_optimised: true };
         // Without a kit, the command builds one when it needs it.
-        let kit = match is_wanted.then(|| build_kit(&workshop, form, &package, &lock)) {
+        let kit = match is_wanted.then(|| build_kit(&workshop, form, &staged, &lock)) {
             Some(Ok(files)) => format!("Some(({:?}, &[{files}]))", workshop.key),
             Some(Err(error)) => {
                 let reason = error.to_string().replace('\n', " ");
@@ -101,17 +105,20 @@ fn build_kit(workshop: &Workshop, form: Form, package: &Path, lock: &str) -> io:
     Ok(workshop.products()?.iter().map(embed).collect())
 }
 
-/// Adds the sources in `folder`, by their paths from `package`.
-fn list(package: &Path, folder: &str, sources: &mut Vec<String>) -> io::Result<()> {
-    for entry in fs::read_dir(package.join(folder))? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        let path = format!("{folder}/{name}");
-        if package.join(&path).is_dir() {
-            list(package, &path, sources)?;
-        } else if !name.starts_with('.')
-            && [".rs", ".md", ".py"].iter().any(|end| name.ends_with(end))
-        {
-            sources.push(path);
+/// Adds the sources in `folder`, each with its name, which starts with `name`.
+fn list(name: &str, folder: &Path, sources: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let own = entry?.file_name().to_string_lossy().into_owned();
+        let (mut path, is_hidden) = (folder.join(&own), own.starts_with('.'));
+        // Where Git may not make links, as on Windows, each is a file that holds its target.
+        if name == "embedded" && path.is_file() && !is_hidden {
+            path = folder.join(fs::read_to_string(path)?);
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+        if path.is_dir() {
+            list(&format!("{name}/{own}"), &path, sources)?;
+        } else if !is_hidden && [".rs", ".md", ".py"].iter().any(|end| own.ends_with(end)) {
+            sources.push((format!("{name}/{own}"), path));
         }
     }
     Ok(())

@@ -53,7 +53,11 @@ pub fn ignores(signal: i32) -> bool {
 }
 
 pub fn was_interrupted(status: ExitStatus) -> bool {
-    status.code().is_none() && exit_code(status) == 128 + SIGINT
+    const STATUS_CONTROL_C_EXIT: u32 = 0xc000_013a;
+    match status.code() {
+        Some(code) => cfg!(windows) && code.cast_unsigned() == STATUS_CONTROL_C_EXIT,
+        None => exit_code(status) == 128 + SIGINT,
+    }
 }
 
 /// If a signal killed a command, dies of it too. After Ctrl-C, a shell then stops its script.

@@ -8,6 +8,14 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
+/// The name of a program's file on this system.
+macro_rules! program_name {
+    ($stem:literal) => {
+        if cfg!(windows) { concat!($stem, ".exe") } else { $stem }
+    };
+}
+pub(crate) use program_name;
+
 /// Resolves `.` and `..` without looking at the disk, as Cargo does for a manifest's paths.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
@@ -23,11 +31,11 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-/// Resolves `.` and `..` as the system does. A link keeps its name unless a `..` leaves it.
+/// Resolves `.` and `..` as the system does. A link keeps its name unless a `..` leaves it on Unix.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in path.components() {
-        if component == Component::ParentDir && resolved.is_symlink() {
+        if cfg!(unix) && component == Component::ParentDir && resolved.is_symlink() {
             resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
         }
         resolved.push(component);
@@ -36,6 +44,15 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
     }
     resolved
+}
+
+/// Spells the names at the end of `path` as they are in `real`, as long as only their case differs.
+pub fn in_case_of(path: &Path, real: &Path) -> PathBuf {
+    let fold = |name: &Component| name.as_os_str().to_string_lossy().to_lowercase();
+    let mut names = Vec::from_iter(path.components());
+    let pairs = names.iter_mut().rev().zip(real.components().rev());
+    pairs.take_while(|(own, real)| fold(own) == fold(real)).for_each(|(own, real)| *own = real);
+    names.into_iter().collect()
 }
 
 /// A short name for a file or folder that belongs to `facts`.
@@ -65,6 +82,15 @@ pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// A new folder that only its owner can read. On Windows, each user has such a temporary folder.
+pub fn private_folder(parent: &Path) -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let made = builder.prefix("cargo-probe-").tempdir_in(parent);
+    made.with_context(|| format!("cannot create a folder in {}", parent.display()))
 }
 
 /// Leaves a file that already holds `text` alone, since Cargo judges freshness by its time.
@@ -107,23 +133,30 @@ pub fn duplicate(from: &Path, to: &Path) -> Result<()> {
     // Renaming onto another name of the same file leaves the draft, which its drop removes.
     draft
         .and_then(|draft| fs::rename(draft.path(), to))
+        // Windows does not replace a library that a compiler has loaded.
+        .or_else(|error| {
+            if fs::read(from)? == fs::read(to).unwrap_or_default() { Ok(()) } else { Err(error) }
+        })
         .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
 pub fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
     let copy = || {
-        fs::copy(from, to)?;
-        File::open(to)?.set_modified(fs::metadata(from)?.modified()?)
+        let mut copy = File::create(to)?;
+        io::copy(&mut File::open(from)?, &mut copy)?;
+        copy.set_modified(fs::metadata(from)?.modified()?)
     };
     copy().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
-/// Makes a symbolic link at `path`.
+/// Makes a symbolic link at `path`. Windows allows few users that, so there it copies the file.
 pub fn link(to: &Path, path: &Path) -> Result<()> {
     #[cfg(unix)]
     let linked = std::os::unix::fs::symlink(to, path);
     #[cfg(not(unix))]
-    let linked = Err::<(), _>(io::Error::from(ErrorKind::Unsupported));
+    let linked = File::open(to)
+        .and_then(|mut from| io::copy(&mut from, &mut File::create_new(path)?))
+        .map(drop);
     linked.with_context(|| format!("cannot link {} to {}", path.display(), to.display()))
 }
 
@@ -179,6 +212,13 @@ pub fn lock(folder: &Path) -> Result<File> {
 mod tests {
     use super::*;
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    #[test]
+    fn names_take_the_case_of_the_disk_up_to_a_link() {
+        let spelled = |path, real| in_case_of(Path::new(path), Path::new(real));
+        assert_eq!(spelled("Src/Über.rs", "/ws/src/über.rs"), Path::new("src/über.rs"));
+        assert_eq!(spelled("../A/Link/B.rs", "/a/other/b.rs"), Path::new("../A/Link/b.rs"));
+    }
 
     #[test]
     fn a_folder_is_discarded_while_files_keep_arriving() {

@@ -104,7 +104,6 @@ impl FileNames {
     }
 
     /// An end of the compiler's name for `file`, which is absolute.
-    #[cfg(unix)]
     pub fn spelled(&self, file: &Path) -> PathBuf {
         let path = file.strip_prefix(&self.root).unwrap_or(file);
         let mut names = self.files.keys().map(|spelling| spelling.apply(path));

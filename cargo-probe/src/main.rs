@@ -6,7 +6,6 @@ use std::ffi::OsString;
 fn main() {
     let words: Vec<OsString> = std::env::args_os().collect();
     let outcome = wrapper::run_if_called(&words).or_else(|| build::restore_if_called(&words));
-    #[cfg(unix)]
     let outcome = outcome.or_else(|| commands::mutants::note_if_called(&words));
     let outcome = outcome.unwrap_or_else(|| run_command(words));
     std::process::exit(outcome.unwrap_or_else(|error| {

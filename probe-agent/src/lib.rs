@@ -6,8 +6,8 @@
 //! the constructor and the symbols that only those programs may have.
 #![doc(hidden)]
 
-#[cfg(unix)]
 mod debug;
+mod exit;
 pub mod protocol;
 mod session;
 mod signals;
@@ -20,8 +20,9 @@ pub use session::answer_question;
     all(probe_in_program, target_vendor = "apple"),
     unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
 )]
+#[cfg_attr(all(probe_in_program, windows), unsafe(link_section = ".CRT$XCV"))]
 #[cfg_attr(
-    all(probe_in_program, not(target_vendor = "apple")),
+    all(probe_in_program, not(any(windows, target_vendor = "apple"))),
     unsafe(link_section = ".init_array")
 )]
 static START: extern "C" fn() = session::start;

@@ -59,7 +59,6 @@ pub extern "C" fn start() {
             }
             Ok(())
         }
-        #[cfg(unix)]
         Task::Debug { socket } => crate::debug::start(&socket, selection.filter()?, this_process()),
         _ => Ok(()),
     });
@@ -95,12 +94,9 @@ fn answer(folder: &Path, filter: Filter, question: Question) -> io::Result<()> {
             let probes = probe_core::probes().into_iter().filter(|&probe| filter.matches(probe));
             Results::Probes(probes.map(Into::into).collect())
         }
-        #[cfg(unix)]
         Question::Breakpoints(targets) => {
             Results::Breakpoints(crate::debug::check(filter, targets))
         }
-        #[cfg(not(unix))]
-        Question::Breakpoints(_) => return Err(io::ErrorKind::Unsupported.into()),
     };
     results.save(&stem.with_extension(RESULTS))
 }
@@ -124,8 +120,7 @@ fn record(folder: &Path, filter: Filter, recorder: Recorder) -> Result<(), Failu
     };
     let (stem, process) = (announce(folder)?, std::process::id());
     let session = SESSION.get_or_init(|| Session { stem, process, filter, tool });
-    // SAFETY: `finish` does not unwind.
-    unsafe { libc::atexit(finish) };
+    crate::exit::at_exit(finish);
     match &session.tool {
         RunningTool::Tracer(tracer) => tracer.install()?,
         RunningTool::Profiler(profiler) => profiler.install()?,

@@ -50,7 +50,7 @@
 // From the bottom up. Each group uses only those before it.
 
 #[cfg(not(any(target_os = "none", probe_no_std)))]
-#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
+#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves forks"))]
 mod counting;
 #[cfg(not(any(target_os = "none", probe_no_std)))]
 mod leaked;
@@ -65,7 +65,7 @@ pub mod __dump;
 mod recording;
 
 #[cfg(not(any(target_os = "none", probe_no_std)))]
-#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves recordings"))]
+#[cfg_attr(not(unix), allow(dead_code, reason = "a part serves forks"))]
 mod threads;
 
 #[cfg(not(any(target_os = "none", probe_no_std)))]

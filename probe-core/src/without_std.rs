@@ -9,12 +9,5 @@ pub fn write_counts(sink: impl FnMut(&[u8])) {
 }
 
 #[doc(hidden)]
-pub mod __private {
-    /// The guard of a span, which nothing hears.
-    pub struct Span(());
-
-    #[inline(always)]
-    pub fn no_span() -> Span {
-        Span(())
-    }
-}
+#[path = "generated/no_spans.rs"]
+pub mod __private;

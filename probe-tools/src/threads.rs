@@ -39,7 +39,30 @@ fn system_name() -> [u8; 32] {
     name
 }
 
-#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+#[cfg(windows)]
+fn system_name() -> [u8; 32] {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetCurrentThread() -> isize;
+        fn GetThreadDescription(thread: isize, text: &mut *const u16) -> i32;
+        fn LocalFree(memory: *const u16) -> isize;
+    }
+    let (mut name, mut text) = ([0; 32], std::ptr::null());
+    // SAFETY: the system gives a text that ends in a zero, and that the caller frees.
+    unsafe {
+        if GetThreadDescription(GetCurrentThread(), &mut text) >= 0 {
+            let units = (0..).map(|at| *text.add(at)).take_while(|&unit| unit != 0);
+            let mut room = &mut name[..31];
+            for character in char::decode_utf16(units).flatten() {
+                let _ = std::io::Write::write_fmt(&mut room, format_args!("{character}"));
+            }
+            LocalFree(text);
+        }
+    }
+    name
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple", windows)))]
 fn system_name() -> [u8; 32] {
     [0; 32]
 }

@@ -1,16 +1,14 @@
 //! Finds out what kind of target Cargo will build for.
 
-use crate::cargo_args::CargoArgs;
 use crate::runtime::{Compiler, Platform};
 use crate::source::Purpose;
 use crate::workspace::Compilers;
 use anyhow::{Result, bail, ensure};
 
 /// Fails unless every target has a runtime that serves `purpose`.
-pub fn platform(compilers: &Compilers, args: &CargoArgs, purpose: &Purpose) -> Result<Platform> {
-    let named = Vec::from_iter(args.values("--target").map(|it| it.to_string_lossy().into_owned()));
+pub fn platform(compilers: &Compilers, purpose: &Purpose) -> Result<Platform> {
     let mut found = None;
-    for target in if named.is_empty() { &compilers.targets } else { &named } {
+    for target in &compilers.targets {
         let compiler = Compiler::new(&compilers.rustc, Some(target.clone()), Vec::new())?;
         // A target that the compiler does not know is for Cargo to explain.
         let Ok(platform) = compiler.platform() else { continue };

@@ -61,7 +61,7 @@ impl<'a> Build<'a> {
     ) -> Result<Self> {
         let read_compilers = || {
             let compilers = Compilers::read(args)?;
-            let platform = destination::platform(&compilers, args, purpose)?;
+            let platform = destination::platform(&compilers, purpose)?;
             anyhow::Ok((Compiler::new(&compilers.rustc, None, Vec::new())?, compilers, platform))
         };
         // Both mostly wait for a program to start.
@@ -106,6 +106,10 @@ impl<'a> Build<'a> {
             counts_const: records && !reach.stable_only,
             has_dylib: workspace.has_crate_type(&CrateType::DyLib),
         };
+        let is_for_msvc = match &compilers.targets[..] {
+            [] => compiler.triple().contains("msvc"),
+            targets => targets.iter().any(|triple| triple.contains("msvc")),
+        };
         let mut prefetching = None;
         if !desk.runtimes().exists() && !recipe.kit(&compiler, true).is_embedded() {
             if !records {
@@ -117,9 +121,8 @@ impl<'a> Build<'a> {
                 .into_iter()
                 .find_map(|(name, is_optimised)| (name == profile).then_some(is_optimised));
             let (recipe, supply) = (recipe.clone(), supply.clone());
-            prefetching = is_optimised
-                .filter(|_| !args.has("--target") && compilers.targets.is_empty())
-                .map(|is_optimised| {
+            prefetching =
+                is_optimised.filter(|_| compilers.targets.is_empty()).map(|is_optimised| {
                     std::thread::spawn(move || {
                         recipe.kit(&compiler, is_optimised).prefetch(&supply)
                     })
@@ -127,10 +130,12 @@ impl<'a> Build<'a> {
         }
 
         // Cargo keeps a member's probed files apart from its plain ones by the wrapper's path. It
-        // does not do so for other packages, nor for libraries whose file names must stay the same.
+        // does not do so for other packages, nor where file names must stay the same: for dynamic
+        // libraries, and for programs that Microsoft's linker ties to their debug information.
         let changes_dependencies = uses_runtime || !dependencies.is_empty();
         let has_fixed_names =
-            [CrateType::DyLib, CrateType::CDyLib].iter().any(|it| workspace.has_crate_type(it));
+            [CrateType::DyLib, CrateType::CDyLib].iter().any(|it| workspace.has_crate_type(it))
+                || is_for_msvc && workspace.has_program();
         let own_target = (changes_dependencies || has_fixed_names).then(|| {
             let key = files::key((uses_runtime, &dependencies));
             workspace.folder.join("builds").join(format!("{name}-{key}"))

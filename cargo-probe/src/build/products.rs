@@ -73,6 +73,11 @@ impl Products {
             .stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut watchman, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut watchman,
+            windows_sys::Win32::System::Threading::DETACHED_PROCESS,
+        );
         Ok(Self { folder, watchman: watchman.spawn().context("cannot start this program again")? })
     }
 

@@ -1,4 +1,4 @@
-//! This process's children. Only on Linux can they be listed, or include orphans.
+//! This process's children. Only on Linux can they include orphans.
 
 /// From now on, a descendant whose parent has ended becomes our child.
 pub fn adopt_orphans() {
@@ -9,6 +9,18 @@ pub fn adopt_orphans() {
     }
 }
 
+#[cfg(target_os = "macos")]
+pub fn list() -> Vec<libc::pid_t> {
+    let mut ids = vec![0; 4096];
+    let size = size_of_val(&*ids) as libc::c_int;
+    // SAFETY: the list has the size given. The result is the number of its entries.
+    let count = unsafe { libc::proc_listchildpids(libc::getpid(), ids.as_mut_ptr().cast(), size) };
+    ids.truncate(count.max(0) as usize);
+    ids
+}
+
+/// It is empty on a system that has no `/proc` like that of Linux.
+#[cfg(not(target_os = "macos"))]
 pub fn list() -> Vec<libc::pid_t> {
     let child = |entry: std::fs::DirEntry| {
         let id = entry.file_name().to_str()?.parse().ok()?;

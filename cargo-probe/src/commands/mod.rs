@@ -4,11 +4,11 @@ mod agent;
 mod archive;
 #[cfg(unix)]
 mod children;
-#[cfg(unix)]
 mod debug;
 mod diagnosis;
+#[cfg(windows)]
+mod job;
 mod measure;
-#[cfg(unix)]
 pub mod mutants;
 mod profile;
 mod programs;
@@ -36,7 +36,6 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         return profile::compare_saved(data, options, &args);
     }
     // The editor says later where the workspace is.
-    #[cfg(unix)]
     if let Command::Dap = command {
         return debug::dap::serve();
     }
@@ -52,16 +51,9 @@ pub fn execute(command: Command, args: CargoArgs) -> Result<i32> {
         Command::Build(options) => programs::build(&workspace, &options, &args),
         Command::Trace(options) => trace::trace(&workspace, &options, &args),
         Command::Profile(options) => profile::profile(&workspace, &options, args),
-        #[cfg(unix)]
         Command::Debug(options) => debug::debug(&workspace, &options, &args),
-        #[cfg(unix)]
         Command::Mutants(options) => mutants::mutants(&workspace, &options, &args),
-        #[cfg(unix)]
         Command::Dap => unreachable!("it needs no workspace"),
-        #[cfg(not(unix))]
-        Command::Debug(_) | Command::Dap | Command::Mutants(_) => {
-            anyhow::bail!("this command needs Linux or another Unix")
-        }
         Command::ShowEnv(options) => show_env::show_env(&workspace, &options, &args),
         Command::Report(options) => report(&workspace, &options),
         Command::Who(options) => queries::who(&workspace, &options),

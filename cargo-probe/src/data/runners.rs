@@ -33,6 +33,14 @@ pub struct Launch {
     pub test_list: Option<u64>,
 }
 
+impl Launch {
+    /// The program may have run on another system, whose paths are not ours.
+    fn is_named(&self, name: &str) -> bool {
+        let path = self.program.to_string_lossy();
+        path.strip_suffix(".exe").unwrap_or(&path).rsplit(['/', '\\']).next() == Some(name)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Fork {
     /// The name of the parent's recording.
@@ -97,7 +105,7 @@ impl Runners {
     /// Whether it is a build script that is not measured, or a compiler running only others'
     /// procedural macros. What those run depends on what was already built, and no test ran it.
     pub fn is_part_of_the_build(&self, launch: &Launch) -> bool {
-        let is_compiler = ["rustc", "rustdoc"].iter().any(|name| launch.program.ends_with(name));
+        let is_compiler = launch.is_named("rustc") || launch.is_named("rustdoc");
         match self.role(launch) {
             Some(Role::BuildScript) => false,
             role => launch.is_in_build_script || role.is_none() && is_compiler,
@@ -156,7 +164,7 @@ impl Runners {
             claimed_until: None,
         };
         let Some(Role::Tests(binary)) = self.role(launch) else {
-            if self.role(launch).is_none() && launch.program.ends_with("rust_out") {
+            if self.role(launch).is_none() && launch.is_named("rust_out") {
                 cast.rest = Runner::DocTests;
             }
             return cast;

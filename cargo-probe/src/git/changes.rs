@@ -37,7 +37,7 @@ impl Changes {
     /// Compares the files on disk with the last commit that `revision` and `HEAD` share, so that
     /// what others have added to a branch since does not count.
     pub fn since(root: &Path, revision: &str) -> Result<Self> {
-        let (top, root) = (top_above(root)?, root.canonicalize()?);
+        let (top, root) = (top_above(root)?, dunce::canonicalize(root)?);
         let commit = format!("{revision}^{{commit}}");
         let commit = line(git(&top, &["rev-parse", "--verify", "--end-of-options", &commit]))
             .with_context(|| {
@@ -94,11 +94,11 @@ impl Changes {
         let (wholes, edited): (HashMap<_, _>, HashMap<_, _>) =
             places.partition(|(place, _)| place.is_symlink() || place.is_dir());
         let wholes = Vec::from_iter(
-            wholes.keys().filter_map(|it| Some((it.canonicalize().ok()?, it.is_symlink()))),
+            wholes.keys().filter_map(|it| Some((dunce::canonicalize(it).ok()?, it.is_symlink()))),
         );
         move |path| {
             let named = files::normalize(&self.root.join(path));
-            let real = named.canonicalize().unwrap_or_else(|_| named.clone());
+            let real = dunce::canonicalize(&named).unwrap_or_else(|_| named.clone());
             let mut around = wholes.iter().filter(|(target, _)| real.starts_with(target));
             if around.any(|(_, is_link)| !is_link || real != named) {
                 return Ok(Some(vec![ALL_LINES]));

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 /// The newest committed text of the file at `path`, on any branch, that `is_wanted` accepts.
 pub fn find_version(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Option<String>> {
     // Asking in the file's own folder finds it behind a link and in a submodule.
-    let path = path.canonicalize().unwrap_or_else(|_| crate::files::resolve(path));
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| crate::files::resolve(path));
     let folder = path.ancestors().skip(1).find(|it| it.is_dir()).context("it is in no folder")?;
     let name = crate::source::display_path(folder, &path);
     let listing = ["--format=", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature"];

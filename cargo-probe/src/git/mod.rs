@@ -16,7 +16,7 @@ use std::process::{Command, Stdio};
 fn top_above(root: &Path) -> Result<PathBuf> {
     let up = line(git(root, &["rev-parse", "--show-cdup"]))
         .with_context(|| format!("{} is not in a git repository", root.display()))?;
-    Ok(crate::files::normalize(&root.canonicalize()?.join(up)))
+    Ok(crate::files::normalize(&dunce::canonicalize(root)?.join(up)))
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String> {

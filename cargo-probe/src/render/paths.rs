@@ -90,8 +90,9 @@ impl Base {
 
 /// The current folder, as `root` spells it, if it is above `root`.
 fn start_above(root: &Path) -> Option<&Path> {
-    let start = Path::new(".").canonicalize().ok()?;
-    let found = root.ancestors().find(|folder| folder.canonicalize().is_ok_and(|it| it == start));
+    let start = dunce::canonicalize(".").ok()?;
+    let found =
+        root.ancestors().find(|folder| dunce::canonicalize(folder).is_ok_and(|it| it == start));
     found.filter(|folder| *folder != root)
 }
 
@@ -103,7 +104,7 @@ fn repository_of(root: &Path) -> Option<&Path> {
 /// The real path in `repository` of each file, because its host follows no symbolic link. A file
 /// that is in the report under two paths keeps both, so that the totals stay as they are.
 fn behind_links<'a>(report: &'a Report, repository: &Path) -> HashMap<&'a str, String> {
-    let Ok(top) = repository.canonicalize() else { return HashMap::new() };
+    let Ok(top) = dunce::canonicalize(repository) else { return HashMap::new() };
     let measured = report.coverage.files().iter().map(|file| file.path);
     let unchanged = report.unchanged.iter().map(|file| &file.path[..]);
     let left_out = report.left_out.iter().map(|code| code.section.file());
@@ -114,7 +115,8 @@ fn behind_links<'a>(report: &'a Report, repository: &Path) -> HashMap<&'a str, S
 
     let mut by_file: HashMap<_, Vec<&str>> = HashMap::new();
     for path in paths {
-        let real = report.root.join(path).canonicalize().ok().filter(|it| it.starts_with(&top));
+        let real =
+            dunce::canonicalize(report.root.join(path)).ok().filter(|it| it.starts_with(&top));
         real.into_iter().for_each(|real| by_file.entry(real).or_default().push(path));
     }
     let alone = by_file.into_iter().filter(|(_, paths)| paths.len() == 1);

@@ -67,7 +67,8 @@ impl Compiler {
     /// A path that means this compiler in any folder. rustup chooses one by the folder.
     pub fn real_program(&self) -> Result<PathBuf> {
         let sysroot = cargo::stdout(Command::new(&self.program).arg("--print=sysroot"))?;
-        let real = Path::new(sysroot.trim_end()).join("bin/rustc");
+        let real =
+            Path::new(sysroot.trim_end()).join("bin").join(crate::files::program_name!("rustc"));
         Ok(if real.is_file() { real } else { self.program.clone() })
     }
 }

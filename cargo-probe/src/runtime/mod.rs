@@ -22,7 +22,6 @@ pub use workshop::LISTER;
 use crate::files;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use std::env::consts::DLL_EXTENSION;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -91,8 +90,13 @@ impl Runtime {
 
     /// The crates that the compiler looks for when it loads a crate with probes.
     pub fn libraries(&self) -> Result<Vec<PathBuf>> {
-        let entries = self.folder.read_dir()?.flatten();
-        let own = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"libprobe_"));
+        let is_ours =
+            |name: &[u8]| name.strip_prefix(b"lib").unwrap_or(name).starts_with(b"probe_");
+        let own = self
+            .folder
+            .read_dir()?
+            .flatten()
+            .filter(|it| is_ours(it.file_name().as_encoded_bytes()));
         Ok(own.map(|entry| entry.path()).collect())
     }
 
@@ -101,7 +105,7 @@ impl Runtime {
         files::create_folder(&folder)?;
         let workshop = kit.deliver(supply, &folder)?;
         let core = workshop.library(CORE);
-        let dylib = Some(core.with_extension(DLL_EXTENSION)).filter(|file| file.exists());
+        let dylib = Some(workshop.dylib(CORE)).filter(|file| file.exists());
 
         let facade = folder.join(format!("facade-{}.rs", files::key(SystemTime::now())));
         files::write_if_changed(&facade, &format!("#![no_std]\npub use {BEHIND_FACADE}::*;\n"))?;

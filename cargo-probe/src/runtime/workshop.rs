@@ -70,13 +70,16 @@ impl Workshop {
 
     /// Every library that has been built.
     pub fn products(&self) -> io::Result<Vec<PathBuf>> {
-        let entries = self.folder.read_dir()?.flatten();
-        let built = entries.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"lib"));
-        Ok(built.map(|entry| entry.path()).collect())
+        let is_built = |path: &PathBuf| {
+            let endings = ["rlib", "rmeta", "lib", "a", DLL_EXTENSION];
+            path.extension().is_some_and(|own| endings.iter().any(|it| own == *it))
+        };
+        Ok(self.folder.read_dir()?.flatten().map(|entry| entry.path()).filter(is_built).collect())
     }
 
-    fn attribute(&self) -> PathBuf {
-        self.folder.join(format!("{DLL_PREFIX}{ATTRIBUTE}-{}.{DLL_EXTENSION}", self.key))
+    /// A dynamic library, as this machine names it.
+    pub fn dylib(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{DLL_PREFIX}{name}-{}.{DLL_EXTENSION}", self.key))
     }
 
     /// `package` has the sources as cargo-probe's own folder does.
@@ -90,7 +93,7 @@ impl Workshop {
 
     /// `sources` has `core` and `model`. The attribute must be built.
     pub fn build_core(&self, sources: &Path, form: Form) -> io::Result<()> {
-        let mut externs = vec![(ATTRIBUTE, self.attribute())];
+        let mut externs = vec![(ATTRIBUTE, self.dylib(ATTRIBUTE))];
         if self.platform()? != Platform::Hosted {
             return self.build_standalone(&sources.join("core/standalone/lib.rs"), &externs, form);
         }

@@ -108,8 +108,12 @@ pub fn tokens(text: &str) -> Result<TokenStream, String> {
 /// How reports name a file: from `root`, even if it is outside, and with forward slashes.
 pub fn display_path(root: &Path, path: &Path) -> String {
     let path = crate::files::normalize(path);
-    pathdiff::diff_paths(&path, root)
-        .unwrap_or(path)
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    let mut shown = pathdiff::diff_paths(&path, root).unwrap_or_else(|| path.clone());
+    // There `mod Parser;` finds `parser.rs`, which Git and other reports know by its own name.
+    if cfg!(any(windows, target_vendor = "apple"))
+        && let Ok(real) = dunce::canonicalize(&path)
+    {
+        shown = crate::files::in_case_of(&shown, &real);
+    }
+    shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -16,13 +16,12 @@ use toml_edit::{DocumentMut, Item, Value};
 /// The keys in `[build]`.
 const KEYS: [&str; 4] = ["rustc", "rustc-wrapper", "rustc-workspace-wrapper", "rustdoc"];
 
-#[cfg_attr(not(unix), allow(dead_code, reason = "only `mutants` starts tests itself"))]
 pub struct Compilers {
     pub rustc: PathBuf,
     pub rustdoc: PathBuf,
     pub wrapper: Option<PathBuf>,
     pub workspace_wrapper: Option<PathBuf>,
-    /// Those of `build.target`.
+    /// Those of `--target`, or else of `build.target`.
     pub targets: Vec<String>,
     /// The words of each runner, by its triple or its `cfg(..)`. A variable's is by its name.
     runners: BTreeMap<String, Vec<OsString>>,
@@ -63,6 +62,8 @@ impl Compilers {
         let rustc = rustc.unwrap_or_else(|| "rustc".into());
         let rustdoc = rustdoc.unwrap_or_else(|| "rustdoc".into());
         let Reader { targets, runners, .. } = reader;
+        let named = Vec::from_iter(args.values("--target").map(|it| it.to_string_lossy().into()));
+        let targets = if named.is_empty() { targets } else { named };
         Ok(Self { rustc, rustdoc, wrapper, workspace_wrapper, targets, runners })
     }
 
@@ -72,7 +73,6 @@ impl Compilers {
     }
 
     /// The words before a program for `triple`, which has the options `cfgs`.
-    #[cfg_attr(not(unix), allow(dead_code, reason = "only `mutants` starts tests itself"))]
     pub fn runner(&self, triple: &str, cfgs: &str) -> &[OsString] {
         let cfgs = Vec::from_iter(cfgs.lines().flat_map(str::parse));
         let holds = |key: &str| key.parse::<Platform>().is_ok_and(|it| it.matches(triple, &cfgs));

@@ -78,6 +78,12 @@ impl Workspace {
         targets.any(|target| target.crate_types.contains(wanted))
     }
 
+    /// Whether a member has a binary or an example.
+    pub fn has_program(&self) -> bool {
+        let mut targets = self.members().iter().flat_map(|package| &package.targets);
+        targets.any(|target| target.is_bin() || target.is_example())
+    }
+
     /// The binary that `cargo run` starts when none is named, if it can choose one.
     pub fn default_binary(&self, resolved: &Resolved) -> Option<&str> {
         let selected =

@@ -1,5 +1,6 @@
 //! Runs the compiler, and holds its messages back while the run may still be thrown away.
 
+use super::dep_info;
 use super::invocation::Invocation;
 use crate::{cargo, files};
 use anyhow::{Context, Result};
@@ -9,7 +10,7 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 #[derive(Clone)]
 pub struct Call {
@@ -77,12 +78,23 @@ impl Call {
         self.errors_in_making("metadata")
     }
 
+    /// The files that the compiler reads to expand the crate, unless an error stops it.
+    pub fn files_read(&self) -> Result<Option<Vec<PathBuf>>> {
+        let (_, folder) = self.make_only("dep-info")?;
+        let list = folder.path().read_dir()?.flatten().next();
+        list.map(|list| Ok(dep_info::sources(&files::read(&list.path())?))).transpose()
+    }
+
     fn errors_in_making(&self, output: &str) -> Result<Vec<Diagnostic>> {
+        Ok(self.make_only(output)?.0.errors())
+    }
+
+    fn make_only(&self, output: &str) -> Result<(Messages, TempDir)> {
         let (mut call, folder) = (self.clone(), tempfile::tempdir_in(&self.folder)?);
         // The user's wrappers have no use for this.
         call.programs.drain(..call.programs.len() - 1);
         call.invocation.only_emit(output, files::utf8(folder.path())?);
-        Ok(call.attempt(|_| false)?.held.unwrap_or_default().errors())
+        Ok((call.attempt(|_| false)?.held.unwrap_or_default(), folder))
     }
 
     /// Whether `predicate` holds in the test program that this call builds.

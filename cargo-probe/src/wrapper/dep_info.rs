@@ -13,9 +13,14 @@ pub struct DepInfo {
 }
 
 impl DepInfo {
-    /// Paths have their spaces escaped, but not the values of variables.
+    /// Replaces a part of paths.
     pub fn rename(&mut self, old: &str, new: &str) {
-        self.renamings.extend([(escaped(old), escaped(new)), (old.to_owned(), new.to_owned())]);
+        self.renamings.push((escaped(old), escaped(new)));
+    }
+
+    /// Each is a name and a value. Call it before a path in the value is renamed.
+    pub fn rename_variable(&mut self, old: (&str, &str), new: (&str, &str)) {
+        self.renamings.push((variable_line(old.0, Some(old.1)), variable_line(new.0, Some(new.1))));
     }
 
     pub fn add_source(&mut self, path: &Path) {
@@ -44,11 +49,22 @@ impl DepInfo {
             .map(|line| line.to_owned() + if is_rule(line) { &added } else { "" })
             .collect();
         for name in &self.variables {
-            let value = std::env::var(name).map(|it| format!("={}", it.replace('\\', "\\\\")));
-            lines.push(format!("# env-dep:{name}{}", value.unwrap_or_default()));
+            lines.push(variable_line(name, std::env::var(name).ok().as_deref()));
         }
         files::replace(file, (lines.join("\n") + "\n").as_bytes())
     }
+}
+
+/// The files that `list` names. Each has a rule of its own, with nothing after the colon.
+pub fn sources(list: &str) -> Vec<PathBuf> {
+    let paths =
+        list.lines().filter(|line| !line.starts_with('#')).filter_map(|it| it.strip_suffix(':'));
+    paths.map(|path| path.replace("\\ ", " ").into()).collect()
+}
+
+fn variable_line(name: &str, value: Option<&str>) -> String {
+    let value = value.map(|it| format!("={}", it.replace('\\', "\\\\")));
+    format!("# env-dep:{name}{}", value.unwrap_or_default())
 }
 
 fn escaped(path: &str) -> String {

@@ -6,23 +6,25 @@
 use super::call::Call;
 use super::shadow::{Layout, Shadow};
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const MARK: &str = "cargo probe has found module ";
 
-/// `call` compiles the crate as written, with `start` as the folder of its relative paths.
-pub fn among(strays: &[PathBuf], call: &Call, start: &Path, top: PathBuf) -> Result<Vec<PathBuf>> {
+/// `call` compiles the crate as written, and `layout` leads to its root.
+pub fn among(
+    strays: &[PathBuf],
+    call: &Call,
+    mut layout: Layout,
+    shadow: &Shadow,
+) -> Result<Vec<PathBuf>> {
     let Some(source) = call.invocation.source().filter(|_| !strays.is_empty()) else {
         return Ok(Vec::new());
     };
-    let mut layout = Layout::default();
-    layout.open(&start.join(source));
     for (index, file) in strays.iter().enumerate() {
         let Ok(text) = crate::source::read(file) else { continue };
         layout.write(file, format!("{text}\ncompile_error! {{ \"{MARK}{index}\" }}").into_bytes());
     }
-    let shadow = Shadow::at(top);
-    shadow.fill(layout, start)?;
+    shadow.fill(layout)?;
 
     let errors = call.errors_in_expanding(&shadow.path_of(source), false)?;
     let indices = errors.iter().filter_map(|error| error.message.strip_prefix(MARK)?.parse().ok());

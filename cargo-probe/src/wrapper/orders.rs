@@ -12,11 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The file name under which Cargo runs this program for the workspace's members.
-pub const MEMBER_WRAPPER: &str = "probe-rustc";
+pub const MEMBER_WRAPPER: &str = files::program_name!("probe-rustc");
 /// The same for every crate. It stands in front of the other.
-pub const OUTER_WRAPPER: &str = "probe-any-rustc";
+pub const OUTER_WRAPPER: &str = files::program_name!("probe-any-rustc");
 /// The same in place of rustdoc, which must see the crate as the compiler did.
-pub const RUSTDOC_WRAPPER: &str = "probe-rustdoc";
+pub const RUSTDOC_WRAPPER: &str = files::program_name!("probe-rustdoc");
 pub const WRAPPER_NAMES: [&str; 3] = [MEMBER_WRAPPER, OUTER_WRAPPER, RUSTDOC_WRAPPER];
 
 /// What does not change the compiled code.
@@ -97,7 +97,7 @@ impl Desk {
     }
 
     pub fn member_order(&self, root_file: &Path, name: &str) -> PathBuf {
-        let real = root_file.canonicalize();
+        let real = dunce::canonicalize(root_file);
         self.order_file(&files::key((real.as_deref().unwrap_or(root_file), name)))
     }
 

@@ -4,7 +4,7 @@ use super::call::Call;
 use super::culling::Culling;
 use super::dep_info::DepInfo;
 use super::orders::{Desk, Order, Subject};
-use super::shadow::Shadow;
+use super::shadow::{HAS_LINKS, Layout, Shadow, root_of};
 use super::view::View;
 use super::{hidden_modules, lending, sparing, variable};
 use crate::data::Recordings;
@@ -15,7 +15,7 @@ use crate::source::{self, Purpose, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
 use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
 use probe_syntax::{WRAPPED_CFG, firmware};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::SystemTime;
 
@@ -102,6 +102,10 @@ impl Compilation<'_> {
             // The linker passes over an object that nothing calls, and so over its constructors.
             self.call.invocation.add("-C", "codegen-units=1");
         }
+        if cfg!(windows) && self.call.invocation.has_type("proc-macro") {
+            // Otherwise the compiler makes each constructor local, and yet asks the linker for it.
+            self.call.invocation.add("-C", "link-dead-code");
+        }
         if order.follows_variables {
             let variables = std::env::vars_os()
                 .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
@@ -112,7 +116,13 @@ impl Compilation<'_> {
         let identity = (self.call.invocation.dep_info(), self.call.invocation.codegen("metadata"));
         let [top, expansions] = [self.desk.folder.join("shadows"), self.desk.expansions()]
             .map(|it| it.join(files::key(&identity)));
-        let start = spelling.folder.clone().unwrap_or_else(|| "/".into());
+        let start = spelling.folder.clone().unwrap_or_else(|| root_of(&source).to_owned());
+        let Some(mut layout) = self.plain_layout(&start)? else {
+            // The crate has an error, which this shows.
+            return self.call.run();
+        };
+        layout.open(&start.join(&source));
+        let shadow = Shadow::at(top.clone(), &start);
         let survey_of = |target: &Target, names_strays| {
             let wanted = Wanted { names_strays, ..order.wanted.clone() };
             source::survey(&order.root, std::slice::from_ref(target), &wanted)
@@ -121,7 +131,7 @@ impl Compilation<'_> {
             target.strays = survey_of(&target, true)?.inventory.strays_of(&target, &order.root);
         }
         target.hidden_modules =
-            hidden_modules::among(&target.strays, &self.call, &start, top.clone())?;
+            hidden_modules::among(&target.strays, &self.call, layout.clone(), &shadow)?;
         let survey = survey_of(&target, false)?;
         let role = match (&order.subject, &target.binary_id) {
             (Subject::BuildScript(_, trigger), _) => {
@@ -138,22 +148,20 @@ impl Compilation<'_> {
             (survey.inventory.clone(), self.call.invocation.has_libtest());
         let imprint = Imprint { role, has_libtest, inventory, spelling, expansions };
 
-        let mut view = View::new(&survey, &order.root, &target, &imprint.spelling)?;
+        let mut view = View::new(&survey, &order.root, &target, &imprint.spelling, layout)?;
         view.ending =
             self.ending(order, &target, &imprint, view.root_text(), (runtime, platform))?;
         view.can_export = imprint.role != Role::ProcMacro;
-        view.layout.open(&start.join(&source));
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
 
-        let lending = order.wanted.purpose.lends().then(|| top.clone());
-        let shadow = Shadow::at(top);
+        let lending = order.wanted.purpose.lends().then_some(top);
         self.call.invocation.replace_source(files::utf8(&shadow.path_of(&source))?);
         self.call.invocation.add("--cfg", WRAPPED_CFG);
         self.hide(&shadow, &imprint.spelling, &survey, &target)?;
         let mut culling =
             matches!(order.wanted.purpose, Purpose::Mutants { .. }).then(Culling::default);
         sparing::compile(&view.rules(), |spared, may_stand| {
-            shadow.fill(view.layout(spared), &start)?;
+            shadow.fill(view.layout(spared))?;
             let mut call = self.call.clone();
             spared.apply(&mut call);
             imprint.expansions.iter().try_for_each(|folder| record_macros(&mut call, folder))?;
@@ -163,6 +171,13 @@ impl Compilation<'_> {
                 _ => call.attempt(may_stand),
             }
         })
+    }
+
+    /// What a view needs before any text is in it. `None` if the compiler cannot tell.
+    fn plain_layout(&self, start: &Path) -> Result<Option<Layout>> {
+        let read = if HAS_LINKS { Some(Vec::new()) } else { self.call.files_read()? };
+        let absolute = |files: Vec<PathBuf>| Vec::from_iter(files.iter().map(|it| start.join(it)));
+        Ok(read.map(|files| Layout::showing(&absolute(files))))
     }
 
     /// What the root of the crate gains after its last line.
@@ -244,24 +259,30 @@ impl Compilation<'_> {
         survey: &Survey,
         target: &Target,
     ) -> Result<()> {
-        for (from, to) in shadow.remaps(spelling) {
-            let (from, to) = (files::utf8(&from)?, files::utf8(to)?);
-            self.call.invocation.add("--remap-path-prefix", format!("{from}={to}"));
+        let mut absolute = vec![&*target.root_file];
+        for (new, old) in &survey.detours.variables {
+            let value = &target.variables[old];
+            let root = root_of(value.as_ref());
+            let (inside, rest) = (shadow.path_of(root), &value[root.as_os_str().len()..]);
+            let inside = format!("{}{MAIN_SEPARATOR}{rest}", files::utf8(&inside)?);
+            self.dep_info.rename_variable((new, &inside), (old, value));
+            self.call.variables.push((new.clone(), inside));
+            absolute.push(root);
         }
-        for start in ["/", ""] {
-            let inside = shadow.path_of(Path::new(start));
-            self.dep_info.rename(&format!("{}/", files::utf8(&inside)?), start);
+        let own = Shadow::starts(absolute.into_iter());
+        for &start in &own {
+            let inside = format!("{}{MAIN_SEPARATOR}", files::utf8(&shadow.path_of(start))?);
+            self.dep_info.rename(&inside, files::utf8(start)?);
+        }
+        let users = spelling.remaps.iter().map(|(from, to)| (&**from, &**to));
+        for (from, to) in own.into_iter().map(|start| (start, start)).chain(users) {
+            let remap = format!("{}={}", files::utf8(&shadow.path_of(from))?, files::utf8(to)?);
+            self.call.invocation.add("--remap-path-prefix", remap);
         }
         for name in survey.detours.originals.keys() {
             let [new, old] = [name, &name.with_extension("rs")]
                 .map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
             self.dep_info.rename(&new, &old);
-        }
-        for (new, old) in &survey.detours.variables {
-            let value = &target.variables[old];
-            let inside = shadow.path_of(Path::new("/"));
-            self.call.variables.push((new.clone(), format!("{}{value}", files::utf8(&inside)?)));
-            self.dep_info.rename(&format!("env-dep:{new}="), &format!("env-dep:{old}="));
         }
         Ok(())
     }

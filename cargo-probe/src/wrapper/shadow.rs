@@ -3,13 +3,16 @@
 //! It has the shape of the real disk. The spliced files are in it, inside real folders, and each of
 //! their neighbours is a link to the original. So any relative path keeps its meaning. It lasts
 //! only while the compiler runs.
+//!
+//! On Windows, links need a privilege. There it has copies of the files that the plain crate reads.
 
 use crate::files;
-use crate::source::Spelling;
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
+
+pub const HAS_LINKS: bool = cfg!(unix);
 
 /// What the view holds, by paths that lead through no link.
 #[derive(Clone, Default)]
@@ -23,6 +26,13 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// One that shows these originals, which are absolute.
+    pub fn showing(originals: &[PathBuf]) -> Self {
+        let mut layout = Self::default();
+        originals.iter().for_each(|file| layout.link(file, file));
+        layout
+    }
+
     /// Keeps the absolute `route` inside the view, and returns the real path of its end.
     pub fn open(&mut self, route: &Path) -> PathBuf {
         let mut place = PathBuf::new();
@@ -33,7 +43,9 @@ impl Layout {
                 continue;
             }
             place.push(component);
-            if let Some(real) = place.is_symlink().then(|| place.canonicalize().ok()).flatten() {
+            if let Some(real) =
+                (HAS_LINKS && place.is_symlink()).then(|| place.canonicalize()).and_then(Result::ok)
+            {
                 self.folders.extend(real.ancestors().skip(1).map(Path::to_owned));
                 self.inner_links.insert(std::mem::replace(&mut place, real.clone()), real);
             }
@@ -54,55 +66,79 @@ impl Layout {
 
 pub struct Shadow {
     top: PathBuf,
+    /// Where the compiler's relative paths start.
+    start: PathBuf,
 }
 
 impl Shadow {
     /// `top` must be the same for each build of a crate, or incremental compilation starts afresh.
-    pub fn at(top: PathBuf) -> Self {
-        Self { top }
+    pub fn at(top: PathBuf, start: &Path) -> Self {
+        Self { top, start: start.to_owned() }
     }
 
-    /// Replaces what the view holds. `start` is where the compiler's relative paths start.
-    pub fn fill(&self, mut layout: Layout, start: &Path) -> Result<()> {
-        let start = layout.open(&start.join("."));
-        layout.folders.insert(start.clone());
+    /// Replaces what the view holds.
+    pub fn fill(&self, mut layout: Layout) -> Result<()> {
+        let start = layout.open(&self.start);
+        layout.folders.insert(start);
         files::remove(&self.top)?;
-        for folder in &layout.folders {
-            files::create_folder(&self.path_of(folder))?;
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let path = entry.path();
-                if !layout.folders.contains(&path) && !layout.texts.contains_key(&path) {
-                    let inner = layout.inner_links.get(&path).map(|real| self.path_of(real));
-                    files::link(inner.as_ref().unwrap_or(&path), &self.path_of(&path))?;
-                }
-            }
-        }
+        files::create_folder(&self.top.join(HERE))?;
+        // Links come last. Where letter case is ignored, one could else take the name of a folder
+        // or a text, and the text would be written through it into the user's file.
+        layout.folders.iter().try_for_each(|folder| files::create_folder(&self.path_of(folder)))?;
         for (path, text) in &layout.texts {
             let path = self.path_of(path);
             fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        for (name, original) in &layout.outer_links {
-            files::link(original, &self.path_of(name))?;
-        }
-        files::link(&self.path_of(&start), &self.path_of(Path::new("")))
+        let link = |original: &Path, name: &Path| {
+            let name = self.path_of(name);
+            if name.symlink_metadata().is_ok() { Ok(()) } else { files::link(original, &name) }
+        };
+        layout.outer_links.iter().try_for_each(|(name, original)| link(original, name))?;
+        let folders = layout.folders.iter().filter(|_| HAS_LINKS);
+        folders.flat_map(fs::read_dir).flatten().flatten().try_for_each(|entry| {
+            let path = entry.path();
+            let inner = layout.inner_links.get(&path).map(|real| self.path_of(real));
+            link(inner.as_ref().unwrap_or(&path), &path)
+        })
     }
 
-    /// The compiler is given relative and absolute paths under different folders, so that each can
+    /// The compiler is given relative and absolute paths under different prefixes, so that each can
     /// be spelled as before.
     pub fn path_of(&self, path: &Path) -> PathBuf {
-        let (folder, rest) = match path.strip_prefix("/") {
-            Ok(rest) => ("root", rest),
-            Err(_) => ("here", path),
-        };
-        self.top.join(folder).components().chain(rest.components()).collect()
+        if path.has_root() {
+            return below(self.top.clone(), path);
+        }
+        join(below(self.top.join(HERE).join(".."), &self.start), path)
     }
 
-    /// Each prefix of the view with what the plain build would have in its place.
-    pub fn remaps<'a>(&self, spelling: &'a Spelling) -> impl Iterator<Item = (PathBuf, &'a Path)> {
-        let own = ["/", ""].map(|path| (Path::new(path), Path::new(path)));
-        let users = spelling.remaps.iter().map(|(from, to)| (&**from, &**to));
-        own.into_iter().chain(users).map(|(from, to)| (self.path_of(from), to))
+    /// The roots of `paths`, and the empty path at which relative ones start.
+    pub fn starts<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
+        Vec::from_iter(BTreeSet::from_iter(paths.map(root_of).chain([Path::new("")])))
     }
+}
+
+/// An empty folder, through which relative paths lead.
+const HERE: &str = "here";
+
+pub fn root_of(path: &Path) -> &Path {
+    path.ancestors().last().unwrap_or(path)
+}
+
+/// The place of the absolute `path` in a view at `top`.
+fn below(top: PathBuf, path: &Path) -> PathBuf {
+    let disk = match path.components().next() {
+        Some(Component::Prefix(prefix)) => match prefix.kind() {
+            Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => format!("{}", letter as char),
+            other => files::key(other),
+        },
+        _ => "root".to_owned(),
+    };
+    join(top.join(disk), path.strip_prefix(root_of(path)).unwrap_or(path))
+}
+
+/// It keeps the separators of `rest`, and adds none at the end.
+fn join(folder: PathBuf, rest: &Path) -> PathBuf {
+    if rest.as_os_str().is_empty() { folder } else { folder.join(rest) }
 }
 
 impl Drop for Shadow {

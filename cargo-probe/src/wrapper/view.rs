@@ -3,7 +3,7 @@
 use super::shadow::Layout;
 use super::sparing::{self, Spared};
 use crate::files;
-use crate::source::{RUNTIME_ALIAS, Spelling, Survey, Target};
+use crate::source::{RUNTIME_ALIAS, Spelling, Survey, Target, display_path};
 use anyhow::{Context, Result};
 use probe_syntax::Rule;
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,8 +26,13 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(survey: &Survey, root: &Path, target: &Target, spelling: &Spelling) -> Result<Self> {
-        let mut layout = Layout::default();
+    pub fn new(
+        survey: &Survey,
+        root: &Path,
+        target: &Target,
+        spelling: &Spelling,
+        mut layout: Layout,
+    ) -> Result<Self> {
         for route in &survey.detours.routes {
             layout.open(route);
         }
@@ -35,8 +40,10 @@ impl View {
         let absolute = |path: &Path| files::normalize(&root.join(path));
         let spliced =
             survey.spliced.iter().map(|(path, text)| (absolute(path), text.clone().into()));
-        let (mut texts, root_file) =
-            (BTreeMap::from_iter(spliced), files::normalize(&target.root_file));
+        let (mut texts, root_file) = (
+            BTreeMap::from_iter(spliced),
+            absolute(display_path(root, &target.root_file).as_ref()),
+        );
         if !texts.contains_key(&root_file) {
             let text = std::fs::read(&root_file);
             let text = text.with_context(|| format!("cannot read {}", root_file.display()))?;

@@ -8,13 +8,13 @@ mod table;
 mod variables;
 
 use crate::protocol::debug::{Frame, Look, Motion, Order, Report, Spec, Target, Thread};
+use crate::protocol::socket::{Socket, connect};
 use crate::protocol::{Message, Process};
 use crate::{Failure, signals};
 use probe_core::{Tool, without_events};
 use probe_tools::Filter;
 use probe_tools::debugger::{Debugger, Resume, Stop, function_probes};
 use std::io::ErrorKind;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use table::Table;
@@ -24,7 +24,7 @@ static LINK: OnceLock<Link> = OnceLock::new();
 struct Link {
     process: u32,
     debugger: Debugger,
-    socket: UnixStream,
+    socket: Socket,
     /// Keeps a reply and a stop from mixing their bytes.
     sending: Mutex<()>,
     table: Mutex<Table>,
@@ -43,7 +43,7 @@ enum State {
 
 /// Joins the prompt, and returns once it has set its breakpoints.
 pub fn start(socket: &Path, filter: Filter, process: Process) -> Result<(), Failure> {
-    let socket = match UnixStream::connect(socket) {
+    let socket = match connect(socket) {
         // The prompt has reached the end of its input.
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         socket => socket?,
@@ -63,8 +63,7 @@ pub fn start(socket: &Path, filter: Filter, process: Process) -> Result<(), Fail
         link.debugger.dispose()?;
         return Err("cannot start a thread".into());
     }
-    // SAFETY: `hold_exit` does not unwind.
-    unsafe { libc::atexit(hold_exit) };
+    crate::exit::at_exit(hold_exit);
     link.send(&Report::Started(process));
     link.wait();
     Ok(())

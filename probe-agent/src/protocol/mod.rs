@@ -9,6 +9,7 @@ pub mod debug;
 mod message;
 mod path;
 mod selection;
+pub mod socket;
 mod template;
 
 pub use message::Message;

@@ -14,7 +14,6 @@ macro_rules! where_supported {
             pub fn watch(_last_work: fn()) {}
             pub fn die_if_caught() {}
             pub fn lock(_file: &std::fs::File) {}
-            #[cfg(unix)]
             pub fn spawn(work: fn()) -> bool {
                 std::thread::Builder::new().spawn(work).is_ok()
             }

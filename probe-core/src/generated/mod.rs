@@ -11,7 +11,7 @@ mod dormant;
 mod frame;
 #[cfg(probe_gathered)]
 mod gathering;
-#[cfg(all(unix, probe_recording))]
+#[cfg(probe_recording)]
 mod mutants;
 pub(crate) mod names;
 mod operands;

@@ -41,9 +41,11 @@ pub const COMPILER_VARIABLE: &CStr = c"PROBE_COMPILER_RECORDS";
 /// is no mutant's. A process that has a pick records nothing.
 pub const PICK_VARIABLE: &CStr = c"PROBE_MUTANT";
 /// With the id of a session after it, this names a link in the folder of the recordings. Its target is
-/// the pick of each process in that session that lacks the variable.
+/// the pick of each process in that session that lacks the variable. On Windows it names a file that
+/// holds the pick, by the id of a test's process, for it and its descendants.
 pub const PICK_LINK: &str = "pick-";
-/// `SIGVTALRM`, which a process sends to its group when a thread has taken all its steps.
+/// `SIGVTALRM`, which a process sends to its group when a thread has taken all its steps. On
+/// Windows it ends the test's process, with the code that a shell would give for that.
 pub const OUT_OF_STEPS: i32 = if cfg!(any(
     target_os = "illumos",
     target_os = "solaris",

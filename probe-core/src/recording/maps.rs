@@ -3,11 +3,8 @@
 use super::output::{Output, create_whole, unique_name};
 use crate::counting::UnitRef;
 use crate::sys::{self, StackText};
-use std::ffi::OsStr;
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 
 /// How a map gets its name.
 #[derive(Clone, Copy)]
@@ -35,7 +32,7 @@ pub(super) fn describe(
     }
     let (name, mut path) = (key.finish(), StackText::EMPTY);
     let path = path.set(format_args!("{folder}/{name:016x}.map"))?;
-    if !fs::exists(path)? {
+    if !sys::exists(path)? {
         create_whole(path, |mut output| {
             units.into_iter().try_for_each(|unit| write_unit(&mut output, unit))?;
             output.append(b"end\n")
@@ -49,12 +46,11 @@ pub(super) fn describe(
 pub(super) fn program_key() -> u64 {
     let (mut key, mut buffer) = (DefaultHasher::new(), [0; 4096]);
     let program = sys::program_path(&mut buffer);
-    match fs::metadata(OsStr::from_bytes(program))
-        .and_then(|file| Ok((file.len(), file.modified()?)))
-    {
-        Ok(identity) => (program, identity).hash(&mut key),
+    let file = str::from_utf8(program).ok().and_then(|path| sys::metadata(path).ok());
+    match file.and_then(|file| Some((file.len(), file.modified().ok()?))) {
+        Some(identity) => (program, identity).hash(&mut key),
         // A program that cannot be told shares nothing.
-        Err(_) => unique_name().hash(&mut key),
+        None => unique_name().hash(&mut key),
     }
     key.finish()
 }

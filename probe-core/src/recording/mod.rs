@@ -7,25 +7,27 @@
 
 pub mod format;
 
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod file;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 pub(crate) mod listing;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod maps;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod output;
-#[cfg(all(unix, probe_recording))]
+#[cfg(probe_recording)]
 pub(crate) mod pick;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod process;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod seal;
 
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 pub(crate) use maps::Naming;
 #[cfg(unix)]
-pub(crate) use process::{Frozen, counter_words, describe_new_units, note, note_loss, note_text};
+pub(crate) use process::forked::Frozen;
+#[cfg(any(unix, windows))]
+pub(crate) use process::{counter_words, describe_new_units, note, note_loss, note_text};
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
@@ -47,7 +49,7 @@ pub(crate) fn record_in(folder: &'static str) {
 }
 
 /// Where this process records.
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 fn folder() -> Option<&'static str> {
     use crate::sys::{self, StackText};
     static GIVEN: std::sync::OnceLock<Option<StackText>> = std::sync::OnceLock::new();
@@ -67,7 +69,7 @@ fn folder() -> Option<&'static str> {
 }
 
 /// The folder that the units name.
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 fn compiled_folder() -> Option<&'static str> {
     let length = Some(FOLDER.1.load(std::sync::atomic::Ordering::Acquire)).filter(|&it| it > 0)?;
     // SAFETY: these are the parts of a static text. A library that holds one is never unloaded,

@@ -1,7 +1,7 @@
 //! Writes the files of a recording without putting the program at risk.
 
 use crate::sys::{self, StackText};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 
 /// A file that grows at its end, and never past `RLIMIT_FSIZE`: that would kill the process.
@@ -40,7 +40,7 @@ pub(super) fn create_whole<T>(
 ) -> io::Result<T> {
     let mut draft = StackText::EMPTY;
     let draft = draft.set(format_args!("{path}.{}.draft", unique_name()))?;
-    let file = File::options().read(true).write(true).create_new(true).open(draft)?;
+    let file = sys::create_new(draft)?;
     let filled = fill(Output::new(file, 0))?;
-    fs::rename(draft, path).map(|()| filled)
+    sys::publish(draft, path).map(|()| filled)
 }

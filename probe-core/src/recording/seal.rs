@@ -13,7 +13,10 @@ static OWN: OnceLock<StackText> = OnceLock::new();
 pub(super) fn find(folder: &str) {
     sys::with_variable(RUN_VARIABLE, |path| {
         // Under nested commands, the variable may name a run in another folder.
-        let name = str::from_utf8(path).ok()?.strip_prefix(folder)?.strip_prefix('/')?;
+        let name = str::from_utf8(path)
+            .ok()?
+            .strip_prefix(folder)?
+            .strip_prefix(std::path::is_separator)?;
         let mut own = StackText::EMPTY;
         own.set(format_args!("{folder}/{name}\0")).ok()?;
         OWN.set(own).ok()

@@ -22,6 +22,7 @@ mod platform;
 mod generated {
     #[cfg(probe_const)]
     mod constants;
+    pub(crate) mod no_spans;
     mod operands;
     mod stand_in;
 
@@ -43,16 +44,10 @@ pub mod __private {
     pub use crate::__probe_stand_in as stand_in;
     pub use crate::__probe_unit as unit;
     pub use crate::counting::UnitRef;
+    pub use crate::generated::no_spans::*;
     pub use crate::platform::{Counters, Unit};
     #[cfg(not(probe_const))]
     pub use probe_macros::expansion;
     #[cfg(probe_const)]
     pub use probe_macros::expansion_const as expansion;
-
-    /// The guard of a span, which nothing hears.
-    pub struct Span(());
-
-    pub fn no_span() -> Span {
-        Span(())
-    }
 }

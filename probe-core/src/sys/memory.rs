@@ -56,6 +56,10 @@ pub(crate) fn leak<T>(value: T) -> Option<&'static T> {
     }
 }
 
+#[cfg(windows)]
+use super::map_zeroed as from_system;
+
+#[cfg(not(windows))]
 fn from_system(size: usize) -> Option<NonNull<u8>> {
     #[cfg(unix)]
     if let Some(flag) = super::MAP_ANONYMOUS {

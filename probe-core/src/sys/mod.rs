@@ -4,15 +4,25 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(any(unix, windows))]
+mod lock;
 mod memory;
+mod text;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
+#[cfg(any(unix, windows))]
+pub(crate) use lock::*;
 pub(crate) use memory::{leak, zeroed, zeroed_slice};
+pub(crate) use text::StackText;
 #[cfg(unix)]
 pub(crate) use unix::*;
+#[cfg(windows)]
+pub(crate) use windows::*;
 
 use std::ptr::NonNull;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -22,6 +32,19 @@ pub(crate) const LARGE_PAGE: usize = 2 << 20;
 /// Locks `mutex` whether or not a panic poisoned it: a probed program must go on regardless.
 pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Nanoseconds since 1970.
+pub(crate) fn now() -> u64 {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
+}
+
+#[cfg(any(unix, windows))]
+pub(crate) fn exists(path: &str) -> std::io::Result<bool> {
+    match metadata(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(false),
+        found => found.map(|_| true),
+    }
 }
 
 /// Asks for whole pages of memory to be backed by large ones, which are far cheaper to fault in.
@@ -91,13 +114,10 @@ mod errno {
     pub(super) fn set((): ()) {}
 }
 
-#[cfg(unix)]
+#[cfg(all(unix, not(target_vendor = "apple")))]
 pub(crate) mod pthread {
     use std::ffi::{c_int, c_void};
 
-    #[cfg(target_vendor = "apple")]
-    pub(crate) type Key = std::ffi::c_ulong;
-    #[cfg(not(target_vendor = "apple"))]
     pub(crate) type Key = std::ffi::c_uint;
 
     unsafe extern "C" {

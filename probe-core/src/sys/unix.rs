@@ -4,8 +4,10 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
-use std::{fmt, io, ptr};
+use std::{io, ptr};
+
+pub(crate) use std::fs::{metadata, rename as publish};
+pub(crate) use std::os::unix::process::parent_id;
 
 const PROT_READ_WRITE: c_int = 3;
 const MAP_SHARED: c_int = 1;
@@ -59,6 +61,15 @@ pub(crate) fn file_size_limit() -> u64 {
     // SAFETY: an `rlimit` is two numbers as wide as `off_t`.
     unsafe { getrlimit(RLIMIT_FSIZE, &mut limits) };
     limits[0].try_into().unwrap_or(u64::MAX)
+}
+
+pub(crate) fn create_new(path: &str) -> io::Result<File> {
+    File::create_new(path)
+}
+
+/// The file can be mapped too.
+pub(crate) fn open_to_append(path: &str) -> io::Result<File> {
+    File::options().read(true).append(true).open(path)
 }
 
 /// Cuts a file to no bytes without opening it. `path` ends in a zero byte.
@@ -140,11 +151,6 @@ pub(crate) fn with_variable<T>(name: &CStr, read: impl FnOnce(&[u8]) -> T) -> Op
     unsafe { getenv(name.as_ptr()).as_ref().map(|value| read(CStr::from_ptr(value).to_bytes())) }
 }
 
-/// Nanoseconds since 1970.
-pub(crate) fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
-}
-
 /// The path of the running program, or nothing.
 #[cfg(not(target_vendor = "apple"))]
 pub(crate) fn program_path(buffer: &mut [u8]) -> &[u8] {
@@ -165,26 +171,4 @@ pub(crate) fn program_path(buffer: &mut [u8]) -> &[u8] {
     // SAFETY: the buffer has the size given.
     unsafe { _NSGetExecutablePath(buffer.as_mut_ptr().cast(), &mut (buffer.len() as u32)) };
     CStr::from_bytes_until_nul(buffer).map_or(&[], CStr::to_bytes)
-}
-
-/// A path or other short text, formatted without allocating. It is filled in place, because a
-/// thread with little stack may fork.
-pub(crate) struct StackText {
-    bytes: [u8; 1024],
-    length: usize,
-}
-
-impl StackText {
-    pub(crate) const EMPTY: Self = Self { bytes: [0; 1024], length: 0 };
-
-    pub(crate) fn set(&mut self, text: fmt::Arguments<'_>) -> io::Result<&str> {
-        let mut cursor = io::Cursor::new(&mut self.bytes[..]);
-        io::Write::write_fmt(&mut cursor, text)?;
-        self.length = cursor.position() as usize;
-        Ok(self.as_str())
-    }
-
-    pub(crate) fn as_str(&self) -> &str {
-        str::from_utf8(&self.bytes[..self.length]).unwrap_or_default()
-    }
 }

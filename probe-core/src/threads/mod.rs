@@ -11,7 +11,7 @@ mod block;
 mod exit;
 mod inheritance;
 pub(crate) mod look_up;
-#[cfg_attr(not(unix), path = "recorded/unsupported.rs")]
+#[cfg_attr(not(any(unix, windows)), path = "recorded/unsupported.rs")]
 pub(crate) mod recorded;
 mod store;
 

@@ -26,6 +26,25 @@ mod system {
     }
 }
 
+#[cfg(target_os = "macos")]
+mod system {
+    pub(super) fn is_debugged() -> bool {
+        const PROC_FLAG_TRACED: u32 = 2;
+        // SAFETY: zeros are a valid `proc_bsdinfo`, which has the size given.
+        unsafe {
+            let mut about: libc::proc_bsdinfo = std::mem::zeroed();
+            let (place, size) = ((&raw mut about).cast(), size_of_val(&about) as libc::c_int);
+            libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDTBSDINFO, 0, place, size);
+            about.pbi_flags & PROC_FLAG_TRACED != 0
+        }
+    }
+
+    pub(super) fn trap() {
+        // SAFETY: it takes no pointers.
+        unsafe { libc::raise(libc::SIGTRAP) };
+    }
+}
+
 #[cfg(windows)]
 mod system {
     #[link(name = "kernel32")]
@@ -40,7 +59,7 @@ mod system {
     }
 }
 
-#[cfg(not(any(target_os = "linux", target_os = "android", windows)))]
+#[cfg(not(any(target_os = "linux", target_os = "android", target_os = "macos", windows)))]
 mod system {
     pub(super) fn is_debugged() -> bool {
         false

@@ -2,17 +2,16 @@
 
 use super::say;
 use crate::commands::agent::{NamedProcess, Programs};
+use crate::files;
 use crate::render::printable;
 use anyhow::{Context, Error, Result};
 use probe_agent::protocol::Message;
 use probe_agent::protocol::debug::{
     Look, Motion, Order, Report, Snapshot, Subject, Thread, Variable,
 };
-use std::fs::Permissions;
+use probe_agent::protocol::socket::{Listener, Socket};
 use std::io::BufReader;
 use std::net::Shutdown;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::Mutex;
@@ -40,7 +39,7 @@ pub struct Channel {
 
 pub struct Process {
     pub name: NamedProcess,
-    socket: UnixStream,
+    socket: Socket,
     replies: Mutex<Receiver<Report>>,
     /// Apart from the replies, because one may come after it was given up.
     sights: Mutex<Receiver<(u64, Sight)>>,
@@ -50,19 +49,15 @@ pub struct Process {
 impl Channel {
     pub fn open(programs: Programs) -> Result<Self> {
         // Not in the target folder, whose path may be too long for a socket.
-        let folder = tempfile::Builder::new()
-            .prefix("cargo-probe-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .context("cannot create a folder for the debugger's socket")?;
+        let folder = files::private_folder(&std::env::temp_dir())?;
         let (sender, events) = mpsc::channel();
         let channel = Self { folder, events };
-        let listener = UnixListener::bind(channel.path()).with_context(|| {
+        let listener = Listener::bind(&channel.path()).with_context(|| {
             format!("cannot listen at {}; try another TMPDIR", channel.path().display())
         })?;
         let programs = Arc::new(programs);
         std::thread::spawn(move || {
-            for socket in listener.incoming().flatten() {
+            for socket in std::iter::repeat_with(|| listener.accept()).flatten() {
                 let (programs, sender) = (programs.clone(), sender.clone());
                 std::thread::spawn(move || relay(socket, &programs, &sender));
             }
@@ -89,7 +84,7 @@ impl Drop for Channel {
     }
 }
 
-fn relay(socket: UnixStream, programs: &Programs, events: &Sender<Event>) -> Option<()> {
+fn relay(socket: Socket, programs: &Programs, events: &Sender<Event>) -> Option<()> {
     let mut reader = BufReader::new(socket.try_clone().ok()?);
     let Ok(Report::Started(started)) = Report::receive(&mut reader) else { return None };
     let (replier, replies) = mpsc::channel();

@@ -5,6 +5,8 @@ mod channel;
 pub mod dap;
 mod flags;
 mod launch;
+#[cfg_attr(unix, path = "program/unix.rs")]
+#[cfg_attr(windows, path = "program/windows.rs")]
 mod program;
 mod prompt;
 mod session;

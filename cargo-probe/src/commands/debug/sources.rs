@@ -6,6 +6,7 @@ use crate::{files, source};
 use anyhow::Result;
 use probe_agent::protocol::Spot;
 use quote::ToTokens;
+use std::path::{Component, Path};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
 
@@ -42,7 +43,13 @@ impl Sources<'_> {
     /// `place`, with the path of an existing file and its column as the compiler has them.
     pub fn for_process(&self, place: &str) -> String {
         let respelled = || {
-            let (file, rest) = place.split_once(':')?;
+            // A drive's letter has a colon too.
+            let drive = match Path::new(place).components().next()? {
+                Component::Prefix(prefix) => prefix.as_os_str().len(),
+                _ => 0,
+            };
+            let colon = drive + place[drive..].find(':')?;
+            let (file, rest) = (&place[..colon], &place[colon + 1..]);
             let root = &self.workspace.root;
             let paths = [std::path::absolute(file).ok()?, root.join(file)];
             let path = paths.iter().map(|it| files::normalize(it)).find(|it| it.is_file())?;

@@ -1,6 +1,6 @@
 //! Judges a mutant by the tests that reach it.
 
-use super::cage::{Ending, Pick, Terms};
+use super::cage::{Ending, Pick, Terms, physical_memory};
 use super::suite::Suite;
 use crate::cli::Limits;
 use crate::report::mutants::Verdict;
@@ -29,10 +29,7 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn new(limits: &Limits, jobs: usize, steps: Vec<u64>) -> Self {
-        // SAFETY: it takes only a number.
-        let size = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE]
-            .map(|it| unsafe { libc::sysconf(it) } as u64);
-        let share = (size[0].saturating_mul(size[1]) / jobs as u64).clamp(MEMORY.0, MEMORY.1);
+        let share = (physical_memory() / jobs as u64).clamp(MEMORY.0, MEMORY.1);
         Self {
             steps,
             time: limits.timeout,

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The file name under which Cargo runs this program.
-const NAME: &str = "probe-note-launch";
+const NAME: &str = files::program_name!("probe-note-launch");
 
 /// It sets the stack of each test's thread, which otherwise has this many bytes.
 const STACK_VARIABLE: &str = "RUST_MIN_STACK";
@@ -102,8 +102,7 @@ pub fn gather(
     scratch: &Path,
 ) -> Result<Option<Vec<Launch>>> {
     let compilers = Compilers::read(args)?;
-    let named = Vec::from_iter(args.values("--target").map(|it| it.to_string_lossy().into_owned()));
-    let targets = if named.is_empty() { &compilers.targets } else { &named };
+    let targets = &compilers.targets;
     ensure!(targets.len() <= 1, "mutants can be run for only one --target at a time");
     let compiler = Compiler::new(&compilers.rustc, targets.first().cloned(), Vec::new())?;
     let variable = Compilers::runner_variable(compiler.triple());

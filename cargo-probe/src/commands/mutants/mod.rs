@@ -5,6 +5,7 @@ mod cage;
 mod journal;
 mod judge;
 mod launches;
+#[cfg(unix)]
 mod orphans;
 mod progress;
 mod session;

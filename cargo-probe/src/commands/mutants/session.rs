@@ -2,7 +2,6 @@
 
 use super::cage::Terms;
 use super::launches::{self, Launch};
-use super::orphans::Orphanage;
 use super::suite::Suite;
 use super::tracked::TrackedFiles;
 use super::verdicts::conclude;
@@ -20,7 +19,6 @@ use crate::workspace::Workspace;
 use crate::{files, status};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use tempfile::TempDir;
 
@@ -80,7 +78,9 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     let inventory = if workspace.has_build_script() { build.survey(&wanted)? } else { inventory };
 
     signals::catch()?;
-    let (_tracked, _orphans) = (TrackedFiles::watch(&workspace.root), Orphanage::open());
+    let _tracked = TrackedFiles::watch(&workspace.root);
+    #[cfg(unix)]
+    let _orphans = super::orphans::Orphanage::open();
     let mut suite = Suite::new(jobs(&args)?, store.begin(inventory)?, scratch.path().to_owned());
     for mut launch in launches {
         if options.ids.is_empty() {
@@ -114,12 +114,10 @@ fn jobs(args: &CargoArgs) -> Result<usize> {
     })
 }
 
-/// Only its owner can read it, because it holds the tests' variables.
+/// It holds the tests' variables.
 fn scratch_folder() -> Result<TempDir> {
     // Cargo splits the path of a runner at spaces.
-    let usual =
-        Some(std::env::temp_dir()).filter(|it| !it.to_string_lossy().contains(char::is_whitespace));
-    let (parent, rights) = (usual.unwrap_or("/tmp".into()), std::fs::Permissions::from_mode(0o700));
-    let made = tempfile::Builder::new().prefix("probe").permissions(rights).tempdir_in(&parent);
-    made.with_context(|| format!("cannot create a folder in {}", parent.display()))
+    let usual = std::env::temp_dir();
+    let has_space = usual.to_string_lossy().contains(char::is_whitespace);
+    files::private_folder(if has_space && cfg!(unix) { "/tmp".as_ref() } else { &usual })
 }

@@ -2,14 +2,19 @@
 
 use crate::cargo;
 use anyhow::{Context, Result, ensure};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts as signals;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
+#[cfg(unix)]
+const ENDING: [i32; 4] = [signals::SIGHUP, signals::SIGINT, signals::SIGQUIT, signals::SIGTERM];
+#[cfg(windows)]
+const ENDING: [i32; 2] = [signals::SIGBREAK, signals::SIGINT];
+
 pub fn catch() -> Result<()> {
-    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&it| !cargo::ignores(it)) {
+    for signal in ENDING.into_iter().filter(|&it| !cargo::ignores(it)) {
         signal_hook::flag::register_usize(signal, RECEIVED.clone(), signal as usize)
             .context("cannot handle Ctrl-C")?;
     }

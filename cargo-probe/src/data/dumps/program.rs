@@ -3,8 +3,10 @@
 use super::{Unit, format};
 use crate::imprint::Imprint;
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
 pub struct Program {
     units: Vec<Unit>,
@@ -44,6 +46,15 @@ impl Program {
     }
 }
 
+/// The path of `symbol`, such that it gives a function the name that `type_name` would.
+fn as_type_name(symbol: &str) -> String {
+    static CLOSURE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{closure#\d+\}").expect("it is valid"));
+    let path = format!("{:#}", rustc_demangle::demangle(symbol));
+    let path = CLOSURE.replace_all(&path, "{{closure}}");
+    path.strip_prefix('<').map_or_else(|| path.to_string(), |rest| format!("::<impl {rest}"))
+}
+
 fn unit_at(mut bytes: &[u8]) -> Option<(u32, Unit)> {
     let mut text = || {
         let text = std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?;
@@ -53,7 +64,7 @@ fn unit_at(mut bytes: &[u8]) -> Option<(u32, Unit)> {
     let (mut fields, table) = (text()?.splitn(4, ' '), text()?.to_owned());
     let (key, slots) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
     let cfgs = fields.next()?.bytes().map(|digit| digit == b'1').collect();
-    let path = format!("{:#}", rustc_demangle::demangle(fields.next()?));
+    let path = as_type_name(fields.next()?);
     let type_name = path.rsplitn(3, "::").nth(2)?.to_owned();
     Some((key, Unit { type_name, table, cfgs, slots })).filter(|it| it.1.is_plausible())
 }

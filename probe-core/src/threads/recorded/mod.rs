@@ -1,5 +1,6 @@
 //! What a thread does besides counting when its process records for `cargo probe`.
 
+#[cfg(unix)]
 mod forks;
 mod owners;
 #[cfg(target_os = "linux")]
@@ -14,10 +15,17 @@ use crate::recording::listing::{self, Main};
 use crate::recording::{self, Naming, format};
 use crate::sys;
 
+#[cfg(windows)]
+mod forks {
+    pub(super) fn watch() {}
+    pub(super) fn keep_counts_for_tools() {}
+}
+
 /// Runs after the units' constructors, so that a program that hits no probe is recorded too.
 #[used]
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
-#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+#[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
 static CONSTRUCTOR: [extern "C" fn(); IS_ON as usize] = {
     extern "C" fn start() {
         start_with(Naming::ByContents);

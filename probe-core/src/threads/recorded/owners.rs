@@ -56,6 +56,7 @@ pub(super) fn follow_tests(harness_runs_probes: bool) {
     }
 }
 
+#[cfg(unix)]
 pub(super) fn give_process_to(owner: u64) {
     SOLE_OWNER.store(owner, Relaxed);
     PART.set(Part::Named(owner));

@@ -4,7 +4,7 @@ use crate::counting::{UnitRef, Word};
 
 pub(crate) use crate::recording::IS_ON;
 
-const _: () = assert!(!IS_ON, "`cargo probe` records only on Unix");
+const _: () = assert!(!IS_ON, "`cargo probe` records only on Unix and Windows");
 
 pub(super) fn counter_words(_: usize, _: u64) -> Option<&'static [Word]> {
     None

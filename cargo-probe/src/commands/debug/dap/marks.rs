@@ -75,7 +75,7 @@ impl<'a> Marks<'a> {
     ) -> Result<SetBreakpointsResponse> {
         let (file, origin) = (wanted.source.path.context("the source has no path")?, self.origin);
         // The editor may reach the workspace through a link, which Cargo does not.
-        let real = std::fs::canonicalize(&file)
+        let real = dunce::canonicalize(&file)
             .ok()
             .filter(|it| it.starts_with(&self.sources.workspace.root));
         let path = real.map_or(file.clone(), |it| it.to_string_lossy().into_owned());

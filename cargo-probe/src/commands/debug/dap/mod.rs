@@ -3,11 +3,11 @@
 mod adapter;
 mod inspection;
 mod marks;
+mod streams;
 mod wire;
 
 use super::launch::launch;
 use crate::cli::{self, Command, Line};
-use crate::commands::children;
 use crate::status;
 use crate::workspace::Workspace;
 use adapter::Adapter;
@@ -144,8 +144,11 @@ fn read(mut requests: Requests, editor: Editor) -> Receiver<Request> {
             let _ = sender.send(request);
         }
         if IS_BUILDING.load(SeqCst) {
-            // SAFETY: it takes no pointers.
-            children::list().into_iter().for_each(|id| _ = unsafe { libc::kill(id, libc::SIGINT) });
+            #[cfg(unix)]
+            for id in crate::commands::children::list() {
+                // SAFETY: it takes no pointers.
+                unsafe { libc::kill(id, libc::SIGINT) };
+            }
             std::process::exit(0);
         }
     });

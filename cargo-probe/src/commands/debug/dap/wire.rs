@@ -1,11 +1,11 @@
 //! The editor's end: messages on the first stdin and stdout, and all other output as events.
 
+use super::streams::{NOWHERE, STDERR, STDIN, STDOUT, duplicate, replace};
 use anyhow::{Context, Result, bail};
 use dapts::{IEvent, OutputEvent, OutputEventCategory, Request, Response, event};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -23,18 +23,14 @@ pub struct Requests(BufReader<File>);
 
 /// From now on, what this process and its children print reaches the editor as `output` events.
 pub fn open() -> Result<(Editor, Requests, Output)> {
-    let requests = Requests(BufReader::new(io::stdin().as_fd().try_clone_to_owned()?.into()));
-    let editor =
-        Editor(Arc::new(Mutex::new((io::stdout().as_fd().try_clone_to_owned()?.into(), 0))));
-    replace(libc::STDIN_FILENO, &File::open("/dev/null")?)?;
+    let requests = Requests(BufReader::new(duplicate(io::stdin())?));
+    let editor = Editor(Arc::new(Mutex::new((duplicate(io::stdout())?, 0))));
+    replace(STDIN, File::open(NOWHERE)?)?;
     let (alive, ended) = mpsc::channel();
-    let streams = [
-        (libc::STDOUT_FILENO, OutputEventCategory::Stdout),
-        (libc::STDERR_FILENO, OutputEventCategory::Stderr),
-    ];
+    let streams = [(STDOUT, OutputEventCategory::Stdout), (STDERR, OutputEventCategory::Stderr)];
     for (stream, category) in streams {
         let (reader, writer) = io::pipe()?;
-        replace(stream, &writer)?;
+        replace(stream, writer)?;
         let (editor, alive) = (editor.clone(), alive.clone());
         std::thread::spawn(move || {
             editor.pass_on(reader, &category);
@@ -44,22 +40,12 @@ pub fn open() -> Result<(Editor, Requests, Output)> {
     Ok((editor, requests, Output(ended)))
 }
 
-fn replace(stream: RawFd, new: &impl AsRawFd) -> io::Result<()> {
-    // SAFETY: it takes no pointers, and a standard stream has no owner that could close it twice.
-    if unsafe { libc::dup2(new.as_raw_fd(), stream) } < 0 {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(())
-    }
-}
-
 impl Output {
     /// Returns once the editor has all that was printed. Whatever is printed later is lost.
     pub fn finish(&self) -> io::Result<()> {
-        let nowhere = File::options().write(true).open("/dev/null")?;
-        [libc::STDOUT_FILENO, libc::STDERR_FILENO]
-            .iter()
-            .try_for_each(|&it| replace(it, &nowhere))?;
+        for stream in [STDOUT, STDERR] {
+            replace(stream, File::options().write(true).open(NOWHERE)?)?;
+        }
         let _ = self.0.recv_timeout(PATIENCE);
         Ok(())
     }

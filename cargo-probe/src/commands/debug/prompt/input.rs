@@ -88,6 +88,7 @@ impl Input {
 
 /// An editor takes SIGINT for as long as it lives, so Ctrl-C would not end the build. At the prompt
 /// it reads that key itself.
+#[cfg(unix)]
 fn keeping_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
     let mut action = std::mem::MaybeUninit::zeroed();
     // SAFETY: it only fills `action`.
@@ -96,6 +97,11 @@ fn keeping_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: this is the action that the signal had before.
     unsafe { libc::sigaction(libc::SIGINT, action.as_ptr(), std::ptr::null_mut()) };
     result
+}
+
+#[cfg(windows)]
+fn keeping_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Completes the names of commands.

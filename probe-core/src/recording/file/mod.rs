@@ -1,12 +1,14 @@
 //! One process's file of counters.
 
+#[cfg(unix)]
+mod forked;
+
 use super::format::{self, ALIGNMENT, RECORD_HEADER};
 use super::output::{Output, create_whole, unique_name};
-use crate::counting::{Extent, Word};
+use crate::counting::Word;
 use crate::sys::{self, StackText};
 use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -75,44 +77,6 @@ impl CountsFile {
         self.header[format::LOST_WORD].store(1, Relaxed);
     }
 
-    pub(super) fn has_lost(&self) -> bool {
-        self.header[format::LOST_WORD].load(Relaxed) != 0
-    }
-
-    /// In a forked child: moves extents into this file, without their counts. They keep their
-    /// addresses, which running functions hold.
-    ///
-    /// # Safety
-    ///
-    /// The extents must be records of the parent's file, in order, and nothing else on their pages
-    /// may be used again.
-    pub(super) unsafe fn take_over(
-        &mut self,
-        owner: u64,
-        mut extents: impl Iterator<Item = &'static Extent> + Clone,
-    ) -> io::Result<()> {
-        while let Some(first) = extents.clone().next() {
-            // Extents that share a page move together.
-            let mut pages = pages_of(first);
-            let joins = |next: &Range<usize>| {
-                pages.contains(&next.start).then(|| pages.end = next.end).is_some()
-            };
-            let count = extents.clone().map(pages_of).take_while(joins).count();
-            let offset = self.size;
-            let file = self.grow(pages.len())?;
-            let copy = self.free;
-            for extent in extents.by_ref().take(count) {
-                let (record, placed) = (record_of(extent), copy.len() - self.free.len());
-                self.pad((record.start - pages.start) / WORD - placed);
-                extent.copy_layout(self.append_counters(owner, extent.words.len())?);
-            }
-            self.pad(self.free.len());
-            // SAFETY: the caller vouches for the pages.
-            unsafe { sys::map_shared_at(&file, offset, pages.len(), Some(pages.start)) }?;
-        }
-        Ok(())
-    }
-
     fn reserve(&mut self, length: usize) -> io::Result<Words> {
         let length = (RECORD_HEADER + length).next_multiple_of(ALIGNMENT);
         if self.free.len() < length {
@@ -135,7 +99,7 @@ impl CountsFile {
     fn grow(&mut self, size: usize) -> io::Result<File> {
         let mut path = StackText::EMPTY;
         let path = path.set(format_args!("{}/{}.counts", self.folder, self.name))?;
-        let file = File::options().read(true).append(true).open(path)?;
+        let file = sys::open_to_append(path)?;
         if file.metadata()?.len() != self.size as u64 {
             return Err(io::ErrorKind::StorageFull.into());
         }
@@ -154,15 +118,4 @@ fn publish(record: Words, kind: u64, owner: u64) -> Words {
     record[1].store(owner, Relaxed);
     record[0].store(kind << 32 | record.len() as u64, Release);
     &record[RECORD_HEADER..]
-}
-
-/// The addresses of the record that holds `extent`.
-fn record_of(extent: &Extent) -> Range<usize> {
-    let Range { start, end } = extent.words.as_ptr_range();
-    start.addr() - RECORD_HEADER * WORD..end.addr()
-}
-
-fn pages_of(extent: &Extent) -> Range<usize> {
-    let (Range { start, end }, page) = (record_of(extent), sys::page_size());
-    start - start % page..end.next_multiple_of(page)
 }

@@ -1,12 +1,14 @@
-//! The recording of this process: its start, its forks and its failures.
+//! The recording of this process: its start, its growth and its failures.
+
+#[cfg(unix)]
+pub(super) mod forked;
 
 use super::file::{CountsFile, Words};
 use super::maps::{self, Naming};
 use super::{folder, format, seal};
-use crate::counting::{self, Extent, UnitRef, Word};
-use crate::sys::{self, lock};
+use crate::counting::{self, UnitRef, Word};
+use crate::sys::{self, Lock};
 use std::io;
-use std::sync::{Mutex, MutexGuard};
 
 struct Recording {
     file: CountsFile,
@@ -17,13 +19,13 @@ struct Recording {
 /// `None` before the start, and `Err` if that has failed.
 type State = Option<Result<Recording, ()>>;
 
-static RECORDING: Mutex<State> = Mutex::new(None);
+static RECORDING: Lock<State> = Lock::new(None);
 
 /// Runs `work` on the recording, starting it if need be. A failure is noted for the report, and
 /// the program goes on with counters in memory.
 fn with_recording<T>(work: impl FnOnce(&mut Recording) -> io::Result<T>) -> Option<T> {
     let folder = folder()?;
-    let mut state = lock(&RECORDING);
+    let mut state = RECORDING.hold();
     let started = || Recording::start(folder).map_err(|error| seal::break_it(folder, &error));
     let recording = state.get_or_insert_with(started).as_mut().ok()?;
     work(recording).inspect_err(|_| recording.file.note_loss()).ok()
@@ -51,7 +53,7 @@ pub(crate) fn note_loss() {
 
 /// Keeps whatever this process counts, as in a measured allocator, out of the run.
 pub(super) fn leave_run() {
-    if let Ok(recording) = lock(&RECORDING).get_or_insert(Err(()))
+    if let Ok(recording) = RECORDING.hold().get_or_insert(Err(()))
         && recording.file.append(format::ONLY_LISTS, 0, []).is_err()
     {
         recording.file.note_loss();
@@ -92,52 +94,11 @@ impl Recording {
         }
         Ok(Self { file, newest_described: None, maps: 0 })
     }
-
-    fn fork(
-        &mut self,
-        owner: u64,
-        extents: impl Iterator<Item = &'static Extent> + Clone,
-    ) -> io::Result<()> {
-        // After a loss, some extents may lie among other memory.
-        if self.file.has_lost() {
-            return Err(io::ErrorKind::Other.into());
-        }
-        let parent = self.file.name;
-        self.file = new_file(self.file.folder)?;
-        self.file.append(format::FORK, owner, [(parent >> 64) as u64, parent as u64, self.maps])?;
-        // SAFETY: the parent's file gave out the extents, and the child has forgotten all others.
-        unsafe { self.file.take_over(owner, extents) }
-    }
 }
 
 fn new_file(folder: &'static str) -> io::Result<CountsFile> {
     let mut file = CountsFile::create(folder)?;
-    let (id, parent) = (std::process::id(), std::os::unix::process::parent_id());
+    let (id, parent) = (std::process::id(), sys::parent_id());
     file.append(format::PROCESS, 0, [id.into(), parent.into(), sys::now()])?;
     Ok(file)
-}
-
-/// Keeps every other thread from changing the recording.
-pub(crate) struct Frozen(MutexGuard<'static, State>);
-
-impl Frozen {
-    pub(crate) fn new() -> Self {
-        Self(lock(&RECORDING))
-    }
-
-    /// In a forked child: goes on in a new file, with only these of the recording's extents.
-    /// Returns whether they have moved there, and count from 0.
-    pub(crate) fn part_from_parent(
-        mut self,
-        owner: u64,
-        extents: impl Iterator<Item = &'static Extent> + Clone,
-    ) -> bool {
-        let Some(Ok(recording)) = &mut *self.0 else { return false };
-        let Err(error) = recording.fork(owner, extents) else { return true };
-        recording.file.note_loss();
-        seal::break_it(recording.file.folder, &error);
-        // The free part of the file may be the parent's.
-        *self.0 = Some(Err(()));
-        false
-    }
 }

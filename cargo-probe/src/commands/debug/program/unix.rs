@@ -37,10 +37,10 @@ impl Program {
     }
 
     /// Kills a generation at a time. The id of a child that is not yet reaped cannot be reused.
-    /// `known` are processes to kill where the system does not list children.
+    /// `known` are processes to kill where orphans do not become our children.
     pub fn kill(&mut self, known: &[u32]) {
         let mut doomed = children::list();
-        if doomed.is_empty() && self.code.is_none() {
+        if !cfg!(target_os = "linux") && self.code.is_none() {
             doomed.push(self.cargo);
             doomed.extend(known.iter().map(|id| id.cast_signed()));
         }
