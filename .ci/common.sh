@@ -14,6 +14,8 @@ export PATH=$programs:$PATH
 oldest_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # A version for which conda-forge has the standard libraries of all these platforms.
 cross_version=1.94
+# The Rust that runs under Wine.
+windows_version=1.93.1
 other_platforms=(x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu)
 
 # The tests that run probed code in their own process, and so need no build but their own.
@@ -25,6 +27,9 @@ runtime_tests=(
     --test mcdc --test 'profiler*' --test registry --test scopes --test tapes
     --test tools_on_an_allocator --test tracer
 )
+
+# The ignored tests that the scripts of the emulated platforms run.
+without_platforms=(--skip aarch64_ --skip firmware:: --skip wasm::)
 
 # Cargo's flags that optimise the runtime and its tests, and not their dependencies.
 optimised_runtime=()

@@ -3,6 +3,7 @@
 mod attribute_support;
 
 use attribute_support::{Folder, runtime, silently};
+use std::process::Command;
 
 const LIBRARY: &str = "
 #![no_std]
@@ -56,6 +57,31 @@ fn a_no_std_library_that_forbids_unsafe_code_is_counted_in_every_edition() {
     for edition in ["2015", "2018", "2021", "2024"] {
         assert_eq!(report(edition, &[], &[]), COUNTED, "{edition}");
     }
+}
+
+#[test]
+fn with_probe_no_std_a_program_can_have_its_own_panic_handler() {
+    let folder = Folder::new();
+    let mut core = Command::new("rustc");
+    core.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/probe-core/src/lib.rs"))
+        .current_dir(folder.path());
+    core.args([
+        "--crate-name=probe_core",
+        "--crate-type=rlib",
+        "--edition=2024",
+        "--cfg=probe_no_std",
+    ]);
+    silently(core.args(["--extern=probe_macros", "-L"]).arg(runtime().with_file_name("deps")));
+    let rest = r#"
+        #[panic_handler]
+        fn panic(_: &core::panic::PanicInfo) -> ! {
+            let _span = probe_core::event_span!("end", "panic");
+            probe_core::write_counts(|_| ());
+            loop {}
+        }"#;
+    let mut program =
+        folder.without_runtime("rustc", "program", "2024", &(LIBRARY.to_owned() + rest));
+    silently(program.args(["--crate-type=staticlib", "-Cpanic=abort", "--extern=probe_core"]));
 }
 
 #[test]

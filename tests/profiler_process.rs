@@ -6,14 +6,12 @@ mod profiler_support;
 mod runtime_support;
 
 use probe_core::{Tool, probe};
-use probe_tools::profiler::Ending;
 use probe_tools::{Filter, Profiler};
-use profiler_support::{calls, consistent};
+use profiler_support::consistent;
 use runtime_support::{OnDrop, elsewhere};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 struct Locking(AtomicBool);
@@ -135,19 +133,24 @@ fn aggregate_memory_grows_with_neither_calls_nor_short_threads() {
         (0..10_000).for_each(short_thread);
         let grown = resident_kilobytes().saturating_sub(before);
         assert!(grown < 2000, "grew by {grown} kB");
-        assert_eq!(calls(&profiler.snapshot(), "around"), 10_100 * 20);
+        assert_eq!(profiler_support::calls(&profiler.snapshot(), "around"), 10_100 * 20);
     });
 }
 
+// On Windows, `process::exit` runs no such handler.
+#[cfg(unix)]
 #[test]
 fn an_atexit_handler_sees_the_call_that_ended_the_process() {
-    static PROFILER: LazyLock<Profiler> = LazyLock::new(Profiler::new);
+    static PROFILER: std::sync::LazyLock<Profiler> = std::sync::LazyLock::new(Profiler::new);
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
     }
     extern "C" fn report() {
         let profile = consistent(PROFILER.snapshot());
-        eprintln!("open: {}", profile.function("around").unwrap().ended(Ending::Open));
+        eprintln!(
+            "open: {}",
+            profile.function("around").unwrap().ended(probe_tools::profiler::Ending::Open)
+        );
     }
     let printed = alone(|| {
         PROFILER.install().unwrap();

@@ -27,7 +27,7 @@ mod empty {
     pub fn error_arm(r: Result<u8, Void>) -> u8 { match r { Ok(n) => n, Err(e) => match e {} } }
     pub fn guard_first(r: Result<u8, Void>) -> u8 { match r { Ok(n) if n > 1 && n < 5 => 0, Ok(n) => n } }
     pub fn no_items(items: Vec<Void>) -> u8 { for item in items { match item {} } 3 }
-    pub async fn later() -> Void { void() }
+    #[allow(unreachable_code)] pub async fn later() -> Void { void() }
     pub async fn awaited() -> u8 { match later().await {} }
 
     pub fn items_after_return() -> u8 { return one(); helper!(one); }

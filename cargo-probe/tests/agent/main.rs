@@ -1,6 +1,5 @@
 //! `trace`, `profile`, `debug` and the filter's flags from the outside. Each workspace costs a build, so a
 //! test checks several things.
-#![cfg(unix)]
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -8,6 +7,7 @@ mod common;
 mod debug;
 mod filters;
 mod profile;
+#[cfg(unix)]
 mod signals;
 mod trace;
 mod values;

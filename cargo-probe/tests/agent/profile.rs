@@ -1,5 +1,5 @@
 use crate::CALC;
-use crate::common::{Outcome, Project};
+use crate::common::{Outcome, Project, native};
 use std::collections::BTreeMap;
 
 /// The calls of each function in a table.
@@ -60,7 +60,7 @@ fn a_profile_counts_the_calls_of_every_process_in_every_format() {
     assert_eq!(named("calc::main").map(fibs).collect::<Vec<_>>(), [3, 5]);
     let programs: Vec<_> = named("process_name").map(|it| &it["args"]["name"]).collect();
     assert_eq!(programs, ["children", "calc", "calc"]);
-    assert_eq!(named("calc::fib").next().unwrap()["loc"], "src/lib.rs:7");
+    assert_eq!(named("calc::fib").next().unwrap()["loc"], native("src/lib.rs:7"));
     let starts: Vec<f64> = named("calc::main").map(|it| it["ts"].as_f64().unwrap()).collect();
     assert!(starts[0] < starts[1], "the second child waited for the first: {starts:?}");
     profile("--chrome --zone-limit 3 2").succeeds().says("missing from the timeline only: 4");

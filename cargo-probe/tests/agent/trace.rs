@@ -1,6 +1,5 @@
-use crate::common::{Outcome, Project};
+use crate::common::{ABORTED, Outcome, Project, native};
 use crate::{CALC, entries};
-use std::os::unix::process::CommandExt;
 
 #[test]
 fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
@@ -29,11 +28,15 @@ fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
     assert_eq!(entries(&exit), ["-> calc::main"]);
     assert!(exit.compiled().is_empty(), "another filter needs no other build");
     assert_eq!(entries(&main("panic").exits(101)), ["-> calc::main", "<- calc::main unwound"]);
-    assert_eq!(main("abort").exits(134).says("there are no results from calc").stdout, "");
-    // As a terminal would, the program signals its whole group, which must not hold this test.
-    let in_group = |words| Outcome::of(project.command(words).process_group(0));
-    in_group("trace interrupt").exits(130).says("there are no results from calc");
-    in_group("trace survive").succeeds().prints("<- calc::main");
+    assert_eq!(main("abort").exits(ABORTED).says("there are no results from calc").stdout, "");
+    #[cfg(unix)]
+    {
+        use std::os::unix::process::CommandExt;
+        // As a terminal would, the program signals its whole group, which must not hold this test.
+        let in_group = |words| Outcome::of(project.command(words).process_group(0));
+        in_group("trace interrupt").exits(130).says("there are no results from calc");
+        in_group("trace survive").succeeds().prints("<- calc::main");
+    }
 
     let saved = project.probe("trace --report calls --function .*fib --output-path out/calls 4");
     assert_eq!(saved.succeeds().stdout, "sum 3\n");
@@ -66,7 +69,7 @@ fn a_trace_has_the_calls_of_any_target_however_the_program_ends() {
 
     let branches = entries(&project.probe("trace --tag branch --function .*fib 2"));
     assert_eq!(branches.len(), 3, "{branches:?}");
-    assert!(branches.iter().all(|entry| entry.contains("src/lib.rs:8:")), "{branches:?}");
+    assert!(branches.iter().all(|entry| entry.contains(&native("src/lib.rs:8:"))), "{branches:?}");
 }
 
 #[test]

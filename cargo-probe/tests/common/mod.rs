@@ -7,6 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// The code of a program that aborts.
+pub const ABORTED: i32 = if cfg!(windows) { 0xc000_0409_u32.cast_signed() } else { 128 + 6 };
+
+/// `text` with the separator that the compiler puts into paths here.
+pub fn native(text: &str) -> String {
+    text.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
 /// The root of this repository.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

@@ -1,6 +1,6 @@
 //! Each failure names its cause and the remedy.
 
-use crate::common::Project;
+use crate::common::{Project, native};
 use crate::{COUNTS, ENDINGS};
 use std::fs;
 
@@ -21,7 +21,7 @@ pub fn touchy() {} const _: () = assert!(column!() < 50);"#;
     let project = Project::new(".", fixture);
     let advice = "[package.metadata.probe]\n    exclude = [\"src/touchy.rs\"]";
     let failed = project.probe("test --lib --ignore-run-fail").exits(101).omits("TOTAL");
-    failed.says("--> src/touchy.rs:1").says("succeeds without probes").says(advice);
+    failed.says(&native("--> src/touchy.rs:1")).says("succeeds without probes").says(advice);
     project.probe("report").exits(1).says("no counts");
 
     project.write("Cargo.toml", project.read("Cargo.toml") + advice);
@@ -45,8 +45,8 @@ fn stale_or_truncated_data_is_refused() {
 
     project.write("src/lib.rs", source);
     project.probe("report").succeeds();
-    let mut runs = fs::read_dir(project.root.join("target/probe/data/runs")).unwrap();
-    let file = runs.next().unwrap().unwrap().path();
+    let runs = project.root.join(native("target/probe/data/runs"));
+    let file = fs::read_dir(runs).unwrap().next().unwrap().unwrap().path();
     let bytes = fs::read(&file).unwrap();
     fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
     project.probe("report").exits(1).says(file.to_str().unwrap()).says("truncated");

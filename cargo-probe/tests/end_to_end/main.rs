@@ -5,6 +5,7 @@ mod common;
 
 mod dependencies;
 mod failures;
+mod firmware;
 mod generated;
 mod hidden;
 mod in_place;
@@ -17,6 +18,8 @@ mod settings;
 mod shell;
 mod switching;
 mod transparent;
+mod wasm;
+mod windows;
 mod workspaces;
 
 const COUNTS: &str = include_str!("../fixtures/counts.txt");

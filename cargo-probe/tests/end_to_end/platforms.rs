@@ -2,18 +2,36 @@
 
 use crate::common::{Outcome, Project, repository};
 use crate::{COUNTS, ENDINGS};
+use std::process::Command;
+
+pub const CALLS: &str = include_str!("../fixtures/calls.rs");
+
+/// Makes `command` use the Rust that has other platforms' libraries, and lets it build more of them.
+pub fn with_cross_rust(command: &mut Command) -> &mut Command {
+    let rust = repository().join("target/rust-1.94/only-rust");
+    let programs = ["cargo", "rustc", "rustdoc"].map(|it| (it.to_uppercase(), rust.join(it)));
+    command.envs(programs).env("RUSTC_BOOTSTRAP", "1")
+}
 
 #[test]
-fn a_target_that_is_no_unix_is_refused_in_one_line() {
+fn a_target_that_cannot_serve_a_command_is_refused_in_one_line() {
     let project = Project::new(".", ENDINGS);
-    for target in ["x86_64-pc-windows-msvc", "wasm32-wasip1"] {
-        let flagged = ["test", "run", "trace", "profile", "debug"]
-            .map(|command| project.probe(&format!("{command} --quiet --target {target}")));
-        let configured =
-            Outcome::of(project.command("test --quiet").env("CARGO_BUILD_TARGET", target));
-        for run in flagged.into_iter().chain([configured]) {
-            let run = run.exits(1).says(&format!("cannot run probed programs on {target}"));
-            assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
+    let refusals = [
+        ("x86_64-unknown-uefi", "test run build trace", "there is no runtime for it"),
+        (
+            "wasm32-wasip1",
+            "trace profile debug mutants",
+            "only coverage can be measured on wasm32-wasip1",
+        ),
+    ];
+    for (target, commands, why) in refusals {
+        for command in commands.split(' ') {
+            let flagged = project.probe(&format!("{command} --quiet --target {target}"));
+            let mut configured = project.command(&format!("{command} --quiet"));
+            for run in [flagged, Outcome::of(configured.env("CARGO_BUILD_TARGET", target))] {
+                let run = run.exits(1).says(why);
+                assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
+            }
         }
     }
 }
@@ -27,12 +45,10 @@ fn aarch64_has_the_known_counts_and_their_tests_through_a_runner() {
         "[target.aarch64-unknown-linux-gnu]\nlinker = 'aarch64-linux-gnu-gcc'\n\
          runner = 'qemu-aarch64 -L /usr/aarch64-linux-gnu'",
     );
-    let rust = repository().join("target/rust-1.94/only-rust");
     for profile in ["dev", "release"] {
         let mut test = project
             .command(&format!("test --target aarch64-unknown-linux-gnu --profile {profile}"));
-        Outcome::of(test.env("RUSTC", rust.join("rustc")).env("RUSTDOC", rust.join("rustdoc")))
-            .succeeds();
+        Outcome::of(with_cross_rust(&mut test)).succeeds();
         project.assert_counts(&project.coverage(), &["src/lib.rs"]);
         let line =
             project.read("src/lib.rs").lines().position(|it| it.contains("return 0;")).unwrap() + 1;

@@ -1,4 +1,5 @@
 //! Where the runtime comes from.
+#![cfg(target_os = "linux")]
 
 use crate::common::{Lcov, Outcome, Project, cargo};
 
@@ -20,7 +21,6 @@ fn doubles() {
 "#;
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_usual_runtime_comes_built_and_another_is_built_once_for_all_workspaces() {
     let cache = tempfile::tempdir().unwrap();
     let builds_runtime = |flags: &str| {

@@ -25,9 +25,10 @@ fn each_verdict_is_that_of_the_source_with_the_replacement_written_in() {
         writeln!(root, "mod m{};", mutant.get("id")).unwrap();
     }
     project.write("copies/lib.rs", root);
-    let flags = ["copies/lib.rs", "--test", "--edition=2024", "-Awarnings", "-o", "copies/all"];
+    let flags = ["copies/lib.rs", "--test", "--edition=2024", "-Awarnings", "--out-dir", "copies"];
     Outcome::of(project.start("rustc").args(flags)).succeeds();
-    let results = Outcome::of(&mut project.start("copies/all")).stdout;
+    let results =
+        Outcome::of(&mut project.start(project.root.join("copies/lib").to_str().unwrap())).stdout;
     for mutant in &mutants {
         let own = format!("test m{}::", mutant.get("id"));
         let lines = Vec::from_iter(results.lines().filter(|line| line.starts_with(&own)));

@@ -1,5 +1,4 @@
 //! `cargo probe mutants`, on workspaces whose right verdicts are known.
-#![cfg(unix)]
 
 mod baseline;
 mod choosing;

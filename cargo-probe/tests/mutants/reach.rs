@@ -37,7 +37,8 @@ fn starts_it() { assert!(Command::new(env!("CARGO_BIN_EXE_app")).status().unwrap
 #[test]
 fn starts_it_without_variables() {
     let script = ["-c", "(\"$0\" bare; exit) && true", env!("CARGO_BIN_EXE_app")];
-    assert!(Command::new("/bin/sh").args(script).env_clear().status().unwrap().success());
+    let (shell, script) = if cfg!(unix) { ("/bin/sh", script) } else { ("cmd", ["/c", script[2], "bare"]) };
+    assert!(Command::new(shell).args(script).env_clear().status().unwrap().success());
 }"#,
     );
     let statuses = |words, code| {
@@ -56,6 +57,7 @@ fn starts_it_without_variables() {
 }
 
 #[test]
+#[cfg(unix)]
 fn tests_start_as_under_cargo_and_through_the_users_runner() {
     let project = package(
         r#"//- .cargo/config.toml

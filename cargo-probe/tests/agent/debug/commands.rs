@@ -1,4 +1,5 @@
 use super::{assert_ends, debug, shop};
+use crate::common::native;
 
 #[test]
 fn it_stops_at_the_start_and_runs_on_at_the_end_of_input() {
@@ -168,7 +169,7 @@ fn panics_errors_and_events_are_caught() {
     let script = "error; catch refusal; catch panic; c; c; bt; e";
     assert_ends(
         &debug(project, "--catch error fail", script).exits(101),
-        r#"shop::parse returned Err("bad x")
+        &r#"shop::parse returned Err("bad x")
         Breakpoint 1, shop::parse(text = "x") at src/lib.rs:13
         >   13      text.parse().map_err(|_| format!("bad {text}"))
         (probe) error
@@ -189,7 +190,8 @@ fn panics_errors_and_events_are_caught() {
         > #0  shop::refuse(code = 7) at src/lib.rs:18
           #1  shop::main() at src/main.rs:7
         (probe) e
-        panicked at src/lib.rs:18:5: refused 7"#,
+        panicked at src/lib.rs:18:5: refused 7"#
+            .replace("panicked at src/", &native("panicked at src/")),
     );
     let all = debug(project, "fail", "catch all; c; c; c; c").exits(101);
     assert_eq!(all.stdout.matches("Breakpoint 1, ").count(), 3, "{}", all.stdout);

@@ -15,6 +15,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 /// The workspace that these tests take turns with, since a run locks it and reads its script there.
 fn shop() -> MutexGuard<'static, Project> {
     static SHOP: OnceLock<(Mutex<Project>, PathBuf)> = OnceLock::new();
+    unsafe extern "C" {
+        safe fn atexit(call: extern "C" fn()) -> i32;
+    }
     // A static is never dropped.
     extern "C" fn remove() {
         SHOP.get().inspect(|(_, folder)| drop(std::fs::remove_dir_all(folder)));
@@ -23,8 +26,7 @@ fn shop() -> MutexGuard<'static, Project> {
     let (shop, _) = SHOP.get_or_init(|| {
         let project = Project::new(".", include_str!("../../fixtures/debugged.txt"));
         let temporary_folder = project.top.parent().unwrap().to_owned();
-        // SAFETY: `remove` does not unwind.
-        unsafe { libc::atexit(remove) };
+        atexit(remove);
         (Mutex::new(project), temporary_folder)
     });
     // One test's failure is not another's.

@@ -1,11 +1,12 @@
 use super::{debug, shop};
+use crate::common::native;
 
 #[test]
 fn a_bad_flag_runs_nothing() {
     let project = &*shop();
     let refused = |words| debug(project, words, "").exits(1).omits("total");
     refused("--break price --break prise").says("`prise`; near matches: shop::price");
-    refused("--break lbi.rs:2").says("src/lib.rs");
+    refused("--break lbi.rs:2").says(&native("src/lib.rs"));
     refused("--catch refusl").says("shop:refusal");
 }
 

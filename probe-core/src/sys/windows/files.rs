@@ -125,7 +125,7 @@ mod tests {
             (r"\\?\C:\a/b", r"\\?\C:\a\b"),
         ] {
             let LongPath { units, start } = LongPath::of(path).unwrap();
-            assert_eq!(String::from_utf16_lossy(&units[start..]).trim_end_matches('\0'), long);
+            assert_eq!(String::from_utf16_lossy(&units[start..]).split('\0').next(), Some(long));
         }
     }
 }
