@@ -5,6 +5,7 @@ mod builds;
 mod counting;
 mod data_size;
 mod debug_builds;
+mod firmware;
 mod generated;
 mod instructions;
 mod mutants;
@@ -19,9 +20,10 @@ use programs::{cargo, succeed};
 
 type Benchmark = (&'static str, fn() -> Result<()>);
 
-const ALL: [Benchmark; 12] = [
+const ALL: [Benchmark; 13] = [
     ("counting", counting::report),
     ("instructions", instructions::report),
+    ("firmware", firmware::report),
     ("off", switched_off::report),
     ("zones", || run_package("zone-benchmark")),
     ("breakpoints", || run_package("breakpoint-benchmark")),
