@@ -1,6 +1,7 @@
-//! Starts Cargo.
+//! Starts Cargo, and reads what it says.
 
 use anyhow::{Context, Result, bail};
+use cargo_metadata::diagnostic::DiagnosticSpan;
 use signal_hook::consts::SIGINT;
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::Arc;
@@ -106,6 +107,11 @@ pub fn complaint(output: &Output) -> String {
     let text = anstream::adapter::strip_str(&text).to_string();
     let start = ["error: ", "error["].iter().filter_map(|label| text.find(label)).min();
     text[start.unwrap_or(0)..].trim_start_matches("error: ").trim().to_owned()
+}
+
+/// `span`, and then each call of a macro that led to it.
+pub fn with_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span))
 }
 
 /// The code that a shell would give for `status`.

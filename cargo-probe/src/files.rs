@@ -109,7 +109,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         let create = |path: &Path| File::create_new(path);
         let mut draft = tempfile::Builder::new().suffix(".draft").make_in(folder, create)?;
         draft.as_file_mut().write_all(bytes)?;
-        draft.persist(path).map(drop).map_err(io::Error::from)
+        // On Windows, `persist` takes no long path and replaces no file that is open.
+        fs::rename(draft.path(), path)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -149,6 +150,10 @@ pub fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
     copy().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().context("cannot find this program's own file")
+}
+
 /// Makes a symbolic link at `path`. Windows allows few users that, so there it copies the file.
 pub fn link(to: &Path, path: &Path) -> Result<()> {
     #[cfg(unix)]
@@ -180,16 +185,27 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// Removes a folder all at once, even while other processes create files in it.
 pub fn discard(folder: &Path) -> Result<()> {
+    // What a process still writes or has mapped stays there, until a later call removes it.
     let aside = folder.with_extension("discarded");
-    remove(&aside)?;
+    let _ = remove(&aside);
     if fs::rename(folder, &aside).is_err() {
-        return remove(folder);
+        // Windows lets a mapped file move, but neither go nor have its folder move.
+        let move_files = || create_folder(&aside).map(|()| move_files(folder, &aside));
+        remove(folder).or_else(|_| move_files().and_then(|()| remove(folder)))?;
     }
-    // A file whose creation had begun can still arrive. The next call removes it.
-    remove(&aside).or_else(|error| match error.downcast_ref().map(io::Error::kind) {
-        Some(ErrorKind::DirectoryNotEmpty) => Ok(()),
-        _ => Err(error),
-    })
+    let _ = remove(&aside);
+    Ok(())
+}
+
+/// Moves each file at any depth in `folder` that can be moved.
+fn move_files(folder: &Path, to: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            move_files(&entry.path(), to);
+        } else {
+            let _ = fs::rename(entry.path(), to.join(entry.file_name()));
+        }
+    }
 }
 
 /// The file in a folder that [`lock`] holds.

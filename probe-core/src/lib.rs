@@ -37,7 +37,7 @@
 //! [`Tool`] gives it the life cycle that all tools share.
 //!
 //! On a target without an operating system, or with `--cfg probe_no_std`, this crate needs no `std`.
-//! It then has only the macros, which do nothing, and `write_counts` for `cargo probe build`.
+//! It then has only the macros, which do nothing, and [`write_counts`] for `cargo probe build`.
 
 #![cfg_attr(any(target_os = "none", probe_no_std), no_std)]
 #![cfg_attr(
@@ -110,10 +110,8 @@ mod tally;
 #[cfg(not(any(target_os = "none", probe_no_std)))]
 mod tool;
 
-#[cfg(any(target_os = "none", probe_no_std))]
-mod without_std;
-#[cfg(any(target_os = "none", probe_no_std))]
-pub use without_std::*;
+mod no_dump;
+pub use no_dump::write_counts;
 
 #[cfg(not(any(target_os = "none", probe_no_std)))]
 pub use {
@@ -141,6 +139,11 @@ pub use probe_macros::{event, event_span, probe};
 pub use probe_macros::{event, event_span, probe_const as probe};
 #[cfg(any(probe_off, target_os = "none", probe_no_std))]
 pub use probe_macros::{event_off as event, event_span_off as event_span, probe_off as probe};
+
+#[cfg(any(target_os = "none", probe_no_std))]
+#[doc(hidden)]
+#[path = "generated/no_spans.rs"]
+pub mod __private;
 
 /// What generated code and `cargo probe` call. It changes without notice.
 #[cfg(not(any(target_os = "none", probe_no_std)))]

@@ -229,7 +229,7 @@ impl<'a> Build<'a> {
 
 /// Starts afresh for another build of this program, whose runtime and probes may differ.
 fn open_desk(folder: PathBuf) -> Result<Desk> {
-    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    let program = files::this_program()?;
     let facts = program.metadata().map(|file| (file.len(), file.modified().ok())).ok();
     let (owner, identity) = (folder.join("owner"), files::key((&program, facts)));
     if files::read(&owner).ok().as_ref() != Some(&identity) {

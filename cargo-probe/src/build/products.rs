@@ -64,7 +64,7 @@ impl Products {
         }
         files::write_json(&kept.join(LIST), &list)?;
 
-        let mut watchman = Command::new(std::env::current_exe()?);
+        let mut watchman = Command::new(files::this_program()?);
         watchman
             .arg(WATCH)
             .arg(&folder)

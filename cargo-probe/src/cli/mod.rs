@@ -45,7 +45,7 @@ pub enum Command {
     Run(Measure),
     /// Build firmware or a WebAssembly module with probes, and print its path
     #[command(after_help = PASSED_ON)]
-    Build(Measure),
+    Build(Probing),
     /// Make small changes to the code, and report those that no test notices
     #[command(after_help = mutants::ABOUT)]
     Mutants(Mutants),
@@ -93,6 +93,16 @@ pub struct Measure {
     /// With --workspace, run none of this package's tests; it stays in the report
     #[arg(long, value_name = "SPEC")]
     pub exclude_from_test: Vec<String>,
+    #[command(flatten)]
+    pub probing: Probing,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+/// How a workspace is built for coverage.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Probing {
     /// Measure tests, benchmarks, examples and #[cfg(test)] code too
     #[arg(long, aliases = peer::INCLUDE_TESTS)]
     pub include_tests: bool,
@@ -100,8 +110,6 @@ pub struct Measure {
     pub reach: Reach,
     #[command(flatten)]
     pub cfgs: Cfgs,
-    #[command(flatten)]
-    pub reporting: Reporting,
 }
 
 /// Which code gets probes.

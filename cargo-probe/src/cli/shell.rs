@@ -1,19 +1,14 @@
 //! The flags of `show-env`.
 
-use super::{Cfgs, Reach, peer};
+use super::Probing;
 use clap::Args;
 
 #[derive(Args)]
 pub struct ShowEnv {
     #[command(flatten)]
     pub shell: ShellFlags,
-    /// Measure tests, benchmarks, examples and #[cfg(test)] code too
-    #[arg(long, aliases = peer::INCLUDE_TESTS)]
-    pub include_tests: bool,
     #[command(flatten)]
-    pub reach: Reach,
-    #[command(flatten)]
-    pub cfgs: Cfgs,
+    pub probing: Probing,
 }
 
 #[derive(Clone, Copy)]

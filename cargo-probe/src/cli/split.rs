@@ -51,11 +51,10 @@ pub fn try_parse(words: impl IntoIterator<Item = OsString>) -> Result<Line> {
     let given =
         |belongs: fn(&OsStr) -> bool| ours.iter().find(|it| belongs(it)).map(|it| name_of(it));
     let (gate, report_flag) = (given(is_among::<Gates>), given(is_among::<Reporting>));
-    let only_builds = matches!(command, Command::NextestArchive(_) | Command::Build(_));
+    let only_builds = matches!(command, Command::NextestArchive(_));
     if let Command::Test(options)
     | Command::Nextest(options)
     | Command::NextestArchive(options)
-    | Command::Build(options)
     | Command::Run(options) = &mut command
     {
         if options.no_report || only_builds {

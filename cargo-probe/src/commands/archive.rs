@@ -16,7 +16,7 @@ use std::path::Path;
 pub fn make(workspace: &Workspace, options: &Measure, args: &CargoArgs) -> Result<i32> {
     let file = args.value("--archive-file").context("name the archive with --archive-file")?;
     ensure!(
-        !options.reach.include_build_script,
+        !options.probing.reach.include_build_script,
         "an archive holds no counts of build scripts; measure them with `cargo probe nextest`"
     );
     ensure!(
@@ -24,7 +24,12 @@ pub fn make(workspace: &Workspace, options: &Measure, args: &CargoArgs) -> Resul
         "an archive cannot hold the runtime that a `dylib` needs; use `cargo probe nextest`"
     );
     let _lock = workspace.lock()?;
-    let (plan, inventory) = Plan::make(Runner::NextestArchive, workspace, options, args)?;
+    let (plan, inventory) = Plan::make(
+        Runner::NextestArchive,
+        workspace,
+        (&options.probing, &options.exclude_from_test),
+        args,
+    )?;
     let mut command = plan.command(false);
     let store = measure::begin(workspace, options, true, inventory.clone(), &mut command)?;
     let (code, _) = plan.carry_out(&mut command)?;

@@ -4,7 +4,7 @@ use super::diagnosis;
 use super::runner::Runner;
 use crate::build::{Build, Products};
 use crate::cargo_args::CargoArgs;
-use crate::cli::{Measure, Source};
+use crate::cli::{Measure, Probing, Source};
 use crate::data::{self, Store};
 use crate::runtime::Platform;
 use crate::source::{Inventory, Wanted};
@@ -29,7 +29,7 @@ impl<'a> Plan<'a> {
     pub fn make(
         runner: Runner,
         workspace: &'a Workspace,
-        options: &'a Measure,
+        (options, untested): (&'a Probing, &[String]),
         args: &CargoArgs,
     ) -> Result<(Self, Inventory)> {
         let wanted = workspace.wanted(options.include_tests)?;
@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
             Build::prepare(workspace, &resolved, choices, &wanted.purpose, (args, &profile))?;
         let inventory = build.survey(&wanted)?;
         build.give_orders(&wanted, &inventory)?;
-        let args = args.with("--exclude", &options.exclude_from_test);
+        let args = args.with("--exclude", untested);
         Ok((Self { runner, workspace, wanted, resolved, build, args }, inventory))
     }
 
@@ -80,7 +80,8 @@ pub fn measure(
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
     options.reporting.check(&workspace.root)?;
-    let (plan, inventory) = Plan::make(runner, workspace, options, args)?;
+    let (plan, inventory) =
+        Plan::make(runner, workspace, (&options.probing, &options.exclude_from_test), args)?;
     ensure!(
         plan.build.platform != Platform::Firmware,
         "firmware cannot record its counts here: use `cargo probe build`, and give what \

@@ -4,7 +4,7 @@ use super::measure::Plan;
 use super::runner::Runner;
 use crate::build::Products;
 use crate::cargo_args::CargoArgs;
-use crate::cli::Measure;
+use crate::cli::Probing;
 use crate::runtime::Platform;
 use crate::workspace::Workspace;
 use crate::{cargo, files, imprint};
@@ -16,10 +16,10 @@ use std::process::Stdio;
 /// The folder, in ours, of the programs. In Cargo's own they would be taken for plain ones.
 const PROGRAMS: &str = "programs";
 
-pub fn build(workspace: &Workspace, options: &Measure, args: &CargoArgs) -> Result<i32> {
+pub fn build(workspace: &Workspace, options: &Probing, args: &CargoArgs) -> Result<i32> {
     ensure!(!args.has("--message-format"), "`build` prints paths, so it takes no --message-format");
     let _lock = workspace.lock()?;
-    let (plan, _) = Plan::make(Runner::Build, workspace, options, args)?;
+    let (plan, _) = Plan::make(Runner::Build, workspace, (options, &[]), args)?;
     ensure!(
         plan.build.platform != Platform::Hosted,
         "`build` is for firmware and WebAssembly: name such a --target, or use `cargo probe show-env`"

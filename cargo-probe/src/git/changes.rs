@@ -93,12 +93,14 @@ impl Changes {
         // A link that leads elsewhere than before, or a new submodule, brings in whole files.
         let (wholes, edited): (HashMap<_, _>, HashMap<_, _>) =
             places.partition(|(place, _)| place.is_symlink() || place.is_dir());
-        let wholes = Vec::from_iter(
-            wholes.keys().filter_map(|it| Some((dunce::canonicalize(it).ok()?, it.is_symlink()))),
-        );
+        // Both sides of each comparison take this form, which on Windows has a prefix of its own.
+        let resolved = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let edited: HashMap<_, _> = edited.iter().map(|(it, &file)| (resolved(it), file)).collect();
+        let wholes = Vec::from_iter(wholes.keys().map(|it| (resolved(it), it.is_symlink())));
+        let root = resolved(&self.root);
         move |path| {
-            let named = files::normalize(&self.root.join(path));
-            let real = dunce::canonicalize(&named).unwrap_or_else(|_| named.clone());
+            let named = files::normalize(&root.join(path));
+            let real = resolved(&named);
             let mut around = wholes.iter().filter(|(target, _)| real.starts_with(target));
             if around.any(|(_, is_link)| !is_link || real != named) {
                 return Ok(Some(vec![ALL_LINES]));

@@ -1,6 +1,6 @@
 //! Carries the errors of earlier attempts from the wrapper to the rewriter, in a file.
 
-use crate::files;
+use crate::{cargo, files};
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use probe_syntax::census::Point;
@@ -34,8 +34,7 @@ impl From<&Diagnostic> for Error {
         let place = |span: &DiagnosticSpan| {
             let text = span.label.clone().unwrap_or_default();
             // An error inside a standard macro belongs to its call.
-            let calls = std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span));
-            let calls = calls.take_while(|it| {
+            let calls = cargo::with_calls(span).take_while(|it| {
                 it.expansion.as_ref().is_some_and(|it| it.macro_decl_name.ends_with('!'))
             });
             let span =

@@ -3,6 +3,7 @@
 //! Most errors are in a mutant's own tokens, which have a span of their own. A few others are known to
 //! follow from one sort of mutant. For the rest there are only suspects.
 
+use crate::cargo::with_calls;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use probe_syntax::census::{Census, Hazard, Member, Point};
 use std::cmp::Reverse;
@@ -25,11 +26,6 @@ pub struct Complaint<'a> {
 
 impl<'a> Complaint<'a> {
     pub fn place(diagnostic: &'a Diagnostic, functions: &'a [Census]) -> Option<Self> {
-        let with_calls = |span| {
-            std::iter::successors(Some(span), |it: &&DiagnosticSpan| {
-                Some(&it.expansion.as_ref()?.span)
-            })
-        };
         let (primary, labels): (Vec<_>, Vec<_>) =
             diagnostic.spans.iter().partition(|it| it.is_primary);
         let notes = diagnostic.children.iter().flat_map(|child| &child.spans);

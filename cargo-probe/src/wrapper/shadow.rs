@@ -94,12 +94,10 @@ impl Shadow {
             if name.symlink_metadata().is_ok() { Ok(()) } else { files::link(original, &name) }
         };
         layout.outer_links.iter().try_for_each(|(name, original)| link(original, name))?;
+        layout.inner_links.iter().try_for_each(|(name, real)| link(&self.path_of(real), name))?;
         let folders = layout.folders.iter().filter(|_| HAS_LINKS);
-        folders.flat_map(fs::read_dir).flatten().flatten().try_for_each(|entry| {
-            let path = entry.path();
-            let inner = layout.inner_links.get(&path).map(|real| self.path_of(real));
-            link(inner.as_ref().unwrap_or(&path), &path)
-        })
+        let mut neighbours = folders.flat_map(fs::read_dir).flatten().flatten().map(|it| it.path());
+        neighbours.try_for_each(|path| link(&path, &path))
     }
 
     /// The compiler is given relative and absolute paths under different prefixes, so that each can

@@ -4,6 +4,7 @@
 //! compiler is asked: each failed attempt spares the lines that its errors point at.
 
 use super::call::{Attempt, Call, Messages};
+use crate::cargo::with_calls;
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use probe_syntax::model::UnmeasuredReason;
@@ -132,11 +133,6 @@ impl Spared {
         self.lines.extend(spans.clone().filter(|span| span.is_primary).map(line_of));
         if *self == before {
             let notes = errors.iter().flat_map(|error| &error.children).flat_map(|it| &it.spans);
-            let with_calls = |span| {
-                std::iter::successors(Some(span), |it: &&DiagnosticSpan| {
-                    Some(&it.expansion.as_ref()?.span)
-                })
-            };
             self.lines.extend(spans.chain(notes).flat_map(with_calls).map(line_of));
         }
         if *self == before {

@@ -87,6 +87,9 @@ fn the_example_has_mcdc_and_fits_only_its_own_build(project: &Project) {
     project.write("counts.dump", &dump);
     report(project, "").exits(1).says("counts.dump was written by another build than firmware.elf");
 
+    building_core(project.command("build --fail-under-lines 90"))
+        .exits(1)
+        .says("--fail-under-lines");
     building_core(project.command("run")).exits(1).says("use `cargo probe build`");
     building_core(project.command("trace")).exits(1).says("only coverage can be measured");
 }

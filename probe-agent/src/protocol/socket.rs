@@ -86,7 +86,19 @@ mod loopback {
             unsafe { std::env::remove_var(SYSTEM_FOLDER) };
         }
         let mut socket = socket?;
+        #[cfg(windows)]
+        keep_winsock();
         socket.set_nodelay(true).and(socket.write_all(secret)).map(|()| socket)
+    }
+
+    /// An older std shuts it down when `main` returns, while another thread may still be stopped.
+    #[cfg(windows)]
+    fn keep_winsock() {
+        #[link(name = "ws2_32")]
+        unsafe extern "system" {
+            safe fn WSAStartup(version: u16, about: &mut [u64; 64]) -> i32;
+        }
+        WSAStartup(0x202, &mut [0; 64]);
     }
 
     #[test]

@@ -109,7 +109,7 @@ pub fn gather(
 
     let link = scratch.join(NAME);
     files::create_folder(scratch)?;
-    files::link(&std::env::current_exe().context("cannot find this program's own file")?, &link)?;
+    files::link(&files::this_program()?, &link)?;
     let status = cargo::status(cargo_test.env(&variable, link))?;
     cargo::follow_signal(status);
     if !status.success() {

@@ -7,7 +7,7 @@ use crate::sys::Held;
 use std::io;
 
 /// Keeps every other thread from changing the recording.
-pub(crate) struct Frozen(Held<'static, State>);
+pub(crate) struct Frozen(Option<Held<'static, State>>);
 
 impl Frozen {
     pub(crate) fn new() -> Self {
@@ -21,12 +21,13 @@ impl Frozen {
         owner: u64,
         extents: impl Iterator<Item = &'static Extent> + Clone,
     ) -> bool {
-        let Some(Ok(recording)) = &mut *self.0 else { return false };
+        let Some(state) = self.0.as_deref_mut() else { return false };
+        let Some(Ok(recording)) = state else { return false };
         let Err(error) = recording.fork(owner, extents) else { return true };
         recording.file.note_loss();
         seal::break_it(recording.file.folder, &error);
         // The free part of the file may be the parent's.
-        *self.0 = Some(Err(()));
+        *state = Some(Err(()));
         false
     }
 }

@@ -25,7 +25,10 @@ static RECORDING: Lock<State> = Lock::new(None);
 /// the program goes on with counters in memory.
 fn with_recording<T>(work: impl FnOnce(&mut Recording) -> io::Result<T>) -> Option<T> {
     let folder = folder()?;
-    let mut state = RECORDING.hold();
+    let Some(mut state) = RECORDING.hold() else {
+        note_loss();
+        return None;
+    };
     let started = || Recording::start(folder).map_err(|error| seal::break_it(folder, &error));
     let recording = state.get_or_insert_with(started).as_mut().ok()?;
     work(recording).inspect_err(|_| recording.file.note_loss()).ok()
@@ -53,7 +56,8 @@ pub(crate) fn note_loss() {
 
 /// Keeps whatever this process counts, as in a measured allocator, out of the run.
 pub(super) fn leave_run() {
-    if let Ok(recording) = RECORDING.hold().get_or_insert(Err(()))
+    if let Some(mut state) = RECORDING.hold()
+        && let Ok(recording) = state.get_or_insert(Err(()))
         && recording.file.append(format::ONLY_LISTS, 0, []).is_err()
     {
         recording.file.note_loss();

@@ -24,14 +24,16 @@ extern "C" fn probe_dump_length() -> usize {
 extern "C" fn probe_dump() -> usize {
     // The pages are its own, because the allocator may be the code that has trapped.
     static START: AtomicUsize = AtomicUsize::new(0);
-    if START.load(Relaxed) == 0 {
-        let first = memory_grow::<0>(probe_dump_length().div_ceil(PAGE));
-        START.store(first.checked_mul(PAGE).unwrap_or(0), Relaxed);
+    static PAGES: AtomicUsize = AtomicUsize::new(0);
+    let pages = probe_dump_length().div_ceil(PAGE);
+    if START.load(Relaxed) == 0 || PAGES.load(Relaxed) < pages {
+        START.store(memory_grow::<0>(pages).checked_mul(PAGE).unwrap_or(0), Relaxed);
+        PAGES.store(pages, Relaxed);
     }
     let start = START.load(Relaxed);
     let mut next = core::ptr::with_exposed_provenance_mut::<u8>(start);
     if start != 0 {
-        // SAFETY: the constructors have registered every unit by now, so all dumps have one length.
+        // SAFETY: the pages have room for the length that a dump has now.
         write_counts(|bytes| unsafe {
             next.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
             next = next.add(bytes.len());

@@ -34,9 +34,18 @@ fn create() -> io::Result<File> {
 }
 
 extern "C" fn save() {
-    if let Ok(file) = create() {
-        // The reader refuses a dump with a gap.
-        let mut file = io::BufWriter::new(file);
-        super::write_counts(|bytes| _ = file.write_all(bytes));
-    }
+    let Ok(mut file) = create() else { return };
+    // A `BufWriter` would add to the counts of the program's allocator.
+    let (mut buffer, mut length) = ([0; 4096], 0);
+    // The reader refuses a dump with a gap.
+    super::write_counts(|bytes| {
+        for &byte in bytes {
+            buffer[length] = byte;
+            length = (length + 1) % buffer.len();
+            if length == 0 {
+                _ = file.write_all(&buffer);
+            }
+        }
+    });
+    _ = file.write_all(&buffer[..length]);
 }

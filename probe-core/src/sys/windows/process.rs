@@ -37,6 +37,7 @@ unsafe extern "system" {
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
+    safe fn RtlDllShutdownInProgress() -> u8;
     fn NtQueryInformationProcess(
         process: Handle,
         class: i32,
@@ -109,6 +110,11 @@ pub(super) fn parent_of(process: Handle) -> u32 {
     // SAFETY: this is the size of `PROCESS_BASIC_INFORMATION`, whose last field is the parent's id.
     unsafe { NtQueryInformationProcess(process, BASIC_INFORMATION, &mut about, size, None) };
     about[5] as u32
+}
+
+/// Whether `ExitProcess` has ended the other threads.
+pub(crate) fn is_exiting() -> bool {
+    RtlDllShutdownInProgress() != 0
 }
 
 pub(crate) fn has_command_line(line: &str) -> bool {
