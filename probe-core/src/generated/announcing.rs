@@ -1,6 +1,6 @@
 //! Counts, and tells listeners when a probe has found its slot armed.
 
-use crate::counting::machine::{call_seldom, increment, increment_first};
+use crate::counting::machine::{call_seldom, increment, increment_first, realigned};
 use crate::counting::{Frame, UnitRef, arming};
 use crate::events::{self, Announced, Call};
 
@@ -68,9 +68,11 @@ impl Frame {
     #[cold]
     #[inline(never)]
     extern "C" fn announce(self, slot: usize) {
-        // SAFETY: as in `is_entry_heard`.
-        if let Some(unit) = unsafe { arming::confirm(self, slot) } {
-            events::hit(unit, slot);
-        }
+        realigned(|| {
+            // SAFETY: as in `is_entry_heard`.
+            if let Some(unit) = unsafe { arming::confirm(self, slot) } {
+                events::hit(unit, slot);
+            }
+        });
     }
 }

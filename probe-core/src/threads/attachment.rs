@@ -2,6 +2,7 @@
 
 use super::block::{Block, PAGE_ENTRIES, Page};
 use super::{exit, look_up, recorded};
+use crate::counting::machine::realigned;
 use crate::counting::{MAX_SLOTS, UnitRef, Word, arming};
 use crate::sys;
 use std::cell::Cell;
@@ -64,11 +65,13 @@ pub(crate) fn forget_others() -> bool {
 #[cold]
 #[inline(never)]
 pub(super) extern "C" fn counters_of(unit: UnitRef) -> *const Word {
-    exclusively(|| find_or_add(unit)).unwrap_or_else(|| {
-        if !unit.counts_lost.swap(true, Relaxed) && recorded::IS_ON {
-            recorded::note_loss();
-        }
-        SINK.as_ptr()
+    realigned(|| {
+        exclusively(|| find_or_add(unit)).unwrap_or_else(|| {
+            if !unit.counts_lost.swap(true, Relaxed) && recorded::IS_ON {
+                recorded::note_loss();
+            }
+            SINK.as_ptr()
+        })
     })
 }
 

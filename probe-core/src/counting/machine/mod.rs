@@ -14,7 +14,8 @@
 //!   evaluate `cold` if it may be armed. That is the only way out of this layer.
 //! - `increment_first!(frame)` counts slot 0, and gives whether it may be armed.
 //! - `is_set!(STATIC)` gives whether a word is other than 0, which it seldom is.
-//! - `call_seldom!(function, unit)` and `call_seldom!(function, frame, const SLOT)` call a cold function.
+//! - `call_seldom!(function, unit)` and `call_seldom!(function, frame, const SLOT)` call a cold
+//!   function, whose body must be [`realigned`].
 //!
 //! To increment is unsafe: the frame must be this thread's, and its unit must have the slot.
 
@@ -47,6 +48,25 @@ use core::sync::atomic::AtomicU64;
 #[inline(always)]
 pub(crate) fn seldom() -> bool {
     true
+}
+
+/// Runs `work` on an aligned stack. It must be the whole body of any function that assembly calls.
+///
+/// The compiler promises assembly a stack that is fit for a call, but LLVM may move the caller's
+/// prologue past it. A local with a large alignment makes this frame align the stack anew.
+#[inline(always)]
+pub(crate) fn realigned<T>(work: impl FnOnce() -> T) -> T {
+    let result = work();
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    {
+        #[repr(align(32))]
+        struct Wide(#[expect(dead_code, reason = "only its place matters")] u8);
+        // SAFETY: it has no instruction.
+        unsafe {
+            core::arch::asm!("/* {} */", in(reg) &mut Wide(0), options(nostack, preserves_flags))
+        };
+    }
+    result
 }
 
 /// A counter, or another word of a chunk. It is reached only through the methods of a version.
