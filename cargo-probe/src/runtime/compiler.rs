@@ -49,11 +49,6 @@ impl Compiler {
         target.chain(self.flags.clone()).collect()
     }
 
-    /// Whether its target has the configuration `option`, such as `unix`.
-    pub fn has_cfg(&self, option: &str) -> Result<bool> {
-        Ok(self.cfgs()?.lines().any(|line| line == option))
-    }
-
     /// `None` for a target that no runtime serves.
     pub fn platform(&self) -> Result<Option<Platform>> {
         Ok(Platform::of(&self.cfgs()?))

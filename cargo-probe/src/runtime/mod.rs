@@ -61,7 +61,8 @@ pub struct Runtime {
     /// The root of a crate that passes probe-core on. Each build of the runtime gives it a new
     /// name, so a crate that lists it among its sources is rebuilt with the runtime.
     pub facade: PathBuf,
-    pub is_linux: bool,
+    /// The configuration of its target, which spares each crate a call of the compiler.
+    cfgs: String,
 }
 
 impl Runtime {
@@ -86,6 +87,14 @@ impl Runtime {
             files::write_json(&description, &built.transpose()?)?;
         }
         files::read_json(&description)
+    }
+
+    pub fn platform(&self) -> Platform {
+        Platform::of(&self.cfgs).expect("no other target gets a runtime")
+    }
+
+    pub fn is_linux(&self) -> bool {
+        self.cfgs.lines().any(|line| line == r#"target_os="linux""#)
     }
 
     /// The crates that the compiler looks for when it loads a crate with probes.
@@ -116,7 +125,7 @@ impl Runtime {
             core: [core].into_iter().chain(dylib).collect(),
             companion: workshop.library(if kit.form.records { LISTER } else { agent::CRATE }),
             facade,
-            is_linux: kit.compiler.has_cfg("target_os=\"linux\"")?,
+            cfgs: kit.compiler.cfgs()?,
             folder,
         })
     }

@@ -39,9 +39,9 @@ impl Compilation<'_> {
         let is_left_alone = target.as_ref().is_some_and(|it| it.unchanged_because.is_some())
             && !self.call.invocation.has_libtest();
         let runtime = if is_left_alone { None } else { self.runtime(order)? };
-        let Some((runtime, platform)) = runtime else { return self.call.run() };
+        let Some(runtime) = runtime else { return self.call.run() };
         match target {
-            Some(target) => self.compile_with_probes(order, target, &runtime, platform),
+            Some(target) => self.compile_with_probes(order, target, &runtime),
             None => self.compile_facade(&runtime),
         }
     }
@@ -62,7 +62,7 @@ impl Compilation<'_> {
     }
 
     /// Provides the runtime, and lets the compiler find it.
-    fn runtime(&mut self, order: &Order) -> Result<Option<(Runtime, Platform)>> {
+    fn runtime(&mut self, order: &Order) -> Result<Option<Runtime>> {
         let target = self.call.invocation.value("--target").map(Into::into);
         let flags = self.call.invocation.binding_flags(order.recipe.has_dylib);
         let compiler = Compiler::new(&self.rustc, target, flags)?;
@@ -80,7 +80,7 @@ impl Compilation<'_> {
         for file in runtime.libraries()? {
             files::duplicate(&file, &out_dir.join(file.file_name().unwrap_or_default()))?;
         }
-        Ok(Some(runtime).zip(compiler.platform()?))
+        Ok(Some(runtime))
     }
 
     /// Whatever depends on the workspace's own probe-core then shares one registry with our probes.
@@ -96,9 +96,8 @@ impl Compilation<'_> {
         order: &Order,
         mut target: Target,
         runtime: &Runtime,
-        platform: Platform,
     ) -> Result<ExitStatus> {
-        if platform == Platform::Wasm {
+        if runtime.platform() == Platform::Wasm {
             // The linker passes over an object that nothing calls, and so over its constructors.
             self.call.invocation.add("-C", "codegen-units=1");
         }
@@ -149,8 +148,7 @@ impl Compilation<'_> {
         let imprint = Imprint { role, has_libtest, inventory, spelling, expansions };
 
         let mut view = View::new(&survey, &order.root, &target, &imprint.spelling, layout)?;
-        view.ending =
-            self.ending(order, &target, &imprint, view.root_text(), (runtime, platform))?;
+        view.ending = self.ending(order, &target, &imprint, view.root_text(), runtime)?;
         view.can_export = imprint.role != Role::ProcMacro;
         self.set_extern(target.runtime.trim_start_matches("::"), &runtime.core)?;
 
@@ -187,8 +185,9 @@ impl Compilation<'_> {
         target: &Target,
         imprint: &Imprint,
         root_text: &[u8],
-        (runtime, platform): (&Runtime, Platform),
+        runtime: &Runtime,
     ) -> Result<String> {
+        let platform = runtime.platform();
         let private = format!("{}::__private", target.runtime);
         let table = imprint.to_table(&order.root)?;
         let folder = order.recipe.recordings.as_deref().unwrap_or_default();
@@ -219,7 +218,7 @@ impl Compilation<'_> {
                 let condition = source::root::condition(root_text);
                 let has_code = condition.map_or(Ok(true), |cfg| self.call.test_has_cfg(&cfg))?;
                 if has_code
-                    && runtime.is_linux
+                    && runtime.is_linux()
                     && self.call.invocation.wrap(&["pthread_create", "waitpid"])
                 {
                     ending += &format!("{private}::watch_spawning!();\n");

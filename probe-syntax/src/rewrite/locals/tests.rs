@@ -3,8 +3,10 @@
 use super::facts::Facts;
 use super::{fields, growing, plan};
 use crate::lessons::{Clue, Label, Lessons};
+use crate::options::Options;
 use crate::position::Section;
-use crate::{Compiler, item};
+use crate::rewrite::annotated_item;
+use crate::{Compiler, Mode, item};
 use quote::quote;
 use std::ops::Range;
 
@@ -115,7 +117,8 @@ fn a_guard_lets_go_between_a_statement_s_probe_and_the_statement() {
     let mut compiler = Compiler::new(std::iter::empty());
     compiler.lessons = Some(Lessons::default().into());
     let function = "fn f(mut n: u8) { g(async { 1 }); n += 1; n += 2; h(); }".parse().unwrap();
-    let code = crate::expand("probe", quote!(__watched(0)), function, &compiler).to_string();
+    let options = Options::within(compiler.describe(false), quote!(__watched(0))).unwrap();
+    let code = annotated_item(function, options, Mode::On).unwrap().unwrap().to_string();
     let wanted = [
         "announce_lending",
         "__probe_lend",
