@@ -40,6 +40,11 @@ pub fn interrupt() {
     drop(INSTRUCTION.lock());
 }
 
+/// No assembly calls the models.
+pub fn realigned<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub counters: *const Word,
