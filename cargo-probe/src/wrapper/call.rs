@@ -28,6 +28,12 @@ pub struct Started {
     _file: Option<NamedTempFile>,
 }
 
+/// A compiler whose outputs nobody will keep. Dropping it stops it.
+pub struct Check {
+    started: Started,
+    folder: TempDir,
+}
+
 pub struct Attempt {
     pub status: ExitStatus,
     /// What the compiler has printed, unless Cargo has been given it.
@@ -70,31 +76,28 @@ impl Call {
         if as_test {
             call.invocation.add("--cfg", "test");
         }
-        call.errors_in_making("dep-info")
+        call.make_only("dep-info")?.errors()
     }
 
-    /// The errors that the compiler finds before it would generate code.
-    pub fn errors_in_checking(&self) -> Result<Vec<Diagnostic>> {
-        self.errors_in_making("metadata")
+    /// Starts a compiler that stops before it would generate code.
+    pub fn check(&self) -> Result<Check> {
+        self.make_only("metadata")
     }
 
     /// The files that the compiler reads to expand the crate, unless an error stops it.
     pub fn files_read(&self) -> Result<Option<Vec<PathBuf>>> {
-        let (_, folder) = self.make_only("dep-info")?;
+        let Check { started, folder } = self.make_only("dep-info")?;
+        started.finish(|_| false)?;
         let list = folder.path().read_dir()?.flatten().next();
         list.map(|list| Ok(dep_info::sources(&files::read(&list.path())?))).transpose()
     }
 
-    fn errors_in_making(&self, output: &str) -> Result<Vec<Diagnostic>> {
-        Ok(self.make_only(output)?.0.errors())
-    }
-
-    fn make_only(&self, output: &str) -> Result<(Messages, TempDir)> {
+    fn make_only(&self, output: &str) -> Result<Check> {
         let (mut call, folder) = (self.clone(), tempfile::tempdir_in(&self.folder)?);
         // The user's wrappers have no use for this.
         call.programs.drain(..call.programs.len() - 1);
         call.invocation.only_emit(output, files::utf8(folder.path())?);
-        Ok((call.attempt(|_| false)?.held.unwrap_or_default(), folder))
+        Ok(Check { started: call.start()?, folder })
     }
 
     /// Whether `predicate` holds in the test program that this call builds.
@@ -137,6 +140,16 @@ impl Started {
             }
         }
         Ok(Attempt { status: child.wait()?, held: Some(messages) })
+    }
+}
+
+impl Check {
+    pub fn has_ended(&mut self) -> Result<bool> {
+        Ok(self.started.child.try_wait()?.is_some())
+    }
+
+    pub fn errors(self) -> Result<Vec<Diagnostic>> {
+        Ok(self.started.finish(|_| false)?.held.unwrap_or_default().errors())
     }
 }
 

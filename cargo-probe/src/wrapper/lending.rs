@@ -3,23 +3,26 @@
 //! A trial only checks the crate, and after the first, only the functions that still had errors.
 //! Processors that Cargo has to spare share a trial, or begin the real build beside one.
 
-use super::call::{Attempt, Call, Messages};
+use super::call::{Attempt, Call, Check, Messages};
 use crate::relay::lessons::{Error, Stored, VARIABLE};
 use crate::{files, status};
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
+use jobserver::Acquired;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::thread;
+use std::time::{Duration, Instant};
 
 /// By then each function with errors has given up its variables, so the cause is elsewhere.
 const ROUNDS: usize = 12;
 /// Each compiler still reads all of the crate, so more would gain little.
 const MOST_HELPERS: usize = 3;
-/// After fewer errors, there is too little left to share.
-const MANY: usize = 100;
-/// After so few, the next trial is likely to be the last.
+/// After so few errors, the next trial is likely to be the last, and has too little to share.
 const FEW: usize = 12;
+/// Until then, a trial is worth starting again with a helper. One often comes, because Cargo starts
+/// on a crate while its dependencies still generate code.
+const YOUNG: Duration = Duration::from_millis(400);
 
 /// Like [`Call::attempt`], and tries again for as long as loans may be to blame. The rewriter reads
 /// the errors so far from files beside `shadow`.
@@ -38,14 +41,13 @@ pub fn attempt(
         (Course { plain: &plain, shadow, rounds: Vec::new() }, false);
     loop {
         let mut spare = jobs.iter().cycle().map_while(|jobs| jobs.try_acquire().ok()?);
-        let left = course.rounds.last().map_or(MANY, BTreeSet::len);
-        let helpers =
-            Vec::from_iter(spare.by_ref().take(if left < MANY { 0 } else { MOST_HELPERS }));
+        let is_near_end = course.rounds.last().is_some_and(|errors| errors.len() <= FEW);
         // To stop a wrapper of the user's may leave its compiler running.
-        let early = (left <= FEW && plain.programs.len() == 1).then(|| spare.next()).flatten();
+        let early = (is_near_end && plain.programs.len() == 1).then(|| spare.next()).flatten();
         let started = early.as_ref().map(|_| course.call(None)?.start()).transpose()?;
-        let mut errors = course.trial(1 + helpers.len() as u64)?;
-        drop((helpers, early));
+        let most = if is_near_end { 0 } else { MOST_HELPERS };
+        let mut errors = course.trial(|| Vec::from_iter(spare.by_ref().take(most)))?;
+        drop(early);
         if errors.is_empty() {
             let started = started.map_or_else(|| course.call(None)?.start(), Ok)?;
             let attempt = started.finish(&mut *may_stand)?;
@@ -59,7 +61,7 @@ pub fn attempt(
         // An error that is just as it was last time may be the user's own.
         let last = course.rounds.last();
         let is_suspect = !builds_plain && last.is_some_and(|last| !last.is_disjoint(&errors));
-        builds_plain |= is_suspect && plain.errors_in_checking()?.is_empty();
+        builds_plain |= is_suspect && plain.check()?.errors()?.is_empty();
         if is_suspect && !builds_plain || course.rounds.len() == ROUNDS {
             return without_variables(&plain, &errors, may_stand);
         }
@@ -94,13 +96,28 @@ struct Course<'a> {
 }
 
 impl Course<'_> {
-    fn trial(&self, compilers: u64) -> Result<BTreeSet<Error>> {
-        let check = |index| self.call(Some((index, compilers)))?.errors_in_checking();
+    /// `recruit` takes the processors that are spare at that moment.
+    fn trial(&self, mut recruit: impl FnMut() -> Vec<Acquired>) -> Result<BTreeSet<Error>> {
+        let (start, mut helpers) = (Instant::now(), recruit());
+        let mut checks = self.share(helpers.len())?;
+        while helpers.is_empty() && start.elapsed() < YOUNG && !checks[0].has_ended()? {
+            thread::sleep(YOUNG / 40);
+            helpers = recruit();
+            if !helpers.is_empty() {
+                checks.clear();
+                checks = self.share(helpers.len())?;
+            }
+        }
         thread::scope(|scope| {
-            let shares = Vec::from_iter((0..compilers).map(|it| scope.spawn(move || check(it))));
+            let shares = Vec::from_iter(checks.into_iter().map(|it| scope.spawn(|| it.errors())));
             let errors = shares.into_iter().map(|it| it.join().expect("it does not panic"));
             Ok(placed(errors.collect::<Result<Vec<_>>>()?.concat()))
         })
+    }
+
+    fn share(&self, helpers: usize) -> Result<Vec<Check>> {
+        let compilers = 1 + helpers as u64;
+        (0..compilers).map(|index| self.call(Some((index, compilers)))?.check()).collect()
     }
 
     /// One share of a trial, or else the real build.
