@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 const ROUNDS: usize = 12;
 /// Each compiler still reads all of the crate, so more would gain little.
 const MOST_HELPERS: usize = 3;
-/// After so few errors, the next trial is likely to be the last, and has too little to share.
+/// After so few errors, or after two trials, the next is likely to be the last, and has little to share.
 const FEW: usize = 12;
 /// Until then, a trial is worth starting again with a helper. One often comes, because Cargo starts
 /// on a crate while its dependencies still generate code.
@@ -41,7 +41,11 @@ pub fn attempt(
         (Course { plain: &plain, shadow, rounds: Vec::new() }, false);
     loop {
         let mut spare = jobs.iter().cycle().map_while(|jobs| jobs.try_acquire().ok()?);
-        let is_near_end = course.rounds.last().is_some_and(|errors| errors.len() <= FEW);
+        let is_near_end = match &course.rounds[..] {
+            [] => false,
+            [first] => first.len() <= FEW,
+            _ => true,
+        };
         // To stop a wrapper of the user's may leave its compiler running.
         let early = (is_near_end && plain.programs.len() == 1).then(|| spare.next()).flatten();
         let started = early.as_ref().map(|_| course.call(None)?.start()).transpose()?;

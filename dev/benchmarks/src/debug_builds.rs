@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Instant;
 
-const ROUNDS: usize = 2;
+const ROUNDS: usize = 5;
 
 pub fn report() -> Result<()> {
     let (probe, cargo) = (cargo_probe()?, Path::new(env!("CARGO")));

@@ -227,15 +227,18 @@ impl Lesson<'_> {
         let start = written.iter().map(|it| it.extent.start).min().unwrap_or(failed.start);
         let Some(source) = tree.statement_at(start) else { return self.reach_less(variable) };
 
-        let kept = Vec::from_iter(labels.iter().filter_map(|it| Some(self.mark(it)?.variable())));
+        let used = written.iter().filter(|it| it.extent.start != start);
+        let is_used =
+            |it: &usize| used.clone().any(|at| tree.variables[*it].uses.contains(&at.extent.start));
+        // The guard of one that is used would be the next error, once the loan comes after that use.
+        let users = (0..tree.variables.len()).filter(|&it| it != variable).filter(is_used);
+        let guarded = labels.iter().filter_map(|it| Some(self.mark(it)?.variable()));
+        let kept = Vec::from_iter(guarded.chain(users));
         let kept_too_long =
             Vec::from_iter(kept.iter().filter(|&&it| self.before.0[it].reach == Reach::Scope));
         kept_too_long.iter().for_each(|&&holder| self.reach_less(holder));
-        let used = written.iter().filter(|it| it.extent.start != start);
         let holders = (0..tree.variables.len()).filter(|&it| {
-            let own = &tree.variables[it];
-            let is_used = || used.clone().any(|at| own.uses.contains(&at.extent.start));
-            it != variable && (own.statement == Some(source) || kept.contains(&it) || is_used())
+            it != variable && (tree.variables[it].statement == Some(source) || kept.contains(&it))
         });
 
         let earlier = self.before.0[variable].borrows.iter().find(|it| it.start == start);

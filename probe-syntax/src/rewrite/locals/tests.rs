@@ -86,11 +86,13 @@ fn a_borrow_hides_its_variable_until_the_last_use_of_its_holder() {
     let source = "fn f(mut list: T) { let last = list.last_mut(); a(); use_it(last); b(); }";
     let failed = columns(source, "list").end..columns(source, "a()").start;
     let borrow = columns(source, "list.last_mut");
-    let labels =
-        [(failed, ""), (borrow, ""), (columns(source, "}"), "`__probe_lent_1` is dropped")];
-    let first = access(source, "E0502", "list.last_mut", (0, "list"), "let last");
-    let found = states(source, vec![vec![first], vec![error("E0502", &labels)]]).unwrap();
-    assert_eq!(found, ["list:c", "list:b last", "list:b last:e", "list last:e"]);
+    let by_guard = (columns(source, "}"), "`__probe_lent_1` is dropped");
+    for later_use in [by_guard, (columns(source, "last); b"), "")] {
+        let labels = [(failed.clone(), ""), (borrow.clone(), ""), later_use];
+        let first = access(source, "E0502", "list.last_mut", (0, "list"), "let last");
+        let found = states(source, vec![vec![first], vec![error("E0502", &labels)]]).unwrap();
+        assert_eq!(found, ["list:c", "list:b last", "list:b last:e", "list last:e"]);
+    }
 }
 
 #[test]
