@@ -23,7 +23,11 @@ mod forks {
 
 /// Runs after the units' constructors, so that a program that hits no probe is recorded too.
 #[used]
-#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
+// In Mach-O, even an empty static takes a byte, which would spoil the list.
+#[cfg_attr(
+    all(probe_recording, target_vendor = "apple"),
+    unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+)]
 #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
 #[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
 static CONSTRUCTOR: [extern "C" fn(); IS_ON as usize] = {
