@@ -22,7 +22,7 @@ mod generated {
     mod declarations;
     mod frame;
     #[cfg(probe_gathered)]
-    mod gathering;
+    pub(crate) mod gathering;
     mod mutants;
     pub(crate) mod names;
     mod operands;

@@ -107,8 +107,8 @@ impl Workshop {
         let is_linux = has("target_os=linux");
         // Before that, `#[used]` did not keep the linker from dropping a unit.
         let gathers = is_linux && !form.has_dylib && self.is_at_least(89)?;
-        let is_x86_64 = is_linux && has("target_arch=x86_64") && has("target_pointer_width=64");
-        let is_inlinable = is_x86_64 && self.is_optimised && !form.has_tools;
+        let is_x86_64 = has("target_arch=x86_64") && has("target_pointer_width=64");
+        let is_inlinable = gathers && is_x86_64 && self.is_optimised && !form.has_tools;
         let built = self.build(CORE, &root, &externs, |rustc| {
             rustc.arg("--cfg=probe_relayed").args(gathers.then_some("--cfg=probe_gathered"));
             rustc.args(form.records.then_some("--cfg=probe_recording"));

@@ -9,6 +9,7 @@ mod firmware;
 mod generated;
 mod hidden;
 mod in_place;
+mod optimised;
 mod overrides;
 mod platforms;
 mod products;

@@ -16,7 +16,7 @@ pub struct Unit {
     /// The unit's index in the first page of each thread's table, or 0 to take the slow path.
     pub(crate) fast_index: AtomicU16,
     pub(crate) counts_lost: AtomicBool,
-    /// For an unoptimised look-up: how far from its thread pointer each thread keeps that page, or 0.
+    /// For a look-up by a call: how far from its thread pointer each thread keeps that page, or 0.
     pub(crate) page_offset: AtomicI32,
     /// The unit's index in each thread's table, given out at its first call; 0 until then.
     pub(crate) index: AtomicU32,
@@ -33,6 +33,19 @@ pub struct Unit {
     pub(crate) probes: AtomicPtr<()>,
     /// A `Route`, if the first slot has one listener and that takes tapes.
     pub(crate) tape_route: AtomicU64,
+    #[cfg(probe_gathered)]
+    pub(crate) origin: Origin,
+}
+
+/// What a unit's own constructor would know, where units have none.
+#[cfg(probe_gathered)]
+pub(crate) struct Origin {
+    /// Text compiles faster than a function that gives it, but stable Rust has only the function.
+    #[cfg(probe_const)]
+    pub(crate) type_name: &'static str,
+    #[cfg(not(probe_const))]
+    pub(crate) type_name: fn() -> &'static str,
+    pub(crate) recordings: &'static str,
 }
 
 const UNNUMBERED: u32 = u32::MAX;
@@ -55,6 +68,14 @@ impl Unit {
         older: AtomicPtr::new(ptr::null_mut()),
         probes: AtomicPtr::new(ptr::null_mut()),
         tape_route: AtomicU64::new(0),
+        #[cfg(probe_gathered)]
+        origin: Origin {
+            #[cfg(probe_const)]
+            type_name: "",
+            #[cfg(not(probe_const))]
+            type_name: || "",
+            recordings: "",
+        },
     };
 }
 

@@ -6,7 +6,7 @@
 
 use crate::counting::machine::{frame, increment};
 use crate::counting::{Frame, UnitRef};
-use crate::threads::look_up::{in_first_page, look_up};
+use crate::threads::look_up::{glance, look_up};
 
 impl UnitRef {
     /// Looks up the current thread's counters.
@@ -34,7 +34,7 @@ impl UnitRef {
     #[inline(never)]
     pub unsafe extern "C" fn count_by_call(self, slot: usize) -> Frame {
         // With nothing left to do after a call, an optimised runtime saves no register here.
-        let counters = if cfg!(debug_assertions) { look_up!(self) } else { in_first_page(self) };
+        let counters = glance!(self);
         if counters as usize == 0 {
             // SAFETY: the caller vouches for the slot.
             return unsafe { self.count_slowly(slot) };

@@ -6,97 +6,103 @@
 //! What remains is the compiler's work on each static. So a declaration evaluates as little as it
 //! can, and has only the arguments that it needs.
 
-use crate::counting::unit::{HAS_FLAGS, Unit};
+use crate::counting::unit::{ARMED_OFFSET, HAS_FLAGS, Unit, check_slots};
 use crate::counting::{Storage, UnitRef};
 use std::any::type_name;
-use std::mem::{MaybeUninit, offset_of};
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
-/// A unit, and what its constructor would know. It is always set: the compiler checks each field
-/// of a static, except inside a union.
+/// A unit. It is always set: the compiler checks each field of a static, except inside a union. It
+/// has no parameter, which would slow each evaluation.
 #[repr(transparent)]
-pub struct Gathered<const FLAGS: usize>(MaybeUninit<Entry<FLAGS>>);
+pub struct Gathered(MaybeUninit<Unit>);
+
+/// Where there are listeners, a unit's flags follow it.
+#[repr(C)]
+pub struct Flagged<const SLOTS: usize>(Gathered, [AtomicBool; SLOTS]);
+
+const _: () = assert!(size_of::<Gathered>() == ARMED_OFFSET);
 
 // SAFETY: each field is `Sync`. This spares the compiler from proving so for every static.
-unsafe impl<const FLAGS: usize> Sync for Gathered<FLAGS> {}
+unsafe impl Sync for Gathered {}
+// SAFETY: likewise.
+unsafe impl<const SLOTS: usize> Sync for Flagged<SLOTS> {}
 
-#[repr(C)]
-struct Entry<const FLAGS: usize> {
-    /// Text compiles faster than a function that gives it, but stable Rust has only the function.
-    #[cfg(probe_const)]
-    type_name: &'static str,
-    #[cfg(not(probe_const))]
-    type_name: fn() -> &'static str,
-    recordings: &'static str,
-    storage: Storage<FLAGS>,
-}
-
-impl<const FLAGS: usize> Gathered<FLAGS> {
+impl Gathered {
     #[expect(clippy::declare_interior_mutable_const, reason = "it is meant to be copied")]
-    const BLANK: Entry<FLAGS> = Entry {
-        #[cfg(probe_const)]
-        type_name: "",
-        #[cfg(not(probe_const))]
-        type_name: || "",
-        recordings: "",
-        storage: Storage::new("", &[], register_all),
-    };
+    const BLANK: Self = Self(MaybeUninit::new(Storage::<0>::new("", &[], register_all).unit));
 
     /// The path of `Here` names the function.
     pub const fn new<Here>(slots: u32, table: &'static str) -> Self {
-        crate::counting::unit::check_slots(slots as usize);
-        let mut entry = Self::BLANK;
+        check_slots(slots as usize);
+        let mut new = Self::BLANK;
+        // SAFETY: it is always set. A method of `MaybeUninit` would be one more call to evaluate.
+        let unit = unsafe { &mut *(&raw mut new as *mut Unit) };
         #[cfg(probe_const)]
         let name = type_name::<Here>();
         #[cfg(not(probe_const))]
         let name = type_name::<Here>;
-        entry.type_name = name;
-        entry.storage.unit.slots = slots;
-        entry.storage.unit.table = table;
-        Self(MaybeUninit::new(entry))
+        unit.origin.type_name = name;
+        unit.slots = slots;
+        unit.table = table;
+        new
     }
 
     pub const fn with(mut self, recordings: &'static str, cfgs: &'static [bool]) -> Self {
         // SAFETY: it is always set.
-        let entry = unsafe { self.0.assume_init_mut() };
-        (entry.recordings, entry.storage.unit.cfgs) = (recordings, cfgs);
+        let unit = unsafe { self.0.assume_init_mut() };
+        (unit.origin.recordings, unit.cfgs) = (recordings, cfgs);
         self
     }
 
     pub const fn unit(&'static self) -> UnitRef {
-        // SAFETY: the field lies within the static.
-        UnitRef(unsafe { &raw const (*(self as *const Self as *const Entry<FLAGS>)).storage } as _)
+        UnitRef(self as *const Self as _)
+    }
+}
+
+impl<const SLOTS: usize> Flagged<SLOTS> {
+    pub const fn new(gathered: Gathered) -> Self {
+        Self(gathered, [const { AtomicBool::new(false) }; SLOTS])
+    }
+
+    pub const fn unit(&'static self) -> UnitRef {
+        UnitRef(self as *const Self as _)
     }
 }
 
 /// Makes sure that the section exists.
 #[used]
 #[unsafe(link_section = "probe_units")]
-static EMPTY: Gathered<0> = Gathered::new::<()>(0, "");
+static EMPTY: Gathered = Gathered::new::<()>(0, "");
 
 // The priority puts this before the program's own constructors.
 #[used]
 #[unsafe(link_section = ".init_array.00200")]
 static CONSTRUCTOR: extern "C" fn() = register_all;
 
-extern "C" fn register_all() {
+/// The addresses of all units.
+pub(crate) fn section() -> Range<usize> {
     unsafe extern "C" {
         static __start_probe_units: u8;
         static __stop_probe_units: u8;
     }
-    let mut next = (&raw const __start_probe_units).expose_provenance();
-    while next < (&raw const __stop_probe_units).addr() {
-        let entry = std::ptr::with_exposed_provenance::<Entry<0>>(next);
-        // SAFETY: the section holds only such statics, which all have one alignment and so no gaps.
-        unsafe {
-            let unit = UnitRef((&raw const (*entry).storage).cast());
-            let name = (*entry).type_name;
-            #[cfg(not(probe_const))]
-            let name = name();
-            unit.register(name.strip_suffix("::Here").unwrap_or_default(), (*entry).recordings);
-            let flags = if HAS_FLAGS { unit.slots as usize } else { 0 };
-            let end = offset_of!(Entry<0>, storage) + size_of::<Unit>() + flags;
-            next += end.next_multiple_of(align_of::<Entry<0>>());
-        }
+    (&raw const __start_probe_units).expose_provenance()..(&raw const __stop_probe_units).addr()
+}
+
+extern "C" fn register_all() {
+    let Range { start: mut next, end } = section();
+    while next < end {
+        // The section holds only such statics, which all have one alignment and so no gaps.
+        let unit = UnitRef(std::ptr::with_exposed_provenance(next));
+        let name = unit.origin.type_name;
+        #[cfg(not(probe_const))]
+        let name = name();
+        let name = name.strip_suffix("::Here").unwrap_or_default();
+        // SAFETY: this is the unit's constructor.
+        unsafe { unit.register(name, unit.origin.recordings) };
+        let flags = if HAS_FLAGS { unit.slots as usize } else { 0 };
+        next += (ARMED_OFFSET + flags).next_multiple_of(align_of::<Unit>());
     }
 }
 
@@ -104,35 +110,43 @@ extern "C" fn register_all() {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __probe_unit {
-    ($unit:ident $_:ident 0 $table:literal $recordings:literal $($cfg:meta),*) => {
-        $crate::__probe_unit!(@ $unit 0 $table .with($recordings, &[$(::core::cfg!($cfg)),*]));
+    ($unit:tt $_:tt 0 $table:tt $recordings:tt $($cfg:meta),*) => {
+        $crate::__probe_gathered!($unit 0 $table .with($recordings, &[$(::core::cfg!($cfg)),*]));
     };
-    ($unit:ident $_:ident $slots:literal $table:literal $recordings:literal $($($cfg:meta),+)?) => {
-        $crate::__probe_unit!(@ $unit $slots $table $(.with("", &[$(::core::cfg!($cfg)),+]))?);
+    ($unit:tt $_:tt $slots:tt $table:tt $recordings:tt $($($cfg:meta),+)?) => {
+        $crate::__probe_gathered!($unit $slots $table $(.with("", &[$(::core::cfg!($cfg)),+]))?);
     };
-    (@ $unit:ident $slots:literal $table:literal $($more:tt)*) => {
+}
+
+#[cfg(probe_counts_only)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_gathered {
+    ($unit:tt $slots:tt $table:tt $($more:tt)*) => {
         const $unit: $crate::__private::UnitRef = {
             enum Here {}
             #[used]
             #[unsafe(link_section = "probe_units")]
-            static __PROBE_STORAGE: $crate::__probe_gathered!($slots) =
+            static __PROBE_STORAGE: $crate::__private::Gathered =
                 $crate::__private::Gathered::new::<Here>($slots, $table) $($more)*;
             __PROBE_STORAGE.unit()
         };
     };
 }
 
-/// The type of a unit with so many slots. Without flags, all units have the same.
-#[cfg(probe_counts_only)]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __probe_gathered {
-    ($slots:literal) => { $crate::__private::Gathered<0> };
-}
-
 #[cfg(not(probe_counts_only))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __probe_gathered {
-    ($slots:literal) => { $crate::__private::Gathered<$slots> };
+    ($unit:tt $slots:tt $table:tt $($more:tt)*) => {
+        const $unit: $crate::__private::UnitRef = {
+            enum Here {}
+            #[used]
+            #[unsafe(link_section = "probe_units")]
+            static __PROBE_STORAGE: $crate::__private::Flagged<$slots> = $crate::__private::Flagged::new(
+                $crate::__private::Gathered::new::<Here>($slots, $table) $($more)*
+            );
+            __PROBE_STORAGE.unit()
+        };
+    };
 }

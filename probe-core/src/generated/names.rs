@@ -3,7 +3,7 @@
 #[cfg(target_vendor = "apple")]
 pub use super::declarations::register_all;
 #[cfg(probe_gathered)]
-pub use super::gathering::Gathered;
+pub use super::gathering::{Flagged, Gathered};
 pub use crate::__probe_before_constructors as before_constructors;
 pub use crate::__probe_stand_in as stand_in;
 pub use crate::__probe_unit as unit;

@@ -34,7 +34,7 @@ struct Segment {
 /// The distance from the thread pointer to the thread-local at `address`, if that is one of the
 /// executable's. Those lie right beside the thread pointer; a shared library's may lie anywhere.
 #[cfg(all(
-    debug_assertions,
+    any(debug_assertions, probe_recording),
     any(target_arch = "x86_64", target_arch = "aarch64"),
     target_pointer_width = "64",
     not(any(probe_portable, miri))

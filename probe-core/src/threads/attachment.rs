@@ -23,16 +23,9 @@ thread_local! {
     pub(super) static BLOCK: Cell<Option<&'static Block>> = const { Cell::new(None) };
     pub(super) static BUSY: Cell<bool> = const { Cell::new(false) };
     static AT_EXIT: Cell<Option<fn()>> = const { Cell::new(None) };
-}
-
-#[cfg(not(probe_inlinable))]
-thread_local! {
     // A pointer, because Rust 1.88 allows no reference to atomics in a constant.
     pub(super) static FIRST_PAGE: Cell<*const Page> = const { Cell::new(&raw const EMPTY_PAGE) };
 }
-#[cfg(probe_inlinable)]
-#[thread_local]
-pub(super) static FIRST_PAGE: Cell<*const Page> = Cell::new(&raw const EMPTY_PAGE);
 
 /// This thread's block, or `None` if it cannot have one.
 #[inline]
@@ -87,7 +80,7 @@ pub(super) fn exclusively<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
     result
 }
 
-fn find_or_add(unit: UnitRef) -> Option<*const Word> {
+pub(super) fn find_or_add(unit: UnitRef) -> Option<*const Word> {
     // The unit must have registered before a recording starts, and describes it.
     unit.first_slot();
     let block = attach()?;
@@ -142,6 +135,8 @@ pub(super) fn detach() {
     }
     FIRST_PAGE.set(&EMPTY_PAGE);
     if let Some(block) = BLOCK.take() {
+        #[cfg(probe_inlinable)]
+        super::mirror::leave();
         ATTACHED.fetch_sub(1, Relaxed);
         block.release();
     }

@@ -31,6 +31,8 @@ pub(crate) struct Block {
     /// Whether more threads of that owner may come, which should find the block as it is.
     is_reserved: AtomicBool,
     pages: [AtomicPtr<Page>; PAGES],
+    #[cfg(probe_inlinable)]
+    pub(super) mirror: super::mirror::Mirror,
     pub(super) ledger: Ledger,
     pub(super) inheritance: Inheritance,
 }
@@ -71,6 +73,8 @@ impl Block {
             owner: AtomicU64::new(0),
             pages: [const { AtomicPtr::new(ptr::null_mut()) }; PAGES],
             is_reserved: AtomicBool::new(false),
+            #[cfg(probe_inlinable)]
+            mirror: super::mirror::Mirror::default(),
             ledger: Ledger::new(),
             inheritance: Inheritance::default(),
         })?;
@@ -128,6 +132,8 @@ impl Block {
         for (number, link) in self.pages.iter().enumerate() {
             let used = (last_index + 1).saturating_sub(number * PAGE_ENTRIES).min(PAGE_ENTRIES);
             if let Some(page) = follow(link) {
+                #[cfg(probe_inlinable)]
+                page[..used].iter().for_each(|entry| self.mirror.hide(entry.load(Relaxed)));
                 page[..used].iter().for_each(|entry| entry.store(ptr::null_mut(), Relaxed));
             }
         }
@@ -144,6 +150,8 @@ impl Block {
     /// parent's.
     pub(super) fn leave_to_parent(&self) {
         self.pages.iter().for_each(|link| link.store(ptr::null_mut(), Relaxed));
+        #[cfg(probe_inlinable)]
+        self.mirror.abandon();
         self.ledger.start_afresh();
         self.ledger.forget_earlier();
         self.inheritance.receive();

@@ -11,6 +11,8 @@ mod block;
 mod exit;
 mod inheritance;
 pub(crate) mod look_up;
+#[cfg(probe_inlinable)]
+mod mirror;
 #[cfg_attr(not(any(unix, windows)), path = "recorded/unsupported.rs")]
 pub(crate) mod recorded;
 mod store;
