@@ -2,7 +2,7 @@
 
 use crate::COUNTS;
 use crate::common::{Lcov, Outcome, Project, repository};
-use crate::platforms::{CALLS, with_cross_rust};
+use crate::platforms::{CALLS, CROSS_RUST, with_cross_rust};
 use std::fs;
 use std::process::Command;
 
@@ -64,8 +64,9 @@ fn the_example_has_mcdc_and_fits_only_its_own_build(project: &Project) {
     assert!(!project.root.join("target").join(M3.0).join("release/thermostat").exists());
 
     let flash = ["-O", "binary", "firmware.elf", "flash.bin"];
-    let objcopy = "target/rust-1.94/lib/rustlib/x86_64-unknown-linux-gnu/bin/llvm-objcopy";
-    Outcome::of(project.start(repository().join(objcopy).to_str().unwrap()).args(flash)).succeeds();
+    let objcopy =
+        repository().join(CROSS_RUST).join("lib/rustlib/x86_64-unknown-linux-gnu/bin/llvm-objcopy");
+    Outcome::of(project.start(objcopy.to_str().unwrap()).args(flash)).succeeds();
     let has_table = |file| {
         memchr::memmem::find(&fs::read(project.root.join(file)).unwrap(), b"\nFunction 0").is_some()
     };

@@ -6,9 +6,12 @@ use std::process::Command;
 
 pub const CALLS: &str = include_str!("../fixtures/calls.rs");
 
-/// Makes `command` use the Rust that has other platforms' libraries, and lets it build more of them.
+/// The Rust that has other platforms' libraries, from the repository's root.
+pub const CROSS_RUST: &str = "target/rust-1.94";
+
+/// Makes `command` use [`CROSS_RUST`], and lets it build more libraries.
 pub fn with_cross_rust(command: &mut Command) -> &mut Command {
-    let rust = repository().join("target/rust-1.94/only-rust");
+    let rust = repository().join(CROSS_RUST).join("only-rust");
     let programs = ["cargo", "rustc", "rustdoc"].map(|it| (it.to_uppercase(), rust.join(it)));
     command.envs(programs).env("RUSTC_BOOTSTRAP", "1")
 }
