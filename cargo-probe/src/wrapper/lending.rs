@@ -49,8 +49,11 @@ pub fn attempt(
         // To stop a wrapper of the user's may leave its compiler running.
         let early = (is_near_end && plain.programs.len() == 1).then(|| spare.next()).flatten();
         let started = early.as_ref().map(|_| course.call(None)?.start()).transpose()?;
-        let most = if is_near_end { 0 } else { MOST_HELPERS };
-        let mut errors = course.trial(|| Vec::from_iter(spare.by_ref().take(most)))?;
+        let mut errors = if is_near_end {
+            placed(course.call(Some((0, 1)))?.check()?.errors()?)
+        } else {
+            course.shared_trial(|| Vec::from_iter(spare.by_ref().take(MOST_HELPERS)))?
+        };
         drop(early);
         if errors.is_empty() {
             let started = started.map_or_else(|| course.call(None)?.start(), Ok)?;
@@ -101,7 +104,7 @@ struct Course<'a> {
 
 impl Course<'_> {
     /// `recruit` takes the processors that are spare at that moment.
-    fn trial(&self, mut recruit: impl FnMut() -> Vec<Acquired>) -> Result<BTreeSet<Error>> {
+    fn shared_trial(&self, mut recruit: impl FnMut() -> Vec<Acquired>) -> Result<BTreeSet<Error>> {
         let (start, mut helpers) = (Instant::now(), recruit());
         let mut checks = self.share(helpers.len())?;
         while helpers.is_empty() && start.elapsed() < YOUNG && !checks[0].has_ended()? {
