@@ -46,10 +46,11 @@ fn main() -> io::Result<()> {
     // A packaged crate has its own lock file; a checkout has the workspace's.
     let mut locks = package.ancestors().take(2).map(|folder| folder.join("Cargo.lock"));
     let lock = locks.find_map(|lock| fs::read_to_string(lock).ok()).unwrap_or_default();
-    let (key, compiler) = (key.finish(), run(Command::new(variable("RUSTC")).arg("-vV"))?);
+    let ask = |question| run(Command::new(variable("RUSTC")).arg(question));
+    let (key, compiler, cfgs) = (key.finish(), ask("-vV")?, ask("--print=cfg")?);
     code += &format!(
         "];\npub const KEY: u64 = {key};\npub const LOCK: &str = {lock:?};\n\
-         pub const COMPILER: &str = {compiler:?};\n"
+         pub const COMPILER: &str = {compiler:?};\npub const CFGS: &str = {cfgs:?};\n"
     );
 
     let is_native = variable("HOST") == variable("TARGET");

@@ -61,7 +61,7 @@ fn start() -> io::Result<Rewriter> {
     for word in &words {
         message.text(word);
     }
-    message.send(&mut rewriter.0)?;
+    wire::send(&message.0, &mut rewriter.0)?;
     Ok(rewriter)
 }
 
@@ -77,7 +77,7 @@ fn call(
     sent.write(arguments, &mut message);
     sent.write(item, &mut message);
     loop {
-        message.send(input)?;
+        wire::send(&message.0, input)?;
         let mut answer = Reader::receive(output)?;
         let (kind, tokens) = (answer.number(), sent.read(&mut answer));
         if kind == wire::RESULT {

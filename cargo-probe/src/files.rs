@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 /// The name of a program's file on this system.
 macro_rules! program_name {
@@ -148,6 +149,13 @@ pub fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
         copy.set_modified(fs::metadata(from)?.modified()?)
     };
     copy().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+/// The length and the time of a file, by which a change is noticed.
+pub type Stamp = Option<(u64, SystemTime)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
 pub fn this_program() -> Result<PathBuf> {

@@ -4,7 +4,7 @@ use crate::lessons::Lessons;
 use crate::spans;
 use probe_model::{Presence, UnmeasuredReason, Variant};
 use proc_macro2::{Span, TokenStream, TokenTree};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The `cfg` by which `cargo probe` names code that did not compile with probes in its macros. Its
@@ -58,7 +58,7 @@ pub struct Compilation {
     pub spared: Vec<String>,
     pub spares_all: bool,
     /// By key, from [`UNBUILT_CFG`].
-    pub unbuilt: Arc<HashMap<u64, Presence>>,
+    pub unbuilt: Arc<BTreeMap<u64, Presence>>,
     /// Whether it has [`WRAPPED_CFG`].
     pub is_wrapped: bool,
     pub is_optimised: bool,

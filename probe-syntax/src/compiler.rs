@@ -2,16 +2,17 @@
 
 use crate::{Compilation, Lessons, SPARED_CFG, UNBUILT_CFG, WRAPPED_CFG};
 use probe_model::{Presence, Variant};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+#[derive(Debug)]
 pub struct Compiler {
     only_analyses: bool,
     is_optimised: bool,
     cfgs: Vec<String>,
     externs: Vec<String>,
-    unbuilt: Arc<HashMap<u64, Presence>>,
+    unbuilt: Arc<BTreeMap<u64, Presence>>,
     /// The folder in which the compiled code records its counts, if `cargo probe` wants that.
     pub recordings: Option<String>,
     /// Set if functions with values are to lend their variables to a debugger.

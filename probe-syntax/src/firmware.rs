@@ -1,9 +1,6 @@
 //! How a unit is declared in firmware, whose site tables stay in the program's file.
 
 use std::fmt::Write;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// `text` as it must stand between quotes in a template for the assembler.
 pub fn for_assembler(text: &str) -> String {
@@ -16,14 +13,6 @@ pub fn for_assembler(text: &str) -> String {
         };
         escaped
     })
-}
-
-/// The number by which a dump names a unit. Each compilation starts at random, so that a dump fits
-/// no other build.
-pub(crate) fn new_key() -> u32 {
-    static NEXT: LazyLock<AtomicU32> =
-        LazyLock::new(|| AtomicU32::new(RandomState::new().hash_one(()) as u32));
-    NEXT.fetch_add(1, Relaxed)
 }
 
 #[cfg(test)]

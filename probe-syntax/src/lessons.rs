@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
 /// What the earlier attempts to compile a crate have shown.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Lessons {
     /// The errors of each.
     pub rounds: Vec<Vec<Clue>>,
@@ -14,7 +14,7 @@ pub struct Lessons {
 }
 
 /// Which functions one of several compilers checks, as they make a trial side by side.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Share {
     pub index: u64,
     pub of: u64,
@@ -27,6 +27,7 @@ impl Share {
 }
 
 /// One of the compiler's errors.
+#[derive(Debug)]
 pub struct Clue {
     pub code: Option<String>,
     pub message: String,
@@ -34,6 +35,7 @@ pub struct Clue {
     pub places: Vec<Label>,
 }
 
+#[derive(Debug)]
 pub struct Label {
     pub file: String,
     pub extent: Range<Point>,

@@ -11,6 +11,7 @@ pub mod attributes;
 pub mod census;
 mod compilation;
 mod compiler;
+pub mod effects;
 mod emit;
 mod event;
 pub mod firmware;

@@ -109,7 +109,7 @@ impl Options {
     /// being expanded will be short.
     pub fn report_rule(&self, reason: UnmeasuredReason) {
         if let Some(template) = self.template.as_ref().filter(|_| self.compilation.is_wrapped) {
-            eprintln!("{}", template.rule.report(reason));
+            crate::effects::report(template.rule.report(reason));
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::emit::UnitName;
 use crate::options::{Declared, Options};
 use crate::position::{Section, Template};
-use crate::{firmware, spans};
+use crate::{effects, firmware, spans};
 use probe_model::table::{self, Entry, Mutant, Place, Subject};
 use probe_model::{EvaluationPath, NodeKind, Outcome, UnmeasuredReason};
 use proc_macro2::{LineColumn, Literal, TokenStream};
@@ -143,7 +143,7 @@ impl Table {
         let slots = Literal::usize_unsuffixed(self.slots);
         let recordings = options.compilation.recordings.as_deref().unwrap_or_default();
         let description = if options.compilation.is_firmware {
-            let (text, key) = (firmware::for_assembler(&text), firmware::new_key());
+            let (text, key) = (firmware::for_assembler(&text), effects::new_key());
             quote!(#text #key)
         } else {
             quote!(#text #recordings)

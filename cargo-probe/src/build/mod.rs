@@ -32,6 +32,7 @@ pub struct Build<'a> {
     reach: &'a Reach,
     desk: Desk,
     targets: Vec<Target>,
+    pub resolved: Resolved,
     pub dependencies: BTreeSet<String>,
     pub cfgs: Vec<String>,
     pub platform: Platform,
@@ -54,7 +55,6 @@ impl<'a> Build<'a> {
     /// `profile` is the one that the command line names. The caller holds the workspace's lock.
     pub fn prepare(
         workspace: &'a Workspace,
-        resolved: &Resolved,
         (reach, cfgs): (&'a Reach, Option<&Cfgs>),
         purpose: &Purpose,
         (args, profile): (&CargoArgs, &str),
@@ -65,12 +65,12 @@ impl<'a> Build<'a> {
             anyhow::Ok((Compiler::new(&compilers.rustc, None, Vec::new())?, compilers, platform))
         };
         // Both mostly wait for a program to start.
-        let (compilers, uses_runtime) = std::thread::scope(|threads| {
+        let (resolved, compilers) = std::thread::scope(|threads| {
             let compilers = threads.spawn(read_compilers);
-            let uses_runtime = workspace.uses_runtime(args);
-            (compilers.join().expect("it does not panic"), uses_runtime)
+            (workspace.resolve(args), compilers.join().expect("it does not panic"))
         });
-        let ((compiler, compilers, platform), uses_runtime) = (compilers?, uses_runtime?);
+        let (resolved, (compiler, compilers, platform)) = (resolved?, compilers?);
+        let uses_runtime = workspace.uses_runtime(args)?;
         let dependencies = workspace.find_dependencies(&reach.dependencies(), args)?;
         let name = match purpose {
             Purpose::Counts => "counts",
@@ -161,6 +161,7 @@ impl<'a> Build<'a> {
             desk,
             targets,
             measures_macros,
+            resolved,
             dependencies,
             cfgs,
             platform,
@@ -230,8 +231,7 @@ impl<'a> Build<'a> {
 /// Starts afresh for another build of this program, whose runtime and probes may differ.
 fn open_desk(folder: PathBuf) -> Result<Desk> {
     let program = files::this_program()?;
-    let facts = program.metadata().map(|file| (file.len(), file.modified().ok())).ok();
-    let (owner, identity) = (folder.join("owner"), files::key((&program, facts)));
+    let (owner, identity) = (folder.join("owner"), files::key((&program, files::stamp(&program))));
     if files::read(&owner).ok().as_ref() != Some(&identity) {
         files::remove(&folder)?;
         files::create_folder(&folder)?;

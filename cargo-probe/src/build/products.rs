@@ -2,8 +2,9 @@
 //!
 //! During the run they must be there, where tests and scripts look for them.
 
+use crate::files::{self, Stamp, stamp};
 use crate::workspace::Workspace;
-use crate::{files, imprint, status};
+use crate::{imprint, status};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,6 @@ use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::SystemTime;
 
 /// The folder, in ours, that holds the plain files meanwhile.
 const KEPT: &str = "plain";
@@ -36,8 +36,6 @@ struct List {
     /// Each product as it was, and where it is kept.
     plain: BTreeMap<PathBuf, (Stamp, PathBuf)>,
 }
-
-type Stamp = Option<(u64, SystemTime)>;
 
 impl Products {
     /// The caller holds the workspace's lock.
@@ -171,8 +169,4 @@ impl List {
 
 fn inside(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }

@@ -24,12 +24,9 @@ pub fn make(workspace: &Workspace, options: &Measure, args: &CargoArgs) -> Resul
         "an archive cannot hold the runtime that a `dylib` needs; use `cargo probe nextest`"
     );
     let _lock = workspace.lock()?;
-    let (plan, inventory) = Plan::make(
-        Runner::NextestArchive,
-        workspace,
-        (&options.probing, &options.exclude_from_test),
-        args,
-    )?;
+    let (mut plan, inventory) =
+        Plan::make(Runner::NextestArchive, workspace, &options.probing, args)?;
+    plan.leave_untested(&options.exclude_from_test);
     let mut command = plan.command(false);
     let store = measure::begin(workspace, options, true, inventory.clone(), &mut command)?;
     let (code, _) = plan.carry_out(&mut command)?;

@@ -3,7 +3,7 @@
 use super::runner::Runner;
 use crate::build::Build;
 use crate::cargo_args::CargoArgs;
-use crate::workspace::{Resolved, Workspace};
+use crate::workspace::Workspace;
 use crate::{cargo, source, status};
 use anyhow::Result;
 use cargo_metadata::Message;
@@ -20,7 +20,6 @@ pub fn code_ran(
     runner: Runner,
     code: i32,
     workspace: &Workspace,
-    resolved: &Resolved,
     probed: &Build,
     args: &CargoArgs,
 ) -> Result<bool> {
@@ -36,7 +35,7 @@ pub fn code_ran(
     }
     let mut binary = None;
     if runner == Runner::Run && !args.has("--bin") && !args.has("--example") {
-        let Some(name) = workspace.default_binary(resolved) else { return Ok(false) };
+        let Some(name) = workspace.default_binary(&probed.resolved) else { return Ok(false) };
         binary = Some(format!("--bin={name}"));
     }
     let build = |probed| {

@@ -8,7 +8,7 @@ use crate::cli::{Measure, Probing, Source};
 use crate::data::{self, Store};
 use crate::runtime::Platform;
 use crate::source::{Inventory, Wanted};
-use crate::workspace::{Resolved, Workspace};
+use crate::workspace::Workspace;
 use crate::{cargo, parallel, status};
 use anyhow::{Result, ensure};
 use std::process::Command;
@@ -18,7 +18,6 @@ pub struct Plan<'a> {
     runner: Runner,
     workspace: &'a Workspace,
     wanted: Wanted,
-    resolved: Resolved,
     pub build: Build<'a>,
     /// For the runner.
     args: CargoArgs,
@@ -29,18 +28,20 @@ impl<'a> Plan<'a> {
     pub fn make(
         runner: Runner,
         workspace: &'a Workspace,
-        (options, untested): (&'a Probing, &[String]),
+        options: &'a Probing,
         args: &CargoArgs,
     ) -> Result<(Self, Inventory)> {
         let wanted = workspace.wanted(options.include_tests)?;
-        let resolved = workspace.resolve(args)?;
         let (choices, profile) = ((&options.reach, Some(&options.cfgs)), runner.profile(args));
-        let build =
-            Build::prepare(workspace, &resolved, choices, &wanted.purpose, (args, &profile))?;
+        let build = Build::prepare(workspace, choices, &wanted.purpose, (args, &profile))?;
         let inventory = build.survey(&wanted)?;
         build.give_orders(&wanted, &inventory)?;
-        let args = args.with("--exclude", untested);
-        Ok((Self { runner, workspace, wanted, resolved, build, args }, inventory))
+        Ok((Self { runner, workspace, wanted, build, args: args.clone() }, inventory))
+    }
+
+    /// Keeps the runner from these packages, which are still measured.
+    pub fn leave_untested(&mut self, packages: &[String]) {
+        self.args = self.args.with("--exclude", packages);
     }
 
     pub fn command(&self, run_all: bool) -> Command {
@@ -62,8 +63,8 @@ impl<'a> Plan<'a> {
 
     /// See [`diagnosis::code_ran`].
     pub fn diagnose(&self, code: i32) -> Result<bool> {
-        let Self { runner, workspace, resolved, build, args, .. } = self;
-        diagnosis::code_ran(*runner, code, workspace, resolved, build, args)
+        let Self { runner, workspace, build, args, .. } = self;
+        diagnosis::code_ran(*runner, code, workspace, build, args)
     }
 
     /// The source after the build, if a build script may have written some.
@@ -80,8 +81,8 @@ pub fn measure(
 ) -> Result<i32> {
     let _lock = workspace.lock()?;
     options.reporting.check(&workspace.root)?;
-    let (plan, inventory) =
-        Plan::make(runner, workspace, (&options.probing, &options.exclude_from_test), args)?;
+    let (mut plan, inventory) = Plan::make(runner, workspace, &options.probing, args)?;
+    plan.leave_untested(&options.exclude_from_test);
     ensure!(
         plan.build.platform != Platform::Firmware,
         "firmware cannot record its counts here: use `cargo probe build`, and give what \

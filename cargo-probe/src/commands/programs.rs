@@ -19,7 +19,7 @@ const PROGRAMS: &str = "programs";
 pub fn build(workspace: &Workspace, options: &Probing, args: &CargoArgs) -> Result<i32> {
     ensure!(!args.has("--message-format"), "`build` prints paths, so it takes no --message-format");
     let _lock = workspace.lock()?;
-    let (plan, _) = Plan::make(Runner::Build, workspace, (options, &[]), args)?;
+    let (plan, _) = Plan::make(Runner::Build, workspace, options, args)?;
     ensure!(
         plan.build.platform != Platform::Hosted,
         "`build` is for firmware and WebAssembly: name such a --target, or use `cargo probe show-env`"

@@ -13,10 +13,9 @@ use anyhow::{Result, ensure};
 pub fn show_env(workspace: &Workspace, options: &ShowEnv, args: &CargoArgs) -> Result<i32> {
     let _lock = workspace.lock()?;
     let wanted = workspace.wanted(options.probing.include_tests)?;
-    let resolved = workspace.resolve(args)?;
     let profile = Runner::Test.profile(args);
     let choices = (&options.probing.reach, Some(&options.probing.cfgs));
-    let build = Build::prepare(workspace, &resolved, choices, &wanted.purpose, (args, &profile))?;
+    let build = Build::prepare(workspace, choices, &wanted.purpose, (args, &profile))?;
     let inventory = build.survey(&wanted)?;
     build.give_orders(&wanted, &inventory)?;
     let run = Store::of(workspace).open_shell(inventory)?;

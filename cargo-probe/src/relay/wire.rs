@@ -60,14 +60,14 @@ impl Writer {
         self.number(text.len() as u32);
         self.0.extend_from_slice(text.as_bytes());
     }
+}
 
-    pub fn send(&self, pipe: &mut dyn Write) -> io::Result<()> {
-        pipe.write_all(&[&(self.0.len() as u32).to_le_bytes()[..], &self.0].concat())
-    }
+pub fn send(message: &[u8], pipe: &mut dyn Write) -> io::Result<()> {
+    pipe.write_all(&[&(message.len() as u32).to_le_bytes()[..], message].concat())
 }
 
 pub struct Reader {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     position: usize,
 }
 

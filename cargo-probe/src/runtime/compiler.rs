@@ -1,7 +1,7 @@
 //! The compiler for which a runtime is built.
 
 use super::Platform;
-use crate::cargo;
+use crate::{cargo, files, memo};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,8 +17,7 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn new(program: &Path, target: Option<String>, flags: Vec<String>) -> Result<Self> {
-        let about = cargo::stdout(Command::new(program).arg("-vV"))?;
-        Ok(Self { program: program.to_owned(), about, target, flags })
+        Ok(Self { program: program.to_owned(), about: about(program)?, target, flags })
     }
 
     /// Whether it says `about` of its version, and compiles for its own machine with no flags.
@@ -61,9 +60,26 @@ impl Compiler {
 
     /// A path that means this compiler in any folder. rustup chooses one by the folder.
     pub fn real_program(&self) -> Result<PathBuf> {
-        let sysroot = cargo::stdout(Command::new(&self.program).arg("--print=sysroot"))?;
-        let real =
-            Path::new(sysroot.trim_end()).join("bin").join(crate::files::program_name!("rustc"));
+        let real = in_sysroot(&self.program)?;
         Ok(if real.is_file() { real } else { self.program.clone() })
     }
+}
+
+fn about(program: &Path) -> Result<String> {
+    let ask = || cargo::stdout(Command::new(program).arg("-vV"));
+    let Some(stamp) = files::stamp(program).filter(|_| program.is_absolute() && memo::is_kept())
+    else {
+        return ask();
+    };
+    // A proxy or a script can start another compiler each time, while its own file stays the same.
+    let lasting = memo::try_recall(("about", program), stamp, || {
+        (in_sysroot(program)? == program).then(ask).transpose()
+    });
+    lasting.ok().flatten().map_or_else(ask, Ok)
+}
+
+/// Where the compiler is that `program` starts, if it was installed as usual.
+fn in_sysroot(program: &Path) -> Result<PathBuf> {
+    let sysroot = cargo::stdout(Command::new(program).arg("--print=sysroot"))?;
+    Ok(Path::new(sysroot.trim_end()).join("bin").join(files::program_name!("rustc")))
 }

@@ -33,6 +33,11 @@ impl Kit<'_> {
         self.embedded().is_some()
     }
 
+    /// The configuration of its target.
+    pub fn cfgs(&self) -> Result<String> {
+        if self.is_embedded() { Ok(embedded::CFGS.to_owned()) } else { self.compiler.cfgs() }
+    }
+
     /// Puts its libraries into `folder`.
     pub fn deliver(&self, supply: &Supply, folder: &Path) -> Result<Workshop> {
         if let Some((key, libraries)) = self.embedded() {

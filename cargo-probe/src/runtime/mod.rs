@@ -80,8 +80,10 @@ impl Runtime {
         let _lock = files::lock(&folder)?;
         let description = folder.join("runtime.json");
         if !description.exists() {
-            let built = compiler.platform()?.map(|_| {
-                Self::set_up(folder.join("built"), &recipe.kit(compiler, is_optimised), supply)
+            let kit = recipe.kit(compiler, is_optimised);
+            let cfgs = kit.cfgs()?;
+            let built = Platform::of(&cfgs).map(|_| {
+                Self::set_up(folder.join("built"), &kit, cfgs, supply)
                     .context("cannot build the probes' runtime")
             });
             files::write_json(&description, &built.transpose()?)?;
@@ -109,7 +111,7 @@ impl Runtime {
         Ok(own.map(|entry| entry.path()).collect())
     }
 
-    fn set_up(folder: PathBuf, kit: &Kit, supply: &Supply) -> Result<Self> {
+    fn set_up(folder: PathBuf, kit: &Kit, cfgs: String, supply: &Supply) -> Result<Self> {
         files::remove(&folder)?;
         files::create_folder(&folder)?;
         let workshop = kit.deliver(supply, &folder)?;
@@ -125,7 +127,7 @@ impl Runtime {
             core: [core].into_iter().chain(dylib).collect(),
             companion: workshop.library(if kit.form.records { LISTER } else { agent::CRATE }),
             facade,
-            cfgs: kit.compiler.cfgs()?,
+            cfgs,
             folder,
         })
     }

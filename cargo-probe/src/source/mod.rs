@@ -12,7 +12,7 @@ mod modules;
 mod outline;
 mod pieces;
 mod regions;
-pub mod root;
+mod root;
 mod rules;
 mod sites;
 mod spelling;
@@ -29,6 +29,7 @@ pub use mentions::{Embedded, Mentions};
 
 pub use pieces::{Owner, Piece, PieceKind, pieces_of};
 pub use regions::{Region, RegionKind};
+pub use root::Root;
 pub use sites::{FoundUnit, units_in};
 pub use spelling::Spelling;
 pub use splice::{Purpose, RUNTIME_ALIAS, RuleEnd, Shifts, Valued};

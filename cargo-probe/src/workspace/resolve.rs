@@ -1,8 +1,8 @@
 //! Asks Cargo which packages the command line selects, and what they depend on.
 
 use super::{CONTEXT_FLAGS, RUNTIME_PACKAGE, Workspace};
-use crate::cargo;
 use crate::cargo_args::CargoArgs;
+use crate::{cargo, files};
 use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
 use std::process::Stdio;
@@ -53,14 +53,21 @@ impl Workspace {
         Ok(found)
     }
 
-    /// Whether the workspace has a probe-core of its own, which must be of this version.
+    /// Whether the workspace has a probe-core of its own, which must be of this version. Call it
+    /// after [`Self::resolve`].
     pub fn uses_runtime(&self, args: &CargoArgs) -> Result<bool> {
         const VERSION: &str = env!("CARGO_PKG_VERSION");
+        let mut dependencies = self.members().iter().flat_map(|member| &member.dependencies);
+        let is_named = dependencies.any(|dependency| dependency.name == RUNTIME_PACKAGE);
+        let lock = files::read(&self.root.join("Cargo.lock"));
+        // Most have none, and are spared a start of Cargo.
+        if !is_named && lock.is_ok_and(|lock| !lock.contains(RUNTIME_PACKAGE)) {
+            return Ok(false);
+        }
         let mut ask = cargo::command(&["pkgid", RUNTIME_PACKAGE]);
         let Ok(id) = cargo::stdout(ask.args(args.only(CONTEXT_FLAGS))) else {
-            let mut dependencies = self.members().iter().flat_map(|member| &member.dependencies);
             ensure!(
-                dependencies.all(|dependency| dependency.name != RUNTIME_PACKAGE),
+                !is_named,
                 "the workspace must use just one {RUNTIME_PACKAGE}; \
                  see `cargo tree --invert {RUNTIME_PACKAGE} --target all`"
             );

@@ -2,7 +2,8 @@
 
 use super::dep_info;
 use super::invocation::Invocation;
-use crate::{cargo, files};
+use crate::runtime::Runtime;
+use crate::{cargo, files, memo};
 use anyhow::{Context, Result};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use serde::Deserialize;
@@ -100,12 +101,22 @@ impl Call {
         Ok(Check { started: call.start()?, folder })
     }
 
-    /// Whether `predicate` holds in the test program that this call builds.
-    pub fn test_has_cfg(&self, predicate: &str) -> Result<bool> {
-        const MARK: &str = "cargo probe has found that the cfg holds";
-        let mut source = NamedTempFile::new_in(&self.folder)?;
-        write!(source, "#[cfg({predicate})] compile_error! {{ {MARK:?} }}")?;
-        Ok(self.errors_in_expanding(source.path(), true)?.iter().any(|it| it.message == MARK))
+    /// Whether `predicate` holds in the test program that this call builds with `runtime`. It does
+    /// not if the compiler cannot tell, which the build will then explain.
+    pub fn test_has_cfg(&self, predicate: &str, runtime: &Runtime) -> bool {
+        const MARKS: [&str; 2] = ["cargo probe: the cfg fails", "cargo probe: the cfg holds"];
+        let ask = || {
+            let ([fails, holds], mut source) = (MARKS, NamedTempFile::new_in(&self.folder)?);
+            writeln!(source, "#[cfg({predicate})] compile_error! {{ {holds:?} }}")?;
+            writeln!(source, "#[cfg(not({predicate}))] compile_error! {{ {fails:?} }}")?;
+            let errors = self.errors_in_expanding(source.path(), true)?;
+            let mark = errors.iter().find(|it| MARKS.contains(&&*it.message));
+            anyhow::Ok(mark.context("the compiler has not answered")?.message == holds)
+        };
+        // The tests of a package mostly have the same flags and the same few predicates.
+        let subject = ("cfg", predicate, self.invocation.for_any_crate());
+        // Each compiler has its own folder for the runtime.
+        memo::try_recall(subject, &runtime.folder, ask).unwrap_or(false)
     }
 
     /// The file must outlast the command's run.

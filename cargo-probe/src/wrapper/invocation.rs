@@ -158,6 +158,17 @@ impl Invocation {
         self.value("--out-dir").map(Path::new)
     }
 
+    /// Its words, without those that tell the crate and its dependencies from others.
+    pub fn for_any_crate(&self) -> Vec<String> {
+        let mut general = self.clone();
+        for name in ["", "--crate-name", "--extern"] {
+            general.remove(name, |_| true);
+        }
+        general.forgo_incremental();
+        general.remove("-C", |it| it.starts_with("metadata") || it.starts_with("extra-filename"));
+        general.words().map(Into::into).collect()
+    }
+
     /// The flags that the runtime needs too. Only a dylib needs the linker's.
     pub fn binding_flags(&self, with_linker: bool) -> Vec<String> {
         let is_binding = |Argument { name, value, .. }: &&Argument| match &**name {

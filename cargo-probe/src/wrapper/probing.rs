@@ -10,8 +10,9 @@ use super::{hidden_modules, lending, sparing, variable};
 use crate::data::Recordings;
 use crate::files;
 use crate::imprint::{Imprint, Role};
+use crate::relay::earlier;
 use crate::runtime::{BEHIND_FACADE, Compiler, LISTER, Platform, Runtime, Supply, agent};
-use crate::source::{self, Purpose, Spelling, Survey, Target, Wanted};
+use crate::source::{self, Purpose, Root, Spelling, Survey, Target, Wanted};
 use anyhow::{Context, Result};
 use probe_core::__private::recording::{COMPILER_VARIABLE, RUN_VARIABLE};
 use probe_syntax::{WRAPPED_CFG, firmware};
@@ -113,8 +114,9 @@ impl Compilation<'_> {
         let source = self.call.invocation.source().context("there is no source")?.to_owned();
         let spelling = self.take_spelling(&source, &target.root_file)?;
         let identity = (self.call.invocation.dep_info(), self.call.invocation.codegen("metadata"));
-        let [top, expansions] = [self.desk.folder.join("shadows"), self.desk.expansions()]
-            .map(|it| it.join(files::key(&identity)));
+        let key = files::key(&identity);
+        let [top, expansions] =
+            [self.desk.folder.join("shadows"), self.desk.expansions()].map(|it| it.join(&key));
         let start = spelling.folder.clone().unwrap_or_else(|| root_of(&source).to_owned());
         let Some(mut layout) = self.plain_layout(&start)? else {
             // The crate has an error, which this shows.
@@ -155,6 +157,7 @@ impl Compilation<'_> {
         let lending = order.wanted.purpose.lends().then_some(top);
         self.call.invocation.replace_source(files::utf8(&shadow.path_of(&source))?);
         self.call.invocation.add("--cfg", WRAPPED_CFG);
+        self.call.variables.push((earlier::VARIABLE.into(), key));
         self.hide(&shadow, &imprint.spelling, &survey, &target)?;
         let mut culling =
             matches!(order.wanted.purpose, Purpose::Mutants { .. }).then(Culling::default);
@@ -212,11 +215,11 @@ impl Compilation<'_> {
             Some(_) if self.call.invocation.has_libtest() => {
                 self.set_extern(LISTER, companion)?;
                 let start_tests = at_start(&format!("{path_start}{LISTER}::start_tests()"));
-                let own = source::root::replaces_libtest(root_text);
+                let Root { replaces_libtest: own, condition } =
+                    Root::read(&target.root_file, root_text);
                 ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
                 // An empty crate loses this ending too, and could not give the linker its symbols.
-                let condition = source::root::condition(root_text);
-                let has_code = condition.map_or(Ok(true), |cfg| self.call.test_has_cfg(&cfg))?;
+                let has_code = condition.is_none_or(|cfg| self.call.test_has_cfg(&cfg, runtime));
                 if has_code
                     && runtime.is_linux()
                     && self.call.invocation.wrap(&["pthread_create", "waitpid"])

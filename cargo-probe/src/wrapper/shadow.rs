@@ -91,7 +91,8 @@ impl Shadow {
         }
         let link = |original: &Path, name: &Path| {
             let name = self.path_of(name);
-            if name.symlink_metadata().is_ok() { Ok(()) } else { files::link(original, &name) }
+            let is_taken = || name.symlink_metadata().is_ok();
+            files::link(original, &name).or_else(|error| is_taken().then_some(()).ok_or(error))
         };
         layout.outer_links.iter().try_for_each(|(name, original)| link(original, name))?;
         layout.inner_links.iter().try_for_each(|(name, real)| link(&self.path_of(real), name))?;

@@ -4,6 +4,7 @@
 mod common;
 
 mod dependencies;
+mod edits;
 mod failures;
 mod firmware;
 mod generated;

@@ -11,7 +11,6 @@ use crate::options::Options;
 use crate::tokens::{self, group, is_punct, is_word, opens_opaque_group};
 use probe_model::UnmeasuredReason;
 use proc_macro2::{Delimiter, Group, TokenStream};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// `None` if `code` stays as it is.
 pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
@@ -29,9 +28,8 @@ pub fn rewrite(code: &Group, options: &Options) -> Option<TokenStream> {
     if !options.recorded {
         return None;
     }
-    static LAST_SERIAL: AtomicU32 = AtomicU32::new(0);
     let mut options = options.clone();
-    options.serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
+    options.serial = crate::effects::new_serial();
     let rewritten = match function::Parsed::new(code) {
         Some(mut parsed) => Rewriter::expansion(&mut parsed.block, &options)
             .map(|has_changed| has_changed.then(|| parsed.print(TokenStream::new()))),

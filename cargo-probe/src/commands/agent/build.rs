@@ -9,7 +9,7 @@ use crate::commands::runner::Runner;
 use crate::data::mutants;
 use crate::imprint::{FileNames, Imprint};
 use crate::source::{Inventory, Purpose, SourceFile, Valued, Wanted};
-use crate::workspace::{Resolved, Workspace};
+use crate::workspace::Workspace;
 use crate::{cargo, status};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::Message;
@@ -35,7 +35,6 @@ pub struct Builder<'a> {
     /// Whether the functions with values also lend their variables to a debugger.
     pub lends: bool,
     runner: Runner,
-    resolved: Resolved,
     build: Build<'a>,
     wanted: Wanted,
     _products: Products,
@@ -65,7 +64,6 @@ impl<'a> Builder<'a> {
             );
         }
         let runner = if args.chooses_tests() { Runner::Test } else { Runner::Run };
-        let resolved = workspace.resolve(args)?;
         let kinds = tags.iter().map(|tag| match tag {
             SyntaxTag::Statement | SyntaxTag::Call | SyntaxTag::Loop => "statements",
             SyntaxTag::Branch => "branches",
@@ -75,13 +73,8 @@ impl<'a> Builder<'a> {
         let kinds = BTreeSet::from_iter(kinds.chain(["functions"])).into_iter().map(Into::into);
         let purpose =
             Purpose::Events { kinds: kinds.collect(), values: Valued::NONE, lends: false };
-        let build = Build::prepare(
-            workspace,
-            &resolved,
-            (reach, None),
-            &purpose,
-            (args, &runner.profile(args)),
-        )?;
+        let build =
+            Build::prepare(workspace, (reach, None), &purpose, (args, &runner.profile(args)))?;
         let wanted = Wanted { purpose, ..workspace.wanted(true)? };
         let (inventory, _products) = (build.survey(&wanted)?, Products::keep(workspace)?);
         Ok(Self {
@@ -91,7 +84,6 @@ impl<'a> Builder<'a> {
             inventory,
             lends: false,
             runner,
-            resolved,
             build,
             wanted,
             _products,
@@ -125,7 +117,7 @@ impl<'a> Builder<'a> {
             let _ = write!(anstream::stderr(), "{text}");
         }
         if !built.errors.is_empty() {
-            diagnosis::code_ran(runner, FAILED, workspace, &self.resolved, &self.build, args)?;
+            diagnosis::code_ran(runner, FAILED, workspace, &self.build, args)?;
         }
         Ok(None)
     }
@@ -135,7 +127,7 @@ impl<'a> Builder<'a> {
         let Self { workspace, runner, args, .. } = *self;
         let mut binary = None;
         if runner == Runner::Run && !args.has("--bin") && !args.has("--example") {
-            let Some(name) = workspace.default_binary(&self.resolved) else {
+            let Some(name) = workspace.default_binary(&self.build.resolved) else {
                 bail!(
                     "there is not exactly one binary to run; choose with --bin NAME or --example \
                      NAME, or run tests with --lib, --test NAME or --tests"

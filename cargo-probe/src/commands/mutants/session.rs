@@ -43,12 +43,11 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     if args.only(TARGET_FLAGS).next().is_none() {
         args.add_switch("--tests");
     }
-    let (resolved, reach) = (workspace.resolve(&args)?, Reach::members_only(options.stable_only));
+    let reach = Reach::members_only(options.stable_only);
     let mut wanted =
         Wanted { purpose: Purpose::Mutants { files: BTreeSet::new() }, ..workspace.wanted(false)? };
     let profile = Runner::Test.profile(&args);
-    let build =
-        Build::prepare(workspace, &resolved, (&reach, None), &wanted.purpose, (&args, &profile))?;
+    let build = Build::prepare(workspace, (&reach, None), &wanted.purpose, (&args, &profile))?;
     let inventory = build.survey(&wanted)?;
     let scope = Scope::new(&workspace.root, &inventory, &options.selection)?;
     let has_code =
@@ -72,7 +71,7 @@ pub fn run(workspace: &Workspace, options: &Mutants, args: &CargoArgs) -> Result
     let Some(launches) =
         launches::gather(&mut cargo_test, &args, &scratch.path().join("launches"))?
     else {
-        diagnosis::code_ran(Runner::Test, CARGO_FAILED, workspace, &resolved, &build, &args)?;
+        diagnosis::code_ran(Runner::Test, CARGO_FAILED, workspace, &build, &args)?;
         return Ok(None);
     };
     let inventory = if workspace.has_build_script() { build.survey(&wanted)? } else { inventory };

@@ -136,9 +136,7 @@ impl Mutator {
 
     pub(super) fn report(&self) {
         if !self.census.members.is_empty() {
-            // One write, so that it stays one line.
-            let line = format!("{}\n", self.census);
-            eprint!("{line}");
+            crate::effects::report(&self.census);
         }
     }
 }
