@@ -200,6 +200,9 @@ impl Compilation<'_> {
         };
         let unit = format!("{private}::unit!(__PROBE_IMPRINT __probe_imprint 0 {description});");
         let mut ending = format!("\nconst _: () = {{ {unit} }};\n");
+        if runtime.is_linux() {
+            ending += &format!("{private}::gather!();\n");
+        }
         let at_start = |call: &str| format!("{private}::before_constructors! {{ {call}; }}\n");
         let path_start = if private.starts_with("::") { "::" } else { "" };
         let companion = std::slice::from_ref(&runtime.companion);

@@ -77,3 +77,45 @@ pub fn f() {} //= 2"#;
     project.probe("who b/src/lib.rs:1").succeeds().prints("app::bin/app only_b");
     project.probe("trace").succeeds().prints("-> a::f").prints("-> b::f");
 }
+
+#[cfg(target_os = "linux")]
+const BEHIND_A_DYLIB: &str = r#"
+//- app/Cargo.toml
+package = { name = "app", edition = "2024" }
+dependencies.shared.path = "../shared"
+//- app/src/main.rs
+#![forbid(unsafe_code, warnings)]
+
+fn twice() -> u8 { //= 1
+    shared::one() + shared::one() //= 1
+}
+
+fn main() { //= 1
+    println!("{}", twice()); //= 1
+}
+//- shared/Cargo.toml
+package = { name = "shared", edition = "2024" }
+lib.crate-type = ["dylib"]
+dependencies.leaf.path = "../leaf"
+//- shared/src/lib.rs
+pub use leaf::one;
+//- leaf/Cargo.toml
+package = { name = "leaf", edition = "2024" }
+//- leaf/src/lib.rs
+
+pub fn one() -> u8 { //= 2
+    1 //= 2
+}"#;
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_is_counted_when_a_dylib_outside_the_workspace_holds_the_runtime() {
+    let project = Project::new("app", BEHIND_A_DYLIB);
+    for profile in ["dev", "release"] {
+        project
+            .probe(&format!("run --dep-coverage leaf --profile {profile}"))
+            .succeeds()
+            .prints("2\n");
+        project.assert_counts(&project.coverage(), &["../leaf/src/lib.rs", "src/main.rs"]);
+    }
+}

@@ -80,6 +80,14 @@ macro_rules! __probe_unit {
     };
 }
 
+/// Where each unit has a constructor, a crate needs none.
+#[cfg(not(probe_gathered))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_gather {
+    () => {};
+}
+
 /// Runs these statements once the units have registered. Where constructors have priorities, as in
 /// ELF and on Windows, that is before the program's own.
 #[doc(hidden)]

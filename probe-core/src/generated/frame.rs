@@ -17,6 +17,9 @@ impl UnitRef {
     /// `announce_entry` may only follow a `count_entry` that has returned true.
     #[inline(always)]
     pub unsafe extern "C" fn frame(self) -> Frame {
+        #[cfg(probe_inlinable)]
+        return frame!(self, crate::threads::look_up::in_mirror(self));
+        #[cfg(not(probe_inlinable))]
         frame!(self, look_up!(self))
     }
 

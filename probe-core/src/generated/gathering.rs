@@ -1,7 +1,7 @@
 //! Declares units without a constructor each, which would be half of what they cost to compile.
 //!
 //! The linker gathers them in one section, and one constructor registers them all. That takes ELF,
-//! and all probed code in the same file as this crate, so only `cargo probe` can choose it.
+//! and a constructor in each crate that may end up in another file, so only `cargo probe` can choose it.
 //!
 //! What remains is the compiler's work on each static. So a declaration evaluates as little as it
 //! can, and has only the arguments that it needs.
@@ -11,7 +11,7 @@ use crate::counting::{Storage, UnitRef};
 use std::any::type_name;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// A unit. It is always set: the compiler checks each field of a static, except inside a union. It
 /// has no parameter, which would slow each evaluation.
@@ -81,17 +81,60 @@ static EMPTY: Gathered = Gathered::new::<()>(0, "");
 #[unsafe(link_section = ".init_array.00200")]
 static CONSTRUCTOR: extern "C" fn() = register_all;
 
-/// The addresses of all units.
+/// The addresses of the units in the file that the calling crate is linked into.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_section {
+    () => {{
+        unsafe extern "C" {
+            static __start_probe_units: ::core::primitive::u8;
+            static __stop_probe_units: ::core::primitive::u8;
+        }
+        (&raw const __start_probe_units).expose_provenance()..(&raw const __stop_probe_units).addr()
+    }};
+}
+
+/// Gives a crate the constructor that it needs if the runtime ends up in a dependency's `dylib`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __probe_gather {
+    () => {
+        const _: () = {
+            #[used]
+            #[unsafe(link_section = ".init_array.00200")]
+            static __PROBE_GATHER: extern "C" fn() = __probe_gather;
+            extern "C" fn __probe_gather() {
+                unsafe { $crate::__private::register_other($crate::__probe_section!()) };
+            }
+        };
+    };
+}
+
+/// The units that lie in the same file as the runtime.
+#[inline(never)]
 pub(crate) fn section() -> Range<usize> {
-    unsafe extern "C" {
-        static __start_probe_units: u8;
-        static __stop_probe_units: u8;
+    __probe_section!()
+}
+
+/// # Safety
+///
+/// `units` must be the section of some file.
+#[inline(never)]
+pub unsafe fn register_other(units: Range<usize>) {
+    // The constructors of a file run one after another.
+    static LAST: AtomicUsize = AtomicUsize::new(0);
+    if units != section() && LAST.swap(units.start, Relaxed) != units.start {
+        #[cfg(probe_inlinable)]
+        crate::threads::mirror::forgo();
+        register(units);
     }
-    (&raw const __start_probe_units).expose_provenance()..(&raw const __stop_probe_units).addr()
 }
 
 extern "C" fn register_all() {
-    let Range { start: mut next, end } = section();
+    register(section());
+}
+
+fn register(Range { start: mut next, end }: Range<usize>) {
     while next < end {
         // The section holds only such statics, which all have one alignment and so no gaps.
         let unit = UnitRef(std::ptr::with_exposed_provenance(next));

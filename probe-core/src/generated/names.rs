@@ -3,8 +3,9 @@
 #[cfg(target_vendor = "apple")]
 pub use super::declarations::register_all;
 #[cfg(probe_gathered)]
-pub use super::gathering::{Flagged, Gathered};
+pub use super::gathering::{Flagged, Gathered, register_other};
 pub use crate::__probe_before_constructors as before_constructors;
+pub use crate::__probe_gather as gather;
 pub use crate::__probe_stand_in as stand_in;
 pub use crate::__probe_unit as unit;
 #[cfg(target_os = "linux")]

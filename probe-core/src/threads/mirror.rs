@@ -12,7 +12,7 @@ use std::alloc::Layout;
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicUsize, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
 
 /// Where the entry is, in a unit's image. Only a registry would set this field, and there is none.
 pub(super) const ENTRY: usize = std::mem::offset_of!(Unit, probes);
@@ -21,13 +21,22 @@ pub(super) const ENTRY: usize = std::mem::offset_of!(Unit, probes);
 #[thread_local]
 pub(super) static DISTANCE: Cell<usize> = Cell::new(0);
 
+static IS_FORGONE: AtomicBool = AtomicBool::new(false);
+
+/// Call it before a unit outside the section runs. Every look-up then takes the slow path.
+pub(crate) fn forgo() {
+    IS_FORGONE.store(true, Relaxed);
+    DISTANCE.set(0);
+}
+
 /// The slow path of a look-up: the first of a unit in this thread's mirror.
 pub(super) extern "C" fn counters_of(unit: UnitRef) -> *const Word {
     let show = || {
         let counters = find_or_add(unit)?;
         BLOCK.get()?.mirror.show(unit, counters).map(|()| counters)
     };
-    exclusively(show).unwrap_or_else(|| attachment::counters_of(unit))
+    let shown = if IS_FORGONE.load(Relaxed) { None } else { exclusively(show) };
+    shown.unwrap_or_else(|| attachment::counters_of(unit))
 }
 
 /// Call it once the thread has no block, since a signal handler could else take up the mirror again.
@@ -72,7 +81,7 @@ impl Mirror {
     fn entry(&self, unit: usize) -> Option<&AtomicPtr<Word>> {
         let distance = self.distance.load(Relaxed);
         let entry = ptr::with_exposed_provenance((unit + ENTRY).wrapping_add(distance));
-        // SAFETY: the image is as long as the section, which has every unit. It is never freed.
-        (distance != 0).then(|| unsafe { &*entry })
+        // SAFETY: the image is as long as the section, and is never freed.
+        (distance != 0 && section().contains(&unit)).then(|| unsafe { &*entry })
     }
 }

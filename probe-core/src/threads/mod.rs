@@ -12,7 +12,7 @@ mod exit;
 mod inheritance;
 pub(crate) mod look_up;
 #[cfg(probe_inlinable)]
-mod mirror;
+pub(crate) mod mirror;
 #[cfg_attr(not(any(unix, windows)), path = "recorded/unsupported.rs")]
 pub(crate) mod recorded;
 mod store;

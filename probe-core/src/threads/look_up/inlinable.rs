@@ -9,7 +9,7 @@ use std::arch::{asm, naked_asm};
 use std::sync::atomic::AtomicU32;
 
 #[inline(always)]
-pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
+pub(crate) extern "C" fn in_mirror(unit: UnitRef) -> *const Word {
     let counters: *const Word;
     // SAFETY: a thread gets the same counters for a unit until it gives up its block, which no
     // probed function does. So the result depends only on the two addresses, and nothing that the

@@ -19,7 +19,7 @@ mod inlinable;
 mod quick;
 
 #[cfg(probe_inlinable)]
-pub(crate) use inlinable::in_table;
+pub(crate) use inlinable::in_mirror;
 pub(crate) use quick::glance;
 pub(super) use quick::prepare;
 
@@ -48,7 +48,6 @@ pub(crate) extern "C" fn by_call(unit: UnitRef) -> *const Word {
     in_table(unit)
 }
 
-#[cfg(not(probe_inlinable))]
 #[inline(always)]
 pub(crate) extern "C" fn in_table(unit: UnitRef) -> *const Word {
     let counters = in_first_page(unit);
