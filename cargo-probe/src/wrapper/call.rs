@@ -4,7 +4,7 @@ use super::dep_info;
 use super::invocation::Invocation;
 use crate::runtime::Runtime;
 use crate::{cargo, files, memo};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use serde::Deserialize;
 use std::ffi::OsString;
@@ -101,22 +101,25 @@ impl Call {
         Ok(Check { started: call.start()?, folder })
     }
 
-    /// Whether `predicate` holds in the test program that this call builds with `runtime`. It does
-    /// not if the compiler cannot tell, which the build will then explain.
-    pub fn test_has_cfg(&self, predicate: &str, runtime: &Runtime) -> bool {
-        const MARKS: [&str; 2] = ["cargo probe: the cfg fails", "cargo probe: the cfg holds"];
+    /// Whether `predicate` holds in the test program that this call builds with `runtime`. A
+    /// malformed one does not, and is for the build to report.
+    pub fn test_has_cfg(&self, predicate: &str, runtime: &Runtime) -> Result<bool> {
+        const MARK: &str = "cargo probe has found that the cfg holds";
         let ask = || {
-            let ([fails, holds], mut source) = (MARKS, NamedTempFile::new_in(&self.folder)?);
-            writeln!(source, "#[cfg({predicate})] compile_error! {{ {holds:?} }}")?;
-            writeln!(source, "#[cfg(not({predicate}))] compile_error! {{ {fails:?} }}")?;
+            let mut source = NamedTempFile::new_in(&self.folder)?;
+            // The last error tells a compiler that has answered from one that was killed.
+            write!(
+                source,
+                "#[cfg({predicate})] compile_error! {{ {MARK:?} }} compile_error! {{ \"\" }}"
+            )?;
             let errors = self.errors_in_expanding(source.path(), true)?;
-            let mark = errors.iter().find(|it| MARKS.contains(&&*it.message));
-            anyhow::Ok(mark.context("the compiler has not answered")?.message == holds)
+            ensure!(!errors.is_empty(), "the compiler has not said whether cfg({predicate}) holds");
+            Ok(errors.iter().any(|it| it.message == MARK))
         };
         // The tests of a package mostly have the same flags and the same few predicates.
         let subject = ("cfg", predicate, self.invocation.for_any_crate());
         // Each compiler has its own folder for the runtime.
-        memo::try_recall(subject, &runtime.folder, ask).unwrap_or(false)
+        memo::try_recall(subject, &runtime.folder, ask)
     }
 
     /// The file must outlast the command's run.

@@ -222,7 +222,8 @@ impl Compilation<'_> {
                     Root::read(&target.root_file, root_text);
                 ending += &format!("#[cfg({own})] {start_program}#[cfg(not({own}))] {start_tests}");
                 // An empty crate loses this ending too, and could not give the linker its symbols.
-                let has_code = condition.is_none_or(|cfg| self.call.test_has_cfg(&cfg, runtime));
+                let has_code =
+                    condition.map_or(Ok(true), |cfg| self.call.test_has_cfg(&cfg, runtime))?;
                 if has_code
                     && runtime.is_linux()
                     && self.call.invocation.wrap(&["pthread_create", "waitpid"])

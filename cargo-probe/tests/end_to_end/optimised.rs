@@ -1,7 +1,7 @@
 //! Optimised coverage, which has a look-up of its own on x86-64 Linux.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-use crate::common::{Outcome, Project};
+use crate::common::{Outcome, Project, cargo};
 
 const REGISTERS: &str = include_str!("../fixtures/registers.rs");
 
@@ -106,4 +106,60 @@ fn a_first_call_changes_no_register() {
 #[ignore = "needs qemu-x86_64"]
 fn nor_does_it_on_a_processor_without_xsave() {
     assert_eq!(with_full_registers("qemu-x86_64 -cpu qemu64"), ("2 kinds are kept\n".into(), 2));
+}
+
+const TWO_COPIES: &str = r#"
+//- Cargo.toml
+workspace = { members = ["one", "two"], resolver = "3" }
+//- one/Cargo.toml
+package = { name = "one", edition = "2024" }
+lib.crate-type = ["staticlib", "lib"]
+//- one/src/lib.rs
+#[unsafe(no_mangle)]
+pub extern "C" fn one() -> u32 { //= 2
+    1 //= 2
+}
+//- two/Cargo.toml
+package = { name = "two", edition = "2024" }
+lib.crate-type = ["staticlib", "lib"]
+//- two/src/lib.rs
+#[unsafe(no_mangle)]
+pub extern "C" fn two() -> u32 { //= 1
+    2 //= 1
+}
+//- host.c
+#include <dlfcn.h>
+#include <pthread.h>
+
+unsigned one(void), (*two)(void);
+
+static void *load(void *path) {
+    two = dlsym(dlopen(path, RTLD_NOW), "two");
+    return 0;
+}
+
+int main(void) {
+    pthread_t loader;
+    unsigned sum = one();
+    pthread_create(&loader, 0, load, "./two.so");
+    pthread_join(loader, 0);
+    return sum + two() + one() != 4;
+}
+"#;
+
+#[test]
+fn two_shared_libraries_in_one_process_may_each_export_the_runtime() {
+    let project = Project::new(".", TWO_COPIES);
+    let variables = project.probe("show-env --sh --release").succeeds().stdout;
+    let script = format!(
+        "{variables}\n'{}' build --release\n\
+         for name in one two; do\n\
+             cc -shared -o $name.so -Wl,-u,$name \"$CARGO_TARGET_DIR/release/lib$name.a\"\n\
+         done\n\
+         cc -o host host.c ./one.so -ldl -lpthread\n./host",
+        cargo()
+    );
+    Outcome::of(project.start("sh").env("CARGO_TARGET_DIR", "target").args(["-ec", &script]))
+        .succeeds();
+    project.assert_counts(&project.coverage(), &["one/src/lib.rs", "two/src/lib.rs"]);
 }

@@ -12,21 +12,22 @@ use core::mem::MaybeUninit;
 #[repr(transparent)]
 pub struct ConstFrame(MaybeUninit<Frame>);
 
+const fn no_frame(_: UnitRef) -> ConstFrame {
+    ConstFrame(MaybeUninit::uninit())
+}
+
 impl UnitRef {
     /// # Safety
     ///
     /// As for [`frame`](Self::frame).
     #[inline(always)]
     pub const unsafe fn const_frame(self) -> ConstFrame {
-        const fn nothing(_: UnitRef) -> ConstFrame {
-            ConstFrame(MaybeUninit::uninit())
-        }
         #[inline(always)]
         fn look_up(unit: UnitRef) -> ConstFrame {
             // SAFETY: the caller vouches for the slots.
             ConstFrame(MaybeUninit::new(unsafe { unit.frame() }))
         }
-        const_eval_select((self,), nothing, look_up)
+        const_eval_select((self,), no_frame, look_up)
     }
 
     /// # Safety
@@ -34,8 +35,12 @@ impl UnitRef {
     /// As for [`frame`](Self::frame).
     #[inline(never)]
     pub const unsafe extern "C" fn const_frame_by_call(self) -> ConstFrame {
-        // SAFETY: the caller vouches for the slots.
-        unsafe { self.const_frame() }
+        #[inline(always)]
+        fn look_up(unit: UnitRef) -> ConstFrame {
+            // SAFETY: the caller vouches for the slots.
+            ConstFrame(MaybeUninit::new(unsafe { unit.frame_by_call() }))
+        }
+        const_eval_select((self,), no_frame, look_up)
     }
 
     /// # Safety

@@ -43,7 +43,7 @@ pub(crate) extern "C" fn in_mirror(unit: UnitRef) -> *const Word {
 const LEGACY_ROOM: u32 = 512;
 /// The state that a call may change: x87, SSE, AVX, the three parts of AVX-512, and APX.
 const COMPONENTS: u32 = 0b1110_0111 | 1 << 19;
-/// Where all of those end but AVX-512, whose last part the processor is asked for.
+/// Where the state ends without AVX-512. The processor is asked where that ends.
 const LEAST_ROOM: u32 = 1088;
 
 /// The bytes that this processor's state takes, once it has been asked.
@@ -53,6 +53,10 @@ static ROOM: AtomicU32 = AtomicU32::new(0);
 #[unsafe(naked)]
 unsafe extern "C" fn keeping_registers() {
     naked_asm!(
+        // Two shared libraries may each hold this crate, and a distance fits only one's units.
+        ".protected {distance}",
+        // The caller's few instructions lie outside their function, so a backtrace must end here.
+        ".cfi_startproc; .cfi_undefined rip",
         "push rbp; mov rbp, rsp",
         "push rax; push rbx; push rcx; push rdx; push rsi; push rdi",
         "push r8; push r9; push r10; push r11",
@@ -83,6 +87,8 @@ unsafe extern "C" fn keeping_registers() {
         "pop r11; pop r10; pop r9; pop r8",
         "pop rdi; pop rsi; pop rdx; pop rcx; pop rbx; pop rax",
         "pop rbp; ret",
+        ".cfi_endproc",
+        distance = sym DISTANCE,
         room = sym ROOM,
         legacy_room = const LEGACY_ROOM,
         least_room = const LEAST_ROOM,
