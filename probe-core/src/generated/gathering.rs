@@ -30,7 +30,6 @@ unsafe impl Sync for Gathered {}
 unsafe impl<const SLOTS: usize> Sync for Flagged<SLOTS> {}
 
 impl Gathered {
-    #[expect(clippy::declare_interior_mutable_const, reason = "it is meant to be copied")]
     const BLANK: Self = Self(MaybeUninit::new(Storage::<0>::new("", &[], register_all).unit));
 
     /// The path of `Here` names the function.
