@@ -12,7 +12,7 @@ use wait4::Wait4;
 const CRATE: (&str, &str) = ("pulldown-cmark", "0.13.6");
 const INPUT_BYTES: usize = 10_000_000;
 const BUILD_ROUNDS: usize = 3;
-const RUN_ROUNDS: usize = 15;
+const RUN_ROUNDS: usize = 60;
 
 pub fn report() -> Result<()> {
     let (probe, cargo) = (cargo_probe()?, Path::new(env!("CARGO")));

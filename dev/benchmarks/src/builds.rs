@@ -10,7 +10,7 @@ use std::process::Command;
 
 const CRATES: [(&str, &str); 3] =
     [("semver", "1.0.28"), ("regex-syntax", "0.8.12"), ("bytes", "1.12.2")];
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 /// Names a `rustc` other than the one that builds the command. It needs the peer's LLVM tools.
 const OTHER_COMPILER: &str = "MEASURED_RUSTC";
 
