@@ -22,7 +22,7 @@ mod generated {
     mod declarations;
     mod frame;
     #[cfg(probe_gathered)]
-    pub(crate) mod gathering;
+    mod gathering;
     mod mutants;
     pub(crate) mod names;
     mod operands;

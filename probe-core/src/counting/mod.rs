@@ -9,6 +9,8 @@ pub(crate) mod arming;
 pub(crate) mod chunk;
 mod ledger;
 pub(crate) mod machine;
+#[cfg(probe_gathered)]
+pub(crate) mod section;
 pub(crate) mod unit;
 
 pub(crate) use ledger::{Extent, Ledger, Store};

@@ -6,6 +6,7 @@
 //! What remains is the compiler's work on each static. So a declaration evaluates as little as it
 //! can, and has only the arguments that it needs.
 
+use crate::counting::section::section;
 use crate::counting::unit::{ARMED_OFFSET, HAS_FLAGS, Unit, check_slots};
 use crate::counting::{Storage, UnitRef};
 use std::any::type_name;
@@ -80,19 +81,6 @@ static EMPTY: Gathered = Gathered::new::<()>(0, "");
 #[unsafe(link_section = ".init_array.00200")]
 static CONSTRUCTOR: extern "C" fn() = register_all;
 
-/// The addresses of the units in the file that the calling crate is linked into.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __probe_section {
-    () => {{
-        unsafe extern "C" {
-            static __start_probe_units: ::core::primitive::u8;
-            static __stop_probe_units: ::core::primitive::u8;
-        }
-        (&raw const __start_probe_units).expose_provenance()..(&raw const __stop_probe_units).addr()
-    }};
-}
-
 /// Gives a crate the constructor that it needs if the runtime ends up in a dependency's `dylib`.
 #[doc(hidden)]
 #[macro_export]
@@ -107,12 +95,6 @@ macro_rules! __probe_gather {
             }
         };
     };
-}
-
-/// The units that lie in the same file as the runtime.
-#[inline(never)]
-pub(crate) fn section() -> Range<usize> {
-    __probe_section!()
 }
 
 /// # Safety

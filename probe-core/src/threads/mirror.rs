@@ -4,9 +4,9 @@
 //! At distance 0, a thread without a mirror reads a word of the unit itself that stays null.
 
 use super::attachment::{self, BLOCK, exclusively, find_or_add};
+use crate::counting::section::section;
 use crate::counting::unit::Unit;
 use crate::counting::{UnitRef, Word};
-use crate::generated::gathering::section;
 use crate::sys;
 use std::alloc::Layout;
 use std::cell::Cell;
