@@ -93,8 +93,9 @@ fn serve() {
                 link.send(&reply);
             }
         }
-        link.enter(State::HungUp);
+        // In this order, or the program would run on for a while with a listener that allocates.
         let _ = link.debugger.dispose();
+        link.enter(State::HungUp);
     });
 }
 
