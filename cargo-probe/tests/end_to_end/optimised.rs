@@ -68,8 +68,10 @@ fn d_round_a_fork() {
 
 #[test]
 fn e_in_a_library() {
-    let path = std::env::current_exe().unwrap().with_file_name("libshared.so");
-    let path = CString::new(path.to_str().unwrap()).unwrap();
+    let built = std::process::Command::new(env!("CARGO")).args(["build", "--release"]).status();
+    assert!(built.unwrap().success());
+    let path = std::env::var("CARGO_TARGET_DIR").unwrap() + "/release/libshared.so";
+    let path = CString::new(path).unwrap();
     assert_eq!(unsafe { dlsym(dlopen(path.as_ptr(), 2), c"exported".as_ptr()) }.unwrap()(), 2);
 }
 "#;
