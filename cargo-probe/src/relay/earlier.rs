@@ -9,7 +9,7 @@ use std::collections::HashMap;
 pub const VARIABLE: &str = "PROBE_CRATE_KEY";
 
 /// All that passed between the rewriter and the attribute after a call.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Exchange {
     /// Each message that asked for a text, and that text.
     pub questions: Vec<(Vec<u8>, String)>,
@@ -19,7 +19,6 @@ pub struct Exchange {
 /// Exchanges by the hash of their call, which has each token and its place.
 type Exchanges = HashMap<u128, Exchange>;
 
-#[derive(Default)]
 pub struct Earlier {
     memo: Option<Memo>,
     old: Exchanges,

@@ -121,8 +121,7 @@ impl Suite {
     /// A value that changes when a test program is rebuilt, or other tests are chosen.
     pub fn state(&self) -> String {
         let program = |Program { launch, .. }: &Program| {
-            let file = launch.program.metadata().map(|file| (file.len(), file.modified().ok()));
-            (launch.runner.clone(), launch.arguments.clone(), file.ok())
+            (launch.runner.clone(), launch.arguments.clone(), files::stamp(&launch.program))
         };
         let tests = Vec::from_iter(self.tests.iter().map(|test| &test.runner));
         files::key((Vec::from_iter(self.programs.iter().map(program)), tests))
