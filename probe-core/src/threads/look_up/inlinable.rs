@@ -55,6 +55,8 @@ unsafe extern "C" fn keeping_registers() {
     naked_asm!(
         // Two shared libraries may each hold this crate, and a distance fits only one's units.
         ".protected {distance}",
+        // This may be an object file's only mention of it, and linkers refuse one without the type.
+        ".type {distance}, @tls_object",
         // The caller's few instructions lie outside their function, so a backtrace must end here.
         ".cfi_startproc; .cfi_undefined rip",
         "push rbp; mov rbp, rsp",
