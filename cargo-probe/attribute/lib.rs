@@ -5,6 +5,7 @@
 
 extern crate proc_macro;
 
+mod places;
 mod tokens;
 #[path = "../src/relay/wire.rs"]
 mod wire;

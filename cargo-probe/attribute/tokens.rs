@@ -1,99 +1,84 @@
 //! Turns the compiler's tokens into a message, and an answer into tokens.
 
+use crate::places::{self, Place, Places, Token};
 use crate::wire::{self, Reader, Writer};
 use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+use std::rc::Rc;
+use std::vec::IntoIter;
 
 /// What the rewriter knows by number.
 pub struct Sent {
     tokens: Vec<TokenTree>,
     spans: Vec<Span>,
     /// That of the last place.
-    file: String,
-    /// Whether the last place is a doc comment, which is the place of all its tokens.
-    is_in_comment: bool,
+    file: Rc<str>,
 }
 
 impl Sent {
     pub fn new(message: &mut Writer) -> Self {
-        let mut sent = Self {
-            tokens: Vec::new(),
-            spans: Vec::new(),
-            file: String::new(),
-            is_in_comment: false,
-        };
-        sent.place(Span::call_site(), message);
-        sent.spans.push(Span::mixed_site());
+        let spans = vec![Span::call_site(), Span::mixed_site()];
+        let mut sent = Self { tokens: Vec::new(), spans, file: "".into() };
+        sent.write_place(Some(Place::of(Span::call_site())), message);
         sent
     }
 
     pub fn write(&mut self, stream: TokenStream, message: &mut Writer) {
-        let is_comment = self.is_in_comment;
-        for token in stream {
-            // A macro can take a comment apart, and use its `#` alone.
-            self.is_in_comment &= is_comment || continues_comment(&token);
-            match &token {
-                TokenTree::Ident(ident) => {
+        let (tokens, mut places) = (Token::list(stream), Places::new());
+        places::find(&tokens, &mut places);
+        self.write_tokens(tokens, &mut places.into_iter(), message);
+    }
+
+    fn write_tokens(
+        &mut self,
+        tokens: Vec<Token>,
+        places: &mut IntoIter<Option<Place>>,
+        message: &mut Writer,
+    ) {
+        for Token { tree, text, contents } in tokens {
+            self.spans.push(tree.span());
+            match &tree {
+                TokenTree::Ident(_) => {
                     message.number(wire::IDENT);
-                    message.text(&ident.to_string());
+                    message.text(&text);
                 }
                 TokenTree::Punct(punct) => {
                     message.number(wire::PUNCT);
                     message.number(punct.as_char() as u32);
                     message.number(matches!(punct.spacing(), Spacing::Joint) as u32);
                 }
-                TokenTree::Literal(literal) => {
+                TokenTree::Literal(_) => {
                     message.number(wire::LITERAL);
-                    message.text(&literal.to_string());
+                    message.text(&text);
                 }
                 TokenTree::Group(group) => {
                     message.number(wire::GROUP);
-                    message.number(match group.delimiter() {
-                        Delimiter::Parenthesis => '(',
-                        Delimiter::Brace => '{',
-                        Delimiter::Bracket => '[',
-                        Delimiter::None => ' ',
-                    } as u32);
-                    self.spans.push(group.span());
-                    self.place(group.span_open(), message);
-                    self.place(group.span_close(), message);
-                    let contents = group.stream();
-                    self.tokens.push(token);
-                    self.write(contents, message);
+                    message.number(text.as_bytes()[0].into());
+                    self.spans.extend([group.span_open(), group.span_close()]);
+                    places.take(2).for_each(|place| self.write_place(place, message));
+                    self.tokens.push(tree);
+                    self.write_tokens(contents, places, message);
                     continue;
                 }
             }
-            let source = self.place(token.span(), message);
-            self.is_in_comment |= matches!(&token, TokenTree::Punct(it) if *it == '#')
-                && source.is_some_and(|it| it.starts_with("//") || it.starts_with("/*"));
-            self.tokens.push(token);
+            self.write_place(places.next().expect("each has a place"), message);
+            self.tokens.push(tree);
         }
-        self.is_in_comment = false;
         message.number(wire::END);
     }
 
-    /// Returns the source text, unless the place is the last one again.
-    fn place(&mut self, span: Span, message: &mut Writer) -> Option<String> {
-        self.spans.push(span);
-        if self.is_in_comment {
-            message.number(wire::IS_SAME);
-            return None;
-        }
-        let (file, source) = (span.file(), span.source_text());
-        let (line, column) = (span.line(), span.column());
-        // Each question costs the compiler a search.
-        let (end_line, end_column) = match source.as_ref().filter(|it| !it.contains('\n')) {
-            Some(source) => (line, column + source.chars().count()),
-            None => (span.end().line(), span.end().column()),
+    fn write_place(&mut self, place: Option<Place>, message: &mut Writer) {
+        let Some(Place { file, start, end, source }) = place else {
+            return message.number(wire::IS_SAME);
         };
         let (is_new, has_source) = (file != self.file, source.is_some());
         message
             .number((is_new as u32 * wire::HAS_NEW_FILE) | (has_source as u32 * wire::HAS_SOURCE));
-        [line, column, end_line, end_column].into_iter().for_each(|it| message.number(it as u32));
+        [start.0, start.1, end.0, end.1].into_iter().for_each(|it| message.number(it as u32));
         if is_new {
             message.text(&file);
             self.file = file;
         }
-        source.inspect(|source| message.text(source))
+        source.inspect(|source| message.text(source));
     }
 
     pub fn read(&self, answer: &mut Reader) -> TokenStream {
@@ -154,11 +139,6 @@ impl Sent {
         token.set_span(span);
         token
     }
-}
-
-fn continues_comment(token: &TokenTree) -> bool {
-    let TokenTree::Group(group) = token else { return false };
-    matches!(group.stream().into_iter().next(), Some(TokenTree::Ident(it)) if it.to_string() == "doc")
 }
 
 fn literal(text: &str) -> Literal {

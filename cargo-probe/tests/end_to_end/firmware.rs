@@ -110,14 +110,14 @@ fn counters_are_exact_and_saturate(project: &Project, board: (&str, &str)) {
     let profile = if board == M3 { "--release" } else { "" };
     let printed =
         run(project, board, &format!("{profile} --example interrupted --include-examples"));
-    let calls = String::from_utf8_lossy(&printed).split(' ').nth(1).unwrap().parse().unwrap();
+    let calls: u64 = String::from_utf8_lossy(&printed).split(' ').nth(1).unwrap().parse().unwrap();
     let outcome = report(project, "--lcov").succeeds();
     let outcome = outcome.says("a counter in interrupted::Busy::call has stopped at 4294967295");
     let (lcov, file) = (Lcov::parse(&outcome.stdout), "examples/interrupted.rs");
     let line =
         |text| project.read(file).lines().position(|it| it.contains(text)).unwrap() as u32 + 1;
     assert_eq!(lcov.count(file, line("n ^ 1")), calls);
-    assert_eq!(lcov.count(file, line("black_box")), u32::MAX.into());
+    assert_eq!(lcov.count(file, line("black_box")), u64::from(u32::MAX));
     assert_eq!(lcov.count(file, line("n * 2")), lcov.count(file, line("calls += 1")) + 1);
     assert_eq!(lcov.count(file, line("[1, 2]")), 0);
     assert!(!lcov.0[file].contains_key(&line("unreachable")));

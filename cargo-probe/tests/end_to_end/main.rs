@@ -12,6 +12,7 @@ mod hidden;
 mod in_place;
 mod optimised;
 mod overrides;
+mod places;
 mod platforms;
 mod products;
 mod runs;
