@@ -10,14 +10,15 @@ use crate::counting::section::section;
 use crate::counting::unit::{ARMED_OFFSET, HAS_FLAGS, Unit, check_slots};
 use crate::counting::{Storage, UnitRef};
 use std::any::type_name;
+use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-/// A unit. It is always set: the compiler checks each field of a static, except inside a union. It
-/// has no parameter, which would slow each evaluation.
+/// A unit, which is always set. The wrappers hide its fields from the compiler, which for each static
+/// would check their values and search them for a cell. A parameter would slow each evaluation.
 #[repr(transparent)]
-pub struct Gathered(MaybeUninit<Unit>);
+pub struct Gathered(UnsafeCell<MaybeUninit<Unit>>);
 
 /// Where there are listeners, a unit's flags follow it.
 #[repr(C)]
@@ -25,13 +26,15 @@ pub struct Flagged<const SLOTS: usize>(Gathered, [AtomicBool; SLOTS]);
 
 const _: () = assert!(size_of::<Gathered>() == ARMED_OFFSET);
 
-// SAFETY: each field is `Sync`. This spares the compiler from proving so for every static.
+// SAFETY: a unit is `Sync`, and the cell is never written as a whole.
 unsafe impl Sync for Gathered {}
-// SAFETY: likewise.
+// SAFETY: each field is `Sync`. This spares the compiler from proving so for every static.
 unsafe impl<const SLOTS: usize> Sync for Flagged<SLOTS> {}
 
 impl Gathered {
-    const BLANK: Self = Self(MaybeUninit::new(Storage::<0>::new("", &[], register_all).unit));
+    #[expect(clippy::declare_interior_mutable_const, reason = "it is meant to be copied")]
+    const BLANK: Self =
+        Self(UnsafeCell::new(MaybeUninit::new(Storage::<0>::new("", &[], register_all).unit)));
 
     /// The path of `Here` names the function.
     pub const fn new<Here>(slots: u32, table: &'static str) -> Self {
@@ -51,7 +54,7 @@ impl Gathered {
 
     pub const fn with(mut self, recordings: &'static str, cfgs: &'static [bool]) -> Self {
         // SAFETY: it is always set.
-        let unit = unsafe { self.0.assume_init_mut() };
+        let unit = unsafe { self.0.get_mut().assume_init_mut() };
         (unit.origin.recordings, unit.cfgs) = (recordings, cfgs);
         self
     }
