@@ -15,6 +15,13 @@ impl UnitRef {
         value
     }
 
+    /// [`question`](Self::question) for unoptimised coverage, which then compiles it once for each type.
+    #[inline(never)]
+    pub fn question_by_call<T: Question>(self, value: T, frame: Frame, slot: usize) -> T {
+        frame.count_by_call(slot + value.returns_early() as usize);
+        value
+    }
+
     /// Hits `slot` when the loop runs out of items.
     #[inline(always)]
     #[track_caller]
@@ -25,6 +32,18 @@ impl UnitRef {
         slot: usize,
     ) -> Items<I::IntoIter, C> {
         Items { iterator: items.into_iter(), counters, slot }
+    }
+
+    /// [`iterate`](Self::iterate) for unoptimised coverage.
+    #[inline(never)]
+    #[track_caller]
+    pub fn iterate_by_call<I: IntoIterator>(
+        self,
+        items: I,
+        frame: Frame,
+        slot: usize,
+    ) -> Items<I::IntoIter, ByCall> {
+        Items { iterator: items.into_iter(), counters: ByCall(frame), slot }
     }
 
     /// Counters for a loop in async code.
@@ -70,13 +89,23 @@ question! {
 
 /// Where a loop counts: in its function's frame or, in async code, on whichever thread runs it.
 pub trait Counters: Copy {
-    fn current(self) -> Frame;
+    fn hit(self, slot: usize);
 }
 
 impl Counters for Frame {
     #[inline(always)]
-    fn current(self) -> Frame {
-        self
+    fn hit(self, slot: usize) {
+        self.hit_slot(slot);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct ByCall(Frame);
+
+impl Counters for ByCall {
+    #[inline(never)]
+    fn hit(self, slot: usize) {
+        self.0.count_by_call(slot);
     }
 }
 
@@ -85,9 +114,9 @@ pub struct OnAnyThread(UnitRef);
 
 impl Counters for OnAnyThread {
     #[inline(always)]
-    fn current(self) -> Frame {
+    fn hit(self, slot: usize) {
         // SAFETY: the caller of `on_any_thread` vouches for the slots.
-        unsafe { self.0.frame() }
+        unsafe { self.0.frame() }.hit_slot(slot);
     }
 }
 
@@ -106,7 +135,7 @@ impl<I: Iterator, C: Counters> Iterator for Items<I, C> {
     fn next(&mut self) -> Option<I::Item> {
         let item = self.iterator.next();
         if let None = item {
-            self.counters.current().hit_slot(self.slot);
+            self.counters.hit(self.slot);
         }
         item
     }

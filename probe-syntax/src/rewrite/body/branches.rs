@@ -142,16 +142,20 @@ impl Rewriter<'_> {
         if let Some(section) = &point {
             let slot = self.table.new_slots(1);
             self.table.outcome(Outcome::Exhausted, slot, section);
-            let counters = match self.context {
-                Context::Sync { .. } => self.run_time_frame(start),
+            let (method, counters) = match self.context {
+                Context::Sync { .. } => {
+                    let method = if self.counts_by_call() { "iterate_by_call" } else { "iterate" };
+                    (method, self.run_time_frame(start))
+                }
                 Context::Async { .. } => {
-                    self.unit.trusted(quote_spanned!(generated(start)=> on_any_thread()), start)
+                    let call = quote_spanned!(generated(start)=> on_any_thread());
+                    ("iterate", self.unit.trusted(call, start))
                 }
             };
             let slot = number(slot);
             let arguments = quote_spanned!(generated(start)=> #counters, #slot);
             // A `#[track_caller]` `into_iter` is told that the keyword called it.
-            self.unit.adapt(&mut inner.expr, start, Ident::new("iterate", keyword.span), arguments);
+            self.unit.adapt(&mut inner.expr, start, Ident::new(method, keyword.span), arguments);
         }
         self.block(&mut inner.body, next);
     }
@@ -168,7 +172,8 @@ impl Rewriter<'_> {
             self.table.outcome(Outcome::Propagated, slot + 1, &section);
             let (frame, slot) = (self.run_time_frame(token.span), number(slot));
             let arguments = quote_spanned!(generated(token.span)=> #frame, #slot);
-            self.unit.adapt(&mut inner.expr, start, Ident::new("question", start), arguments);
+            let method = if self.counts_by_call() { "question_by_call" } else { "question" };
+            self.unit.adapt(&mut inner.expr, start, Ident::new(method, start), arguments);
         }
     }
 }

@@ -126,9 +126,9 @@ impl Rewriter<'_> {
         }
         if paths.has_counters {
             let (frame, first) = (self.frame(place), number(first));
-            arrival
-                .code
-                .extend(quote_spanned!(generated(place)=> #frame.hit_slot(__probe_path + #first);));
+            let slot = quote_spanned!(generated(place)=> __probe_path + #first);
+            let hit = emit::call_at(generated(place), self.computed_hit(), None, slot);
+            arrival.code.extend(quote_spanned!(generated(place)=> #frame.#hit;));
         }
         arrival
     }
@@ -239,9 +239,14 @@ impl Rewriter<'_> {
         let (frame, offset) = (self.frame(place), number(edges.offset));
         let join = paths.join(&edges.list, place);
         let slot = quote_spanned!(generated(place)=> __probe_last + #offset);
-        let hit = emit::call_at(place, "hit_slot", None, slot);
+        let hit = emit::call_at(place, self.computed_hit(), None, slot);
         let code = quote_spanned!(generated(place)=> #frame.#hit; #join);
         Arrival { code, slot: None }
+    }
+
+    /// The method that hits a slot whose number is known only at run time.
+    fn computed_hit(&self) -> &'static str {
+        if self.counts_by_call() { "count_by_call" } else { "hit_slot" }
     }
 }
 
