@@ -1,6 +1,7 @@
 //! Sees a test program start threads and wait for processes.
 //!
 //! `cargo probe` has the linker send the program's calls of `pthread_create` and `waitpid` here.
+//! Nothing is generic, since every test program would have to compile it again.
 
 use super::owners::{self, GOES_BY_NAMES, PART, Part, Test};
 use crate::recording::{self, format};
@@ -42,7 +43,7 @@ struct Start {
 pub unsafe fn create_thread(
     routine: Routine,
     argument: *mut c_void,
-    create: impl FnOnce(Routine, *mut c_void) -> c_int,
+    create: &dyn Fn(Routine, *mut c_void) -> c_int,
 ) -> c_int {
     let Some(part) = part_of_new_thread() else { return create(routine, argument) };
     // SAFETY: the type has a size.
@@ -130,7 +131,7 @@ extern "C" fn let_helpers_end() {
 }
 
 /// Calls `wait`, which is `waitpid` for `child`, and records the child if it is the test's.
-pub fn wait_for_child(child: c_int, wait: impl FnOnce() -> c_int) -> c_int {
+pub fn wait_for_child(child: c_int, wait: &dyn Fn() -> c_int) -> c_int {
     let (test, owner) = match PART.get() {
         Part::Test(test) => (test, test.owner),
         Part::Helper(test) => (test, test.owner | format::HELPERS),
@@ -169,14 +170,18 @@ macro_rules! __probe_watch_spawning {
                 __probe_argument: Pointer,
             ) -> Int {
                 unsafe {
-                    create_thread(__probe_routine, __probe_argument, |__probe_run, __probe_data| {
-                        __real_pthread_create(
-                            __probe_thread,
-                            __probe_attributes,
-                            __probe_run,
-                            __probe_data,
-                        )
-                    })
+                    create_thread(
+                        __probe_routine,
+                        __probe_argument,
+                        &|__probe_run, __probe_data| {
+                            __real_pthread_create(
+                                __probe_thread,
+                                __probe_attributes,
+                                __probe_run,
+                                __probe_data,
+                            )
+                        },
+                    )
                 }
             }
 
@@ -186,7 +191,7 @@ macro_rules! __probe_watch_spawning {
                 __probe_status: Pointer,
                 __probe_options: Int,
             ) -> Int {
-                wait_for_child(__probe_child, || unsafe {
+                wait_for_child(__probe_child, &|| unsafe {
                     __real_waitpid(__probe_child, __probe_status, __probe_options)
                 })
             }
