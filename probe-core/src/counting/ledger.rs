@@ -122,8 +122,9 @@ impl Extent {
             (own, copy) = copy.split_at(chunk.len());
             own[1].set(chunk[1].get());
             own[0].set(chunk[0].get());
-            // SAFETY: `Ledger::add` wrote the address of the unit there.
-            arming::arm_new(unsafe { UnitRef::at(chunk[1].get()) }, &own[chunk::PREFIX..]);
+            // SAFETY: the counters follow the prefix.
+            let unit = unsafe { UnitRef::owning(chunk.as_ptr().add(chunk::PREFIX)) };
+            arming::arm_new(unit, &own[chunk::PREFIX..]);
         }
     }
 }

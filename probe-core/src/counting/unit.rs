@@ -3,6 +3,7 @@
 //! Registration neither locks nor allocates, and leaves the site table as text. A program that no
 //! tool looks at never pays for reading it.
 
+use super::Word;
 use core::ops::Deref;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
@@ -148,10 +149,11 @@ static SLOTS_GIVEN: AtomicU32 = AtomicU32::new(0);
 impl UnitRef {
     /// # Safety
     ///
-    /// `address` must be the exposed one of a unit.
+    /// `counters` must be those of a chunk, and the pointer must cover its prefix too.
     #[inline(always)]
-    pub(super) unsafe fn at(address: u64) -> Self {
-        Self(ptr::with_exposed_provenance(address as usize))
+    pub(crate) unsafe fn owning(counters: *const Word) -> Self {
+        // SAFETY: the word before them is the exposed address of their unit.
+        Self(ptr::with_exposed_provenance(unsafe { (*counters.sub(1)).get() } as usize))
     }
 
     /// Gives the unit its slots and, if it has a table, adds it to the list. Repeats do nothing,

@@ -68,9 +68,9 @@ impl Mirror {
     /// Call it as `counters`, which may be null, leave the block's table.
     pub(super) fn hide(&self, counters: *const Word) {
         if !counters.is_null() {
-            // SAFETY: the word before a chunk's counters is the address of their unit.
-            let unit = unsafe { (*counters.sub(1)).get() } as usize;
-            self.entry(unit).inspect(|entry| entry.store(ptr::null_mut(), Relaxed));
+            // SAFETY: a table holds only the counters of chunks.
+            let unit = unsafe { UnitRef::owning(counters) };
+            self.entry(unit.0.addr()).inspect(|entry| entry.store(ptr::null_mut(), Relaxed));
         }
     }
 

@@ -27,8 +27,8 @@ impl Frame {
     /// One of the frame's slots must have been armed, so that its counters are in a chunk.
     #[inline(always)]
     pub(crate) unsafe fn unit(self) -> UnitRef {
-        // SAFETY: the word before a chunk's counters is the address of their unit.
-        unsafe { UnitRef::at((*self.counters.sub(1)).get()) }
+        // SAFETY: the caller vouches for the chunk.
+        unsafe { UnitRef::owning(self.counters) }
     }
 }
 
