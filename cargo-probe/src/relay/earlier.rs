@@ -13,6 +13,7 @@ pub const VARIABLE: &str = "PROBE_CRATE_KEY";
 pub struct Exchange {
     /// Each message that asked for a text, and that text.
     pub questions: Vec<(Vec<u8>, String)>,
+    #[serde(with = "serde_bytes")]
     pub result: Vec<u8>,
 }
 
