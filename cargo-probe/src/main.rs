@@ -4,6 +4,8 @@ use cargo_probe::{build, cli, commands, status, wrapper};
 use std::ffi::OsString;
 
 fn main() {
+    #[cfg(panic = "abort")]
+    exit_at_a_panic();
     let words: Vec<OsString> = std::env::args_os().collect();
     let outcome = wrapper::run_if_called(&words).or_else(|| build::restore_if_called(&words));
     let outcome = outcome.or_else(|| commands::mutants::note_if_called(&words));
@@ -11,6 +13,16 @@ fn main() {
     std::process::exit(outcome.unwrap_or_else(|error| {
         status::error(format_args!("{error:#}"));
         1
+    }));
+}
+
+/// An abort could leave a core dump in the user's folder.
+#[cfg(panic = "abort")]
+fn exit_at_a_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(101);
     }));
 }
 
