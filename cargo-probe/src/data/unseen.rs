@@ -98,7 +98,7 @@ impl Search<'_> {
 
     /// `otherwise` is why a function here has no probes, if nothing nearer tells.
     fn visit(&self, region: &Region, otherwise: UnmeasuredReason, found: &mut Vec<Unmeasured>) {
-        if self.is_explained(region.extent) || self.is_quoted(region) {
+        if self.is_explained(region.extent) || self.is_spared(region) || self.is_quoted(region) {
             return;
         }
         let reason = self.reason_within(region).unwrap_or(otherwise);
@@ -218,6 +218,17 @@ impl Search<'_> {
 
     fn is_explained(&self, extent: Extent) -> bool {
         self.evidence.explained.iter().any(|it| it.contains(extent.start) && extent.end <= it.end)
+    }
+
+    /// Whether `region` is a rule that was expanded without probes. Such a one is known by its lines.
+    fn is_spared(&self, region: &Region) -> bool {
+        let Extent { start, end } = region.extent;
+        matches!(region.kind, RegionKind::Rule(_))
+            && self
+                .evidence
+                .explained
+                .iter()
+                .any(|it| (it.start, it.end.0) == ((start.0, 1), end.0))
     }
 
     fn entry(&self, region: &Region, extent: Extent, reason: UnmeasuredReason) -> Unmeasured {

@@ -18,6 +18,35 @@ fn rules_and_const_fn_have_exact_counts() {
     assert_eq!(counts.count("base/src/lib.rs", 22), 2, "a rule's functions need nothing unstable");
 }
 
+const SPARED: &str = r#"
+//- Cargo.toml
+package = { name = "spared", edition = "2021" }
+//- src/lib.rs
+macro_rules! pick {
+    ($c:expr) => { if $c { 1 } else { 2 } };
+    (never $c:expr) => { if $c { 1 } else { 2 } };
+    (
+        long $c:expr
+    ) => {
+        if $c { 1 } else { 2 }
+    };
+}
+pub fn sum(c: bool) -> u8 { pick!(c) + pick!(long c) }"#;
+
+#[test]
+fn a_rule_that_was_expanded_without_probes_is_not_also_called_unused() {
+    let report = Project::new(".", SPARED).probe("test --lib --stable-only").succeeds();
+    let notes = report.stdout.lines().filter_map(|line| line.split_once(" at src/lib.rs:"));
+    assert_eq!(
+        Vec::from_iter(notes.map(|(_, note)| note)),
+        [
+            "2:1 (inside a macro)",
+            "3:5 (macro code that this build never expanded)",
+            "4:1 (inside a macro)",
+        ]
+    );
+}
+
 const BREAKING: &str = r#"
 //- Cargo.toml
 package = { name = "breaking", version = "0.1.0", edition = "2021" }
