@@ -108,7 +108,7 @@ fn repeat_last(token: &Token, places: &mut Places) {
 }
 
 fn read(group: &Token, open: &Place, places: &mut Places) -> Option<()> {
-    // If another macro has made the group, one span serves both delimiters, and any its contents.
+    // A group that another macro has made has one span for both delimiters. Its tokens may lie anywhere.
     open.source.as_ref().filter(|source| source.len() == 1)?;
     let source = group.tree.span().source_text()?;
     let mut cursor = Cursor { file: open.file.clone(), rest: &source, point: open.start, places };

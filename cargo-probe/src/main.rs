@@ -4,8 +4,9 @@ use cargo_probe::{build, cli, commands, status, wrapper};
 use std::ffi::OsString;
 
 fn main() {
-    #[cfg(panic = "abort")]
-    exit_at_a_panic();
+    if cfg!(panic = "abort") {
+        exit_at_a_panic();
+    }
     let words: Vec<OsString> = std::env::args_os().collect();
     let outcome = wrapper::run_if_called(&words).or_else(|| build::restore_if_called(&words));
     let outcome = outcome.or_else(|| commands::mutants::note_if_called(&words));
@@ -17,7 +18,6 @@ fn main() {
 }
 
 /// An abort could leave a core dump in the user's folder.
-#[cfg(panic = "abort")]
 fn exit_at_a_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
